@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.20)
+project(riffle VERSION 0.1.0 LANGUAGES CXX)
+
+option(RIFFLE_TESTS "Build the tests" OFF)
+option(RIFFLE_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+add_library(riffle_core STATIC ${sources})
+target_include_directories(riffle_core PUBLIC src)
+target_link_libraries(riffle_core PUBLIC fmt::fmt Threads::Threads)

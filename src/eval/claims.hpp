@@ -1,0 +1,74 @@
+// Claims on one instance: their quantifiers expanded, and their conditions evaluated on states.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "eval/machine.hpp"
+
+namespace riffle::lang {
+struct Predicate;
+}
+
+namespace riffle::eval {
+
+// A true-or-false question about a state, or about a step if it has primes.
+struct Condition {
+  const lang::Predicate* predicate = nullptr;
+  std::vector<Value> bindings;  // of the variables bound outside it
+  friend bool operator==(const Condition&, const Condition&) = default;
+};
+
+// True of a step of this node with this name or mark.
+struct Did {
+  NodeId node = nobody;
+  lang::EventName name = 0;
+  friend bool operator==(const Did&, const Did&) = default;
+};
+
+struct Formula {
+  enum class Op : std::uint8_t { condition, did, negation, conjunction, disjunction, always, eventually, next, until };
+  Op op = Op::conjunction;  // with no operands, a conjunction is true and a disjunction false
+  Condition condition;
+  Did did;
+  std::vector<Formula> operands;
+  std::optional<lang::PointId> premise;  // set on the left side of `leadsto` and of a temporal `implies`
+};
+
+// A claim for one binding of its `for`.
+struct Case {
+  std::string binding;                 // such as "p = 0, q = 1"; empty without a `for`
+  std::optional<Condition> condition;  // the claim's own; `until` of a bound; for no_deadlock, "every node may stop"
+  Formula formula;                     // of an ltl claim
+  std::int64_t limit = 0;              // of a bound
+  std::optional<std::uint32_t> kind;   // which messages a bound counts
+  NodeId from = nobody;
+  NodeId to = nobody;
+};
+
+// Throws lang::Error if a binding or a limit cannot be computed.
+std::vector<Case> cases(const Machine& machine, std::uint32_t claim);
+Condition cutoff_condition(const Machine& machine, std::uint32_t cutoff);
+
+// The goal of one can(...), for one node if it mentions one. Its formula is a `condition` or a `did`.
+std::vector<Formula> goals(const Machine& machine, const Condition& condition);
+
+struct Situation {
+  const Snapshot* now = nullptr;
+  const Snapshot* next = nullptr;                  // for a step claim
+  const std::vector<bool>* can = nullptr;          // the answers to goals(), in order
+  std::vector<lang::PointId>* premises = nullptr;  // gains the premises found true
+};
+
+// Throws Failure.
+bool test(const Machine& machine, const Condition& condition, const Situation& situation);
+
+// All that the condition can learn from this node's local state: the values of its largest parts that read this node
+// alone (`p.status == leader`, not `p.status`), but for an `implies`, whose sides count apart. test() gives the same
+// answer, premises and failure on states that agree on these for all nodes, and on the channels if it reads those.
+Value observe(const Machine& machine, const Condition& condition, NodeId node, Value local);
+bool reads_channels(const Condition& condition);
+
+}  // namespace riffle::eval

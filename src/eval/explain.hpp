@@ -1,0 +1,41 @@
+// Values and states in the model's own words, for people.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "eval/claims.hpp"
+
+namespace riffle::eval {
+
+std::string show(const Instance& instance, Typed value);
+std::string show_message(const Machine& machine, Value message);  // such as "pack(2)"
+
+// The elements, fields or (key, value) tuples' parts in turn of a compound value; none for `none`.
+std::vector<Typed> parts(Typed value);
+
+// What a condition read that made it come out as it did, such as {"0.status", "leader"}.
+struct Reading {
+  std::string expression;
+  std::string value;
+  NodeId node = nobody;
+};
+std::vector<Reading> readings(const Machine& machine, const Condition& condition, const Situation& situation);
+
+// A node's `view` in one state. A line that fails to evaluate is left empty.
+struct View {
+  std::optional<std::string> label;
+  bool highlight = false;
+  std::vector<NodeId> points_to;
+  std::vector<NodeId> waits_for;
+  std::vector<ResourceId> at;
+  std::vector<ResourceId> holds;
+  std::vector<ResourceId> wants;
+};
+View view(const Machine& machine, NodeId node, const Snapshot& state);
+
+// Evaluates an expression that a user typed, as a claim would. Throws lang::Error.
+std::string evaluate(const Machine& machine, const std::string& expression, const Snapshot& state);
+
+}  // namespace riffle::eval

@@ -1,0 +1,54 @@
+// One concrete network that a model runs on. The folder instance/ makes these.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace riffle::eval {
+
+using NodeId = std::uint32_t;
+using ResourceId = std::uint32_t;  // numbered by first appearance in the routes
+inline constexpr NodeId nobody = ~NodeId{0};
+
+struct Topology {
+  std::vector<std::string> names;
+  std::vector<std::vector<NodeId>> out;     // whom each node can send to, ascending
+  std::vector<std::vector<NodeId>> in;      // whom it can hear from, ascending
+  std::vector<std::vector<int>> weights;    // parallel to `out`
+  std::vector<std::vector<int>> distances;  // in hops
+  std::vector<NodeId> successor;            // empty unless it is an oriented ring
+  int diameter = 0;
+  int edge_count = 0;
+  bool directed = false;
+};
+
+struct Route {
+  std::vector<std::vector<ResourceId>> actions;  // each ascending
+  bool cyclic = false;
+};
+
+struct Cell {
+  int x = 0;
+  int y = 0;
+};
+
+struct Scenario {
+  std::string name;
+  std::vector<Route> routes;  // one for each node
+  std::vector<std::string> resources;
+  std::vector<std::optional<Cell>> cells;  // where each resource lies on the board; empty without a board
+};
+
+struct Instance {
+  std::shared_ptr<const Topology> topology;
+  std::shared_ptr<const Scenario> scenario;  // null unless the nodes are agents
+  std::vector<int> ids;
+  std::vector<bool> initiators;
+
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(ids.size()); }
+};
+
+}  // namespace riffle::eval

@@ -1,0 +1,116 @@
+// The interpreter for one node's step: the only statement of what a model means.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "eval/instance.hpp"
+#include "eval/value.hpp"
+#include "lang/program.hpp"
+
+namespace riffle::eval {
+
+// A message is the sequence of its kind's index and its fields.
+inline std::uint32_t kind_of(Value message) { return static_cast<std::uint32_t>(message.items()[0].as_number()); }
+
+struct Parcel {
+  NodeId from = nobody;  // nobody for an anonymous message in flight
+  NodeId to = nobody;
+  Value message;
+  friend bool operator==(const Parcel&, const Parcel&) = default;
+};
+
+// What a step or a claim may see of a whole state.
+struct Snapshot {
+  std::vector<Value> locals;
+  std::vector<Parcel> in_flight;  // each channel's messages in order
+};
+
+// A run-time error. Thrown where there is no Outcome to carry it.
+struct Failure {
+  lang::Location where;
+  std::string message;
+};
+
+struct Typed {
+  const lang::Type* type = nullptr;
+  Value value;
+};
+
+// One way that a step can go.
+struct Outcome {
+  Value local;
+  std::vector<Parcel> sends;  // in order
+  lang::EventName name = 0;
+  bool lazy = false;
+  std::vector<lang::EventName> marks;
+  std::vector<Typed> choices;              // the free choices made, in order
+  std::vector<lang::PointId> points;       // those passed, the kinds of message sent among them
+  std::vector<lang::Location> statements;  // those run; only from a Machine that is `explaining`
+  std::shared_ptr<const Failure> failure;  // if set, `local` and `sends` mean nothing
+};
+
+struct Trigger {
+  enum class Kind : std::uint8_t { unprompted, receive, timeout, restart };
+  Kind kind = Kind::unprompted;  // unprompted: `run` resuming, an action, or a round that is due
+  NodeId from = nobody;
+  Value message;
+};
+
+// The values of Program::parameters, with `NAME=VALUE` settings applied in order. Throws lang::Error.
+std::vector<Value> parameter_values(const lang::Program& program, std::span<const lang::Setting> settings);
+
+// The number of nodes, if every role is counted. Throws lang::Error.
+std::optional<NodeId> fixed_size(const lang::Program& program, std::span<const Value> parameters);
+
+// A program bound to one instance. All methods may be called from any thread at once.
+//
+// A node's local state is one Value: its variables, its waiting point, the temporaries still needed, whether it has
+// crashed or has a round due, and `initiator` for as long as its code may still read that. So unless
+// Sight::initiators is set, one Machine serves every initiator set.
+class Machine {
+ public:
+  // Throws lang::Error if the roles do not fit the instance or a constant cannot be computed.
+  Machine(const lang::Program& program, Instance instance, std::vector<Value> parameters, bool explaining = false);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine();
+
+  [[nodiscard]] const lang::Program& program() const;
+  [[nodiscard]] const Instance& instance() const;
+  [[nodiscard]] const std::vector<Value>& parameters() const;
+  [[nodiscard]] const lang::Role& role(NodeId node) const;
+
+  // The node's initial states, each with what it has already sent.
+  [[nodiscard]] std::vector<Outcome> start(NodeId node, bool initiator) const;
+
+  // Appends every way that the node can answer the trigger, in a fixed order; none if it is not enabled. A crashed
+  // node answers only `restart`. A node with a round due answers only `unprompted`, with that round. Of `around`, it
+  // reads the locals only if Role::reads_others, and the parcels to this node only if Role::reads_inbox.
+  void step(NodeId node, Value local, const Trigger& trigger, const Snapshot& around, std::vector<Outcome>& out) const;
+
+  // Only the visible variables of a local state: all that others' steps can depend on.
+  [[nodiscard]] Value visible_part(NodeId node, Value local) const;
+
+  [[nodiscard]] static Value crash(Value local);
+  [[nodiscard]] static bool crashed(Value local);
+  // The local state with a round due, if the node is up and its `on round` guard is true (or fails: the step will).
+  [[nodiscard]] std::optional<Value> begin_round(NodeId node, Value local, const Snapshot& around) const;
+
+  // The values of Role::variables.
+  [[nodiscard]] std::span<const Value> variables(NodeId node, Value local) const;
+  // Where `run` waits, if it does.
+  [[nodiscard]] std::optional<lang::Location> waiting_at(NodeId node, Value local) const;
+
+  struct Bound;  // constants and compiled code, for the rest of eval/
+  [[nodiscard]] const Bound& bound() const { return *bound_; }
+
+ private:
+  std::unique_ptr<const Bound> bound_;
+};
+
+}  // namespace riffle::eval

@@ -1,0 +1,52 @@
+// Families of instances, streamed smallest first.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "eval/instance.hpp"
+#include "lang/program.hpp"
+
+namespace riffle::instance {
+
+// Instances that differ only in their initiators.
+struct Group {
+  eval::Instance instance;                        // with the first of the initiator sets
+  std::vector<std::vector<bool>> initiator_sets;  // at most 1,024, fewest initiators first
+  std::uint64_t weight = 1;                       // how many of the family's instances each one stands for
+  std::uint64_t shape = 0;  // equal for groups that differ only in `instance.ids`; never decreases along the stream
+};
+
+// What a check asks for. Relative paths in a setting start at its file, or at the working folder if it has none.
+struct Request {
+  std::optional<lang::Setting> topology;
+  std::optional<lang::Setting> initiators;  // default: all
+  std::optional<lang::Setting> ids;         // default: index
+  std::optional<lang::Setting> scenario;
+  std::optional<lang::Setting> routes;
+  std::optional<eval::NodeId> fixed_size;  // if the model counts all its roles
+  bool reduce = true;                      // if not, `weight` is always 1
+  lang::Location where;                    // of the check
+};
+
+struct Family {
+  std::uint64_t size = 0;   // the sum of weight x initiator sets; never 0
+  std::string description;  // such as "trees(2..5), any initiators, any ids"
+  bool named = false;       // one scenario from a file
+  std::function<std::optional<Group>()> next;
+};
+
+// Covers every case that the program could tell apart. If it sees an order (Sight::order), each instance has its
+// nodes numbered in the order of their ids. Throws lang::Error.
+Family open_family(const lang::Program& program, const Request& request);
+
+// One line, such as "edges(0-1, 1-2), initiators 0, ids 2,0,1". For a topology, the values work as options.
+std::string describe(const eval::Instance& instance);
+
+// Fills in what follows from `names`, `out`, `weights`, `successor` and `directed`.
+eval::Topology complete_topology(eval::Topology partial);
+
+}  // namespace riffle::instance

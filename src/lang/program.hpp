@@ -1,0 +1,168 @@
+// A model and its spec, parsed and type-checked: all that later phases know of the language.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lang/diagnostic.hpp"
+
+namespace riffle::lang {
+
+struct Type {
+  enum class Kind : std::uint8_t {
+    boolean,
+    integer,
+    enumeration,
+    node,
+    resource,
+    optional,
+    tuple,
+    record,
+    set,
+    list,
+    map
+  };
+  Kind kind = Kind::integer;
+  std::vector<const Type*> parts;  // the element, the key and value, or the fields
+  std::vector<std::string> names;  // of an enum's values or a record's fields
+  std::string name;                // as declared, if it was
+};
+
+struct Field {
+  std::string name;
+  const Type* type = nullptr;
+};
+
+struct MessageKind {
+  std::string name;
+  std::vector<Field> fields;
+  bool anonymous = false;
+};
+
+struct Role {
+  std::string name;
+  std::vector<Field> variables;
+  bool reads_inbox = false;
+  bool reads_others = false;  // their visible variables
+  bool has_timeout = false;
+  bool has_round = false;
+  bool has_view = false;
+};
+
+// Indexes Program::event_names: "run", "round", "restart", and every action, timeout, message kind and mark.
+using EventName = std::uint32_t;
+
+// A place whose being reached is worth reporting. PointId indexes Program::points.
+using PointId = std::uint32_t;
+struct Point {
+  enum class Kind : std::uint8_t { step, branch, message, premise };
+  Kind kind = Kind::step;
+  Location where;
+  std::string what;                    // such as "the handler for 'pack'" or "the 'else' branch"
+  std::optional<std::uint32_t> claim;  // the claim of a premise
+};
+
+enum class ClaimKind : std::uint8_t {
+  invariant,
+  at_end,
+  step,
+  reachable,
+  recoverable,
+  terminates,
+  no_deadlock,
+  message_bound,
+  time_bound,
+  ltl
+};
+enum class Relation : std::uint8_t { at_most, exactly, at_least };  // < and > are folded into the limit
+
+struct Claim {
+  std::string name;
+  ClaimKind kind = ClaimKind::invariant;
+  Relation relation = Relation::at_most;  // of a bound
+  Location where;
+  std::string text;  // as written, after the name
+  bool uses_can = false;
+  bool uses_diameter = false;
+};
+
+// A user's own bound on the search.
+struct Cutoff {
+  enum class Kind : std::uint8_t { constraint, stop };
+  Kind kind = Kind::constraint;
+  std::string name;
+  std::string text;
+};
+
+struct Fairness {
+  enum class Strength : std::uint8_t { none, weak, strong };
+  enum class Subject : std::uint8_t { nodes, channels, event };
+  Strength strength = Strength::weak;
+  Subject subject = Subject::nodes;
+  EventName event = 0;
+};
+
+// One line of a check. Its value stays text, because the command line can give it too.
+struct Setting {
+  std::string key;
+  std::string value;
+  Location where;  // of the value
+};
+
+struct Check {
+  std::string name;
+  Location where;
+  std::vector<Setting> settings;
+};
+
+// What the model, the claims or the cutoffs can tell about an instance.
+struct Sight {
+  bool ids = false;          // also true whenever `order` is
+  bool order = false;        // of nodes or resources, through a loop or a list
+  bool initiators = false;   // anywhere but as a node's own `initiator` in its steps and initial values
+  bool orientation = false;  // successor, predecessor
+};
+
+struct Code;  // the typed syntax, which only lang/ and eval/ look into
+
+struct Program {
+  std::filesystem::path spec_path;
+  std::filesystem::path model_path;
+  std::vector<std::shared_ptr<const Source>> sources;  // every file read, the spec first
+
+  std::vector<Field> parameters;
+  std::vector<MessageKind> messages;
+  std::vector<Role> roles;
+  std::vector<std::string> event_names;
+  std::vector<Point> points;
+  std::optional<Setting> network;  // the model's default
+  bool needs_tree = false;
+  bool needs_ring = false;
+  bool needs_agents = false;
+  Sight sight;
+
+  std::vector<Claim> claims;
+  std::vector<Cutoff> cutoffs;
+  std::vector<Fairness> fairness;
+  std::vector<Check> checks;
+
+  std::shared_ptr<const Code> code;
+};
+
+// Loads a spec with its model, or a model alone. Throws Error.
+Program load(const std::filesystem::path& path);
+
+// The same from memory. Any `model` line of the spec is ignored.
+Program compile(const std::string& model, const std::string& spec);
+
+// The program without the variables and message fields that can influence neither its steps, nor its run-time
+// errors, nor its cutoffs, nor the given claims: those hold one fixed value. `sight` is that of what remains.
+// Nothing if there is nothing to drop.
+std::optional<Program> slice(const Program& program, std::span<const std::uint32_t> claims);
+
+}  // namespace riffle::lang
