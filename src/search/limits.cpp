@@ -1,0 +1,96 @@
+#include "search/limits.hpp"
+
+#include <fmt/format.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <filesystem>
+#include <fstream>
+#include <mutex>
+#include <string>
+
+namespace riffle::search {
+namespace {
+
+constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
+
+std::uint64_t resident_bytes() {
+  std::uint64_t mapped = 0;
+  std::uint64_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+// A line of /proc/self/cgroup is "number:controllers:path". The limit of every enclosing group applies.
+std::uint64_t within_cgroups(std::uint64_t bytes) {
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) {
+      continue;
+    }
+    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (const auto& part : std::filesystem::path(line.substr(line.find('/')))) {
+      folder /= part.relative_path();
+      if (std::uint64_t limit = 0;
+          std::ifstream(folder / (unified ? "memory.max" : "memory.limit_in_bytes")) >> limit) {
+        bytes = std::min(bytes, limit);
+      }
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::uint64_t default_memory_limit() {
+  return within_cgroups(static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))) / 10 * 9;
+}
+
+Limits::Limits(std::uint64_t memory, std::optional<double> seconds)
+    : memory_(memory), seconds_(seconds), watch_([this](const std::stop_token& done) {
+        const auto began = std::chrono::steady_clock::now();
+        std::mutex mutex;
+        std::condition_variable_any never;
+        std::unique_lock lock(mutex);
+        while (!never.wait_for(lock, done, std::chrono::milliseconds(4), [&] { return done.stop_requested(); })) {
+          if (seconds_ && std::chrono::steady_clock::now() - began >= std::chrono::duration<double>(*seconds_)) {
+            meet(Limit::time);
+          } else if (resident_bytes() > memory_) {
+            meet(Limit::memory);
+          }
+        }
+      }) {}
+
+void Limits::meet(Limit limit) const {
+  Limit none = Limit::none;
+  met_.compare_exchange_strong(none, limit);
+}
+
+void Limits::reserve(std::uint64_t bytes) const {
+  if (bytes >= mebibyte && resident_bytes() + bytes > memory_) {
+    meet(Limit::memory);
+  }
+  check();
+}
+
+void Limits::recover() const {
+  malloc_trim(0);
+  Limit memory = Limit::memory;
+  met_.compare_exchange_strong(memory, Limit::none);
+}
+
+void Limits::stop() const {
+  switch (met_.load()) {
+    case Limit::time:
+      throw Stopped(fmt::format("the time limit of {:g} s was reached", seconds_.value_or(0)));
+    case Limit::interrupt:
+      throw Stopped("the search was interrupted");
+    default:
+      throw Stopped(fmt::format("the memory limit of {} MB was reached", memory_ / mebibyte));
+  }
+}
+
+}  // namespace riffle::search

@@ -1,0 +1,69 @@
+// The content of one channel, and what each order of delivery lets happen to it.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <vector>
+
+#include "eval/instance.hpp"
+#include "eval/value.hpp"
+#include "system/environment.hpp"
+
+namespace riffle::system {
+
+using ChannelId = std::uint32_t;
+inline constexpr ChannelId no_channel = ~ChannelId{0};
+
+struct Channel {
+  eval::NodeId from = eval::nobody;  // nobody for a node's anonymous messages
+  eval::NodeId to = eval::nobody;
+  Order order = Order::fifo;
+};
+
+struct Transit {
+  eval::Value message;
+  int age = 0;
+  friend auto operator<=>(const Transit&, const Transit&) = default;
+};
+
+// Oldest first on a FIFO channel. Otherwise sorted, so that equal bags are equal.
+using Queue = std::vector<Transit>;
+
+inline void push(Queue& queue, eval::Value message, Order order) {
+  const Transit transit{message, 0};
+  const auto place = order == Order::fifo ? queue.end() : std::lower_bound(queue.begin(), queue.end(), transit);
+  if (order != Order::persistent || place == queue.end() || *place != transit) {
+    queue.insert(place, transit);
+  }
+}
+
+// Of a run of equal messages only the first counts: taking any of them has the same effect.
+inline bool is_distinct(const Queue& queue, std::size_t position) {
+  return position == 0 || queue[position] != queue[position - 1];
+}
+
+inline bool may_come_next(const Queue& queue, std::size_t position, Order order) {
+  return order == Order::fifo ? position == 0 : is_distinct(queue, position);
+}
+
+inline void lose(Queue& queue, std::size_t position) {
+  queue.erase(queue.begin() + static_cast<std::ptrdiff_t>(position));
+}
+
+inline void duplicate(Queue& queue, std::size_t position) {
+  queue.insert(queue.begin() + static_cast<std::ptrdiff_t>(position), Transit(queue[position]));
+}
+
+inline void deliver(Queue& queue, std::size_t position, Order order) {
+  if (order != Order::persistent) {
+    lose(queue, position);
+  }
+}
+
+inline void age(Queue& queue, int delay) {
+  for (Transit& transit : queue) {
+    transit.age = std::min(transit.age + 1, delay);
+  }
+}
+
+}  // namespace riffle::system

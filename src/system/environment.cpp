@@ -1,0 +1,163 @@
+#include "system/environment.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+namespace riffle::system {
+namespace {
+
+constexpr std::array<const char*, 3> order_names{"fifo", "unordered", "persistent"};
+constexpr std::array<const char*, 4> fault_names{"loss", "duplication", "crashes", "restarts"};
+constexpr int largest_number = 1000;
+
+struct Word {
+  std::string name;
+  std::optional<int> number;
+};
+
+// Splits "a, b=2, c 3" into names, each with the number that follows it.
+std::vector<Word> words(const lang::Setting& setting) {
+  std::string text = setting.value;
+  std::ranges::replace_if(text, [](char c) { return c == ',' || c == '='; }, ' ');
+  std::istringstream stream(text);
+  std::vector<Word> result;
+  for (std::string token; stream >> token;) {
+    if (token[0] != '-' && (token[0] < '0' || token[0] > '9')) {
+      result.push_back({token, {}});
+      continue;
+    }
+    int number = -1;
+    const char* end = token.data() + token.size();
+    if (std::from_chars(token.data(), end, number).ptr != end || number < 0 || number > largest_number) {
+      throw lang::Error(setting.where, fmt::format("'{}' is not a whole number from 0 to {}", token, largest_number));
+    }
+    if (result.empty() || result.back().number) {
+      throw lang::Error(setting.where, fmt::format("the number {} in '{}' follows no name", token, setting.value));
+    }
+    result.back().number = number;
+  }
+  if (result.empty()) {
+    throw lang::Error(setting.where, fmt::format("'{}' needs a value", setting.key));
+  }
+  return result;
+}
+
+void set_network(Environment& environment, const lang::Setting& setting) {
+  environment.budgets = {};
+  std::optional<Order> order;
+  for (const auto& [name, number] : words(setting)) {
+    const auto as_order = std::ranges::find(order_names, name) - order_names.begin();
+    const auto as_fault = std::ranges::find(fault_names, name) - fault_names.begin();
+    if (as_order < std::ssize(order_names)) {
+      if (order || number) {
+        throw lang::Error(setting.where, "a network has one order of delivery, without a number");
+      }
+      order = static_cast<Order>(as_order);
+    } else if (as_fault < std::ssize(fault_names)) {
+      if (as_fault >= crash_stop && !number) {
+        throw lang::Error(setting.where, fmt::format("'{}' needs a budget", name), fmt::format("write {}=1", name));
+      }
+      environment.budgets.at(as_fault) = number.value_or(unlimited);
+    } else {
+      throw lang::Error(setting.where, fmt::format("no network or fault is called '{}'", name),
+                        fmt::format("choose from {}, {}", fmt::join(order_names, ", "), fmt::join(fault_names, ", ")));
+    }
+  }
+  environment.order = order.value_or(environment.order);
+  if (environment.order == Order::persistent && environment.budgets[duplication] != 0) {
+    throw lang::Error(setting.where, "a persistent network already delivers a message any number of times",
+                      "leave out 'duplication'");
+  }
+}
+
+void set_timing(Environment& environment, const lang::Setting& setting) {
+  const std::vector<Word> given = words(setting);
+  const auto number_of = [&](const char* name) {
+    const auto word = std::ranges::find(given, name, &Word::name);
+    return word == given.end() ? std::nullopt : word->number;
+  };
+  const bool single = given.size() == 1 && !given[0].number;
+  environment.instant = single && given[0].name == "instant";
+  environment.clocked = number_of("delay") && given.size() == (number_of("gap") ? 2U : 1U);
+  environment.delay = number_of("delay").value_or(0);
+  environment.gap = number_of("gap").value_or(0);
+  if (!environment.instant && !environment.clocked && !(single && given[0].name == "async")) {
+    throw lang::Error(setting.where, fmt::format("'{}' is not a timing", setting.value),
+                      "write async, instant, or delay=D,gap=H");
+  }
+}
+
+Throttle throttle(const lang::Program& program, const lang::Setting& setting) {
+  const std::vector<Word> given = words(setting);
+  const std::optional<int> backlog = given[0].number;
+  if (given.size() != 1 || !backlog) {
+    throw lang::Error(setting.where, "a throttle is an action and a number", "write: throttle heartbeat 2");
+  }
+  const auto name = std::ranges::find(program.event_names, given[0].name);
+  if (name == program.event_names.end()) {
+    throw lang::Error(setting.where, fmt::format("no action is called '{}'", given[0].name),
+                      lang::suggest(given[0].name, program.event_names));
+  }
+  return {static_cast<lang::EventName>(name - program.event_names.begin()), static_cast<std::size_t>(*backlog)};
+}
+
+void require_consuming_network(const Environment& environment) {
+  if (environment.order == Order::persistent && (environment.clocked || environment.instant)) {
+    throw lang::Error("time has no meaning on a persistent network, where a message never stops arriving",
+                      "use 'unordered,duplication=K', or leave out the timing and the time bounds");
+  }
+}
+
+}  // namespace
+
+Environment make_environment(const lang::Program& program, const std::vector<lang::Setting>& settings) {
+  Environment environment;
+  if (program.network) {
+    set_network(environment, *program.network);
+  }
+  for (const lang::Setting& setting : settings) {
+    if (setting.key == "network") {
+      set_network(environment, setting);
+    } else if (setting.key == "timing") {
+      set_timing(environment, setting);
+    } else if (setting.key == "throttle") {
+      const Throttle added = throttle(program, setting);
+      std::erase_if(environment.throttles, [&](const Throttle& old) { return old.action == added.action; });
+      environment.throttles.push_back(added);
+    }
+  }
+  require_consuming_network(environment);
+  return environment;
+}
+
+Environment with_clock(Environment environment) {
+  if (!environment.clocked) {
+    environment.clocked = true;
+    environment.delay = environment.instant ? 0 : 1;
+  }
+  require_consuming_network(environment);
+  return environment;
+}
+
+std::string describe_network(const Environment& environment) {
+  std::string text = order_names.at(static_cast<std::size_t>(environment.order));
+  for (std::size_t fault = 0; fault < fault_names.size(); ++fault) {
+    if (const int budget = environment.budgets.at(fault); budget != 0) {
+      text += fmt::format(",{}{}", fault_names.at(fault), budget == unlimited ? "" : fmt::format("={}", budget));
+    }
+  }
+  return text;
+}
+
+std::string describe_timing(const Environment& environment) {
+  if (environment.instant) {
+    return "instant";
+  }
+  return environment.clocked ? fmt::format("delay={},gap={}", environment.delay, environment.gap) : "async";
+}
+
+}  // namespace riffle::system

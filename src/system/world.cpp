@@ -1,0 +1,322 @@
+#include "system/world.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace riffle::system {
+namespace {
+
+using eval::Machine;
+using eval::Outcome;
+using eval::Trigger;
+
+constexpr std::size_t most_alternatives = std::size_t{1} << 20U;
+
+void check_alternatives(std::size_t count, const char* what) {
+  if (count > most_alternatives) {
+    throw lang::Error(fmt::format("there are more than {} {}", most_alternatives, what), "use a smaller instance");
+  }
+}
+
+void apply(const World& world, State& state, NodeId node, const Outcome& outcome, std::optional<Fault> crash) {
+  state.nodes[node] = world.after(state.nodes[node], outcome, crash);
+  for (const eval::Parcel& parcel : outcome.sends) {
+    const ChannelId channel = world.channel_of(parcel);
+    push(state.channels[channel], parcel.message, world.channels()[channel].order);
+  }
+  if (crash) {
+    state.budgets = spend(state.budgets, *crash);
+  }
+}
+
+// Lists the steps of one state.
+class Expansion {
+ public:
+  Expansion(const World& world, const State& state)
+      : world_(world), environment_(world.environment()), state_(state), around_(world.snapshot(state)) {}
+
+  std::vector<Step> steps() && {
+    for (ChannelId channel = 0; channel < state_.channels.size(); ++channel) {
+      add_deliveries(channel);
+    }
+    const bool deliverable = !steps_.empty();
+    for (NodeId node = 0; node < world_.size(); ++node) {
+      add_unprompted(node, environment_.instant && deliverable);
+    }
+    std::ranges::stable_sort(steps_, {}, [](const Step& step) { return step.event.node; });
+    if (environment_.clocked && !pressing_ && (resting_ || !steps_.empty())) {
+      add_tick();
+    }
+    if (steps_.empty()) {
+      add_last_resorts();
+    }
+    add_faults();
+    return std::move(steps_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<Outcome> outcomes(NodeId node, const Trigger& trigger) const {
+    std::vector<Outcome> result;
+    world_.machine().step(node, state_.nodes[node].local, trigger, around_, result);
+    return result;
+  }
+
+  State& add(const Event& event) { return steps_.emplace_back(Step{.event = event, .next = state_}).next; }
+
+  void add_one(const Event& event, const Outcome& outcome) {
+    Step& step = steps_.emplace_back(Step{.event = event, .outcome = outcome});
+    if (!outcome.failure) {
+      step.next = state_;
+      if (event.channel != no_channel) {
+        deliver(step.next.channels[event.channel], event.position, world_.channels()[event.channel].order);
+      }
+      apply(world_, step.next, event.node, outcome, event.crash);
+    }
+  }
+
+  void add_with_crashes(Event event, Outcome outcome) {
+    add_one(event, outcome);
+    for (Interruption& interruption : interruptions(outcome, state_.budgets)) {
+      event.crash = interruption.crash;
+      outcome.sends = std::move(interruption.sends);
+      add_one(event, outcome);
+    }
+  }
+
+  void add_deliveries(ChannelId id) {
+    const Channel& channel = world_.channels()[id];
+    const Queue& queue = state_.channels[id];
+    for (std::uint32_t position = 0; position < queue.size(); ++position) {
+      if (!may_come_next(queue, position, channel.order)) {
+        continue;
+      }
+      const std::size_t before = steps_.size();
+      Event event{EventKind::receive, channel.to, id, position, queue[position].message};
+      if (Machine::crashed(state_.nodes[channel.to].local)) {
+        event.kind = EventKind::discard;
+        lose(add(event).channels[id], position);
+      }
+      for (const Outcome& outcome : outcomes(channel.to, {Trigger::Kind::receive, channel.from, event.message})) {
+        add_with_crashes(event, outcome);
+      }
+      pressing_ |= steps_.size() > before && queue[position].age >= environment_.delay;
+    }
+  }
+
+  [[nodiscard]] bool throttled(NodeId node, lang::EventName action) const {
+    const auto throttle = std::ranges::find(environment_.throttles, action, &Throttle::action);
+    for (ChannelId id = 0; throttle != environment_.throttles.end() && id < state_.channels.size(); ++id) {
+      const Channel& channel = world_.channels()[id];
+      if ((channel.from == node || channel.to == node) && state_.channels[id].size() > throttle->backlog) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void add_unprompted(NodeId node, bool lazy_forbidden) {
+    if (state_.nodes[node].restarting) {
+      for (const Outcome& outcome : outcomes(node, {Trigger::Kind::restart})) {
+        add_with_crashes({EventKind::restart, node}, outcome);
+      }
+    }
+    for (const Outcome& outcome : outcomes(node, {Trigger::Kind::unprompted})) {
+      pressing_ |= !outcome.lazy;
+      if (outcome.lazy && (lazy_forbidden || state_.nodes[node].rest > 0)) {
+        resting_ = true;
+      } else if (throttled(node, outcome.name)) {
+        steps_.push_back({{EventKind::unprompted, node}, outcome, true});
+      } else {
+        add_with_crashes({EventKind::unprompted, node}, outcome);
+      }
+    }
+  }
+
+  void add_tick() {
+    State& next = add({EventKind::tick});
+    for (NodeState& node : next.nodes) {
+      node.rest = std::max(node.rest - 1, 0);
+    }
+    for (Queue& queue : next.channels) {
+      age(queue, environment_.delay);
+    }
+  }
+
+  void add_last_resorts() {
+    State with_round = state_;
+    for (NodeId node = 0; node < world_.size(); ++node) {
+      for (const Outcome& outcome : outcomes(node, {Trigger::Kind::timeout})) {
+        add_with_crashes({EventKind::timeout, node}, outcome);
+      }
+      eval::Value& local = with_round.nodes[node].local;
+      local = world_.machine().begin_round(node, local, around_).value_or(local);
+    }
+    if (with_round != state_) {
+      add({EventKind::round}) = with_round;
+    }
+  }
+
+  void add_faults() {
+    for (ChannelId id = 0; id < state_.channels.size(); ++id) {
+      const Queue& queue = state_.channels[id];
+      for (std::uint32_t position = 0; position < queue.size(); ++position) {
+        for (const Fault fault : {loss, duplication}) {
+          if (state_.budgets[fault] != 0 && is_distinct(queue, position)) {
+            const EventKind kind = fault == loss ? EventKind::loss : EventKind::duplication;
+            State& next = add({kind, eval::nobody, id, position, queue[position].message});
+            (fault == loss ? lose : duplicate)(next.channels[id], position);
+            next.budgets = spend(next.budgets, fault);
+          }
+        }
+      }
+    }
+    for (NodeId node = 0; node < world_.size(); ++node) {
+      for (const Fault fault : {crash_stop, crash_restart}) {
+        if (state_.budgets[fault] != 0 && !Machine::crashed(state_.nodes[node].local)) {
+          apply(world_, add({.kind = EventKind::crash, .node = node, .crash = fault}), node,
+                {.local = state_.nodes[node].local}, fault);
+        }
+      }
+    }
+  }
+
+  const World& world_;
+  const Environment& environment_;
+  const State& state_;
+  eval::Snapshot around_;
+  std::vector<Step> steps_;
+  bool pressing_ = false;  // something must happen before the next tick
+  bool resting_ = false;   // a lazy action waits only for time to pass
+};
+
+}  // namespace
+
+const eval::Failure* Start::failure() const {
+  const auto failed = std::ranges::find_if(outcomes, [](const Outcome& outcome) { return outcome.failure != nullptr; });
+  return failed == outcomes.end() ? nullptr : failed->failure.get();
+}
+
+// Each receiver gets any prefix of its messages. That all get all is left out: it is the whole step, then a crash.
+std::vector<Interruption> interruptions(const Outcome& outcome, const Budgets& budgets) {
+  std::vector<Interruption> result;
+  if (outcome.failure || (budgets[crash_stop] == 0 && budgets[crash_restart] == 0)) {
+    return result;
+  }
+  std::vector<std::vector<eval::Parcel>> partial{{}};
+  std::map<NodeId, std::ptrdiff_t> meant;
+  for (const eval::Parcel& parcel : outcome.sends) {
+    for (std::size_t i = 0, known = partial.size(); i < known; ++i) {
+      if (std::ranges::count(partial[i], parcel.to, &eval::Parcel::to) == meant[parcel.to]) {
+        partial.push_back(partial[i]);
+        partial.back().push_back(parcel);
+      }
+    }
+    ++meant[parcel.to];
+    check_alternatives(partial.size(), "ways to crash within one step");
+  }
+  partial.pop_back();
+  for (const Fault fault : {crash_stop, crash_restart}) {
+    for (std::size_t i = 0; budgets[fault] != 0 && i < partial.size(); ++i) {
+      result.push_back({fault, partial[i]});
+    }
+  }
+  return result;
+}
+
+Budgets spend(Budgets budgets, Fault fault) {
+  if (budgets[fault] != unlimited) {
+    --budgets[fault];
+  }
+  return budgets;
+}
+
+World::World(const Machine& machine, Environment environment)
+    : machine_(&machine), environment_(std::move(environment)) {
+  const bool anonymous = std::ranges::any_of(machine.program().messages, &lang::MessageKind::anonymous);
+  const eval::Topology& topology = *machine.instance().topology;
+  for (NodeId node = 0; node < machine.instance().size(); ++node) {
+    first_into_.push_back(static_cast<ChannelId>(channels_.size()));
+    for (const NodeId from : topology.in[node]) {
+      if (from != node) {
+        channels_.push_back({from, node, environment_.order});
+      }
+    }
+    channels_.push_back({node, node, environment_.order});
+    if (anonymous) {
+      channels_.push_back({eval::nobody, node, std::max(environment_.order, Order::unordered)});
+    }
+  }
+  first_into_.push_back(static_cast<ChannelId>(channels_.size()));
+}
+
+ChannelId World::channel_of(const eval::Parcel& sent) const {
+  const NodeId from = machine_->program().messages[eval::kind_of(sent.message)].anonymous ? eval::nobody : sent.from;
+  ChannelId channel = first_into_[sent.to];
+  while (channels_[channel].from != from) {
+    ++channel;
+  }
+  return channel;
+}
+
+NodeState World::after(NodeState node, const Outcome& outcome, std::optional<Fault> crash) const {
+  if (crash) {
+    return {Machine::crash(outcome.local), 0, crash == crash_restart};
+  }
+  return {outcome.local, outcome.lazy ? environment_.gap : node.rest, false};
+}
+
+std::vector<Start> World::starts(const std::vector<bool>& initiators) const {
+  std::vector<Start> result{
+      {{}, {std::vector<NodeState>(size()), std::vector<Queue>(channels_.size()), environment_.budgets}}};
+  for (NodeId node = 0; node < size(); ++node) {
+    const std::vector<Outcome> outcomes = machine_->start(node, initiators[node]);
+    std::vector<Start> longer;
+    const auto extend = [&](Start start, const Outcome& outcome, std::optional<Fault> crash) {
+      start.outcomes.push_back(outcome);
+      if (!outcome.failure) {
+        apply(*this, start.state, node, outcome, crash);
+      }
+      longer.push_back(std::move(start));
+      check_alternatives(longer.size(), "initial states");
+    };
+    for (const Start& start : result) {
+      for (Outcome outcome : outcomes) {
+        extend(start, outcome, {});
+        for (Interruption& interruption : interruptions(outcome, start.state.budgets)) {
+          outcome.sends = std::move(interruption.sends);
+          extend(start, outcome, interruption.crash);
+        }
+      }
+    }
+    result = std::move(longer);
+  }
+  for (Start& start : result) {
+    if (start.failure() != nullptr) {
+      start.state = {};
+    }
+  }
+  return result;
+}
+
+std::vector<Step> World::steps(const State& state) const { return Expansion(*this, state).steps(); }
+
+eval::Snapshot World::snapshot(const State& state) const {
+  eval::Snapshot result;
+  for (const NodeState& node : state.nodes) {
+    result.locals.push_back(node.local);
+  }
+  for (ChannelId id = 0; id < state.channels.size(); ++id) {
+    for (const Transit& transit : state.channels[id]) {
+      result.in_flight.push_back({channels_[id].from, channels_[id].to, transit.message});
+    }
+  }
+  return result;
+}
+
+bool is_final(const std::vector<Step>& steps) {
+  return std::ranges::all_of(steps, [](const Step& step) { return step.event.is_fault(); });
+}
+
+}  // namespace riffle::system

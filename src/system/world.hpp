@@ -1,0 +1,118 @@
+// Nodes, network and clock as a plain transition system, with no tables and no packing. Traces are built and
+// replayed on it, and the engine is tested against it.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "eval/machine.hpp"
+#include "system/channel.hpp"
+#include "system/environment.hpp"
+
+namespace riffle::system {
+
+using eval::NodeId;
+
+struct NodeState {
+  eval::Value local;
+  int rest = 0;             // ticks until its next lazy action may happen
+  bool restarting = false;  // it has crashed and will come back
+  friend auto operator<=>(const NodeState&, const NodeState&) = default;
+};
+
+struct State {
+  std::vector<NodeState> nodes;
+  std::vector<Queue> channels;  // parallel to World::channels()
+  Budgets budgets{};
+  friend auto operator<=>(const State&, const State&) = default;
+};
+
+enum class EventKind : std::uint8_t {
+  unprompted,
+  receive,
+  timeout,
+  restart,
+  discard,  // a message reaches a crashed node
+  round,    // a synchronous round begins
+  tick,
+  loss,
+  duplication,
+  crash,  // between steps
+};
+
+struct Event {
+  EventKind kind = EventKind::unprompted;
+  NodeId node = eval::nobody;  // that acts, receives or crashes
+  ChannelId channel = no_channel;
+  std::uint32_t position = 0;  // in the channel
+  eval::Value message;
+  std::optional<Fault> crash;  // set for EventKind::crash, and on a step that a crash cuts short
+
+  // Whether the model's code runs, so that the step has an outcome.
+  [[nodiscard]] bool runs_code() const { return kind <= EventKind::restart; }
+  // A fault never has to happen: a state with only faults is final.
+  [[nodiscard]] bool is_fault() const { return crash || kind == EventKind::loss || kind == EventKind::duplication; }
+};
+
+struct Step {
+  Event event;
+  eval::Outcome outcome;   // if the event runs code; `sends` has only the messages that got out
+  bool throttled = false;  // a user's throttle holds it back
+  State next;              // empty unless the step arrives
+
+  [[nodiscard]] bool arrives() const { return !throttled && !outcome.failure; }
+};
+
+// An initial state, with what each node did to get there.
+struct Start {
+  std::vector<eval::Outcome> outcomes;  // one for each node
+  State state;                          // empty if one of them is a failure
+
+  [[nodiscard]] const eval::Failure* failure() const;
+};
+
+// One way in which a crash can cut a step short.
+struct Interruption {
+  Fault crash = crash_stop;
+  std::vector<eval::Parcel> sends;
+};
+std::vector<Interruption> interruptions(const eval::Outcome& outcome, const Budgets& budgets);
+
+Budgets spend(Budgets budgets, Fault fault);
+
+class World {
+ public:
+  World(const eval::Machine& machine, Environment environment);
+
+  [[nodiscard]] const eval::Machine& machine() const { return *machine_; }
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(first_into_.size() - 1); }
+
+  // Ordered by receiver. Each node has one from each neighbour, one from itself and, if the model has such messages,
+  // an anonymous one.
+  [[nodiscard]] const std::vector<Channel>& channels() const { return channels_; }
+  [[nodiscard]] ChannelId first_channel_into(NodeId node) const { return first_into_[node]; }  // also for size()
+  [[nodiscard]] ChannelId channel_of(const eval::Parcel& sent) const;
+
+  // Both in a fixed order. A user's `constraint` and `stop` lines are not applied here.
+  [[nodiscard]] std::vector<Start> starts(const std::vector<bool>& initiators) const;
+  [[nodiscard]] std::vector<Step> steps(const State& state) const;
+
+  [[nodiscard]] eval::Snapshot snapshot(const State& state) const;
+
+  // The node's state after a step of its own.
+  [[nodiscard]] NodeState after(NodeState node, const eval::Outcome& outcome, std::optional<Fault> crash) const;
+
+ private:
+  const eval::Machine* machine_;
+  Environment environment_;
+  std::vector<Channel> channels_;
+  std::vector<ChannelId> first_into_;
+};
+
+// Whether a state with these steps is final.
+bool is_final(const std::vector<Step>& steps);
+
+}  // namespace riffle::system

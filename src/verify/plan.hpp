@@ -1,0 +1,52 @@
+// From a spec and the command line to the checks that will run, with every name and setting verified first.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "instance/family.hpp"
+#include "system/environment.hpp"
+
+namespace riffle::verify {
+
+enum class Verdict : std::uint8_t { holds, violated, incomplete };
+const char* name_of(Verdict verdict);
+
+struct Selection {
+  std::vector<std::string> checks;  // none means all
+  std::vector<std::string> claims;
+  std::vector<lang::Setting> overrides;  // keys: topology, initiators, ids, set, scenario, routes, network, timing
+  bool reduce = true;
+};
+
+struct Expectation {
+  std::uint32_t claim = 0;  // into Program::claims
+  Verdict verdict = Verdict::holds;
+  std::optional<std::uint64_t> failing;  // `expect CLAIM violated on K`
+};
+
+struct Plan {
+  std::shared_ptr<const lang::Program> program;
+  std::string name;
+  lang::Location where;
+  std::vector<lang::Setting> settings;  // those that shape the instances and the environment, overrides applied
+  instance::Request request;
+  std::vector<eval::Value> parameters;
+  system::Environment environment;
+  std::vector<Expectation> claims;          // in the spec's order
+  std::optional<Verdict> expected_runtime;  // `expect no_runtime_error violated`
+  std::optional<std::uint64_t> expected_states;
+
+  // `only where`: one claim of another spec, whose expectation is the verdict that an instance needs.
+  std::shared_ptr<const Plan> filter;
+};
+
+// The checks of these programs that the selection asks for. A check or claim name is unknown only if no program has
+// it. A spec without a check has one called "default". Throws lang::Error, also if nothing is left to run.
+std::vector<Plan> make_plans(const std::vector<std::shared_ptr<const lang::Program>>& programs,
+                             const Selection& selection);
+
+}  // namespace riffle::verify

@@ -1,0 +1,86 @@
+// What a check found.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "verify/confirm.hpp"
+#include "verify/plan.hpp"
+#include "verify/trace.hpp"
+
+namespace riffle::verify {
+
+inline constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
+
+// The best and the worst value of a bound's measure. `min` is `unbounded` while no run has ended.
+struct Span {
+  std::int64_t min = unbounded;
+  std::int64_t max = 0;
+
+  void merge(const Span& other) {
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+  }
+  friend bool operator==(const Span&, const Span&) = default;
+};
+
+// A row of a bound's table.
+struct Row {
+  int key = 0;  // the diameter if Claim::uses_diameter, else the number of nodes
+  std::int64_t limit = 0;
+  friend auto operator<=>(const Row&, const Row&) = default;
+};
+
+struct Evidence {
+  Trace trace;
+  Confirmation confirmation;
+};
+
+struct ClaimResult {
+  std::uint32_t claim = 0;  // into Program::claims, or runtime_claim
+  std::string name;
+  Verdict verdict = Verdict::incomplete;
+  Verdict expected = Verdict::holds;
+  std::string why_incomplete;
+
+  std::optional<std::uint64_t> failing;  // instances, where all were counted
+  std::optional<std::uint64_t> expected_failing;
+  std::map<Row, Span> table;         // of a bound
+  std::optional<Evidence> evidence;  // the counterexample, or a witness if those were asked for
+
+  [[nodiscard]] std::optional<Span> span() const;  // over the whole table
+  // The verdict, or the count of failing instances, is known and is not the expected one.
+  [[nodiscard]] bool differs() const;
+};
+
+struct CheckResult {
+  Plan plan;
+  std::string family;  // its description
+  std::uint64_t family_size = 0;
+  std::uint64_t instances = 0;  // covered; fewer than the family only if the check ended early
+  std::uint64_t set_aside = 0;  // of those, by `only where`
+  std::uint64_t states = 0;
+  std::uint64_t transitions = 0;
+  double seconds = 0;
+  std::vector<ClaimResult> claims;  // those of the plan, then runtime_claim if it is violated or expected to be
+
+  std::set<std::string> cutoffs;     // the constraints, stops and throttles in force, as written
+  bool cut = false;                  // one of them did cut something off
+  std::string fairness;              // assumed by the ltl claims, if there are any
+  std::set<std::string> reductions;  // a line for each one used, and for each that was not, with the reason
+
+  // Empty unless the whole family was searched to the end.
+  std::vector<lang::PointId> unreached;  // code that never ran, messages never sent, premises never true
+  std::set<std::uint32_t> unread;        // kinds of message left in some final state
+
+  [[nodiscard]] bool states_differ() const;  // from `expect states`
+};
+
+}  // namespace riffle::verify

@@ -1,0 +1,28 @@
+// Runs one check over its whole family.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "search/limits.hpp"
+#include "verify/result.hpp"
+
+namespace riffle::verify {
+
+// For another thread to show while a check runs.
+struct Progress {
+  std::atomic<std::uint64_t> family_size = 0;
+  std::atomic<std::uint64_t> instances = 0;
+  std::atomic<std::uint64_t> states = 0;
+};
+
+struct Options {
+  unsigned threads = 1;
+  bool keep_going = false;
+  bool witnesses = false;
+};
+
+// A limit that is met leaves claims incomplete. Throws lang::Error for bad input that shows only on an instance.
+CheckResult run_check(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress);
+
+}  // namespace riffle::verify

@@ -1,0 +1,30 @@
+#include "verify/trace.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace riffle::verify {
+namespace {
+
+std::vector<eval::Value> parameters(const lang::Program& program, const std::vector<lang::Setting>& settings) {
+  std::vector<lang::Setting> assignments;
+  std::ranges::copy_if(settings, std::back_inserter(assignments), [](const auto& line) { return line.key == "set"; });
+  return eval::parameter_values(program, assignments);
+}
+
+system::Environment environment(const Stage& stage) {
+  const system::Environment given = system::make_environment(*stage.program, stage.settings);
+  return stage.with_clock ? system::with_clock(given) : given;
+}
+
+}  // namespace
+
+Stage::Stage(std::shared_ptr<const lang::Program> program, std::vector<lang::Setting> settings, eval::Instance instance,
+             bool with_clock)
+    : program(std::move(program)),
+      settings(std::move(settings)),
+      with_clock(with_clock),
+      machine(*this->program, std::move(instance), parameters(*this->program, this->settings), true),
+      world(machine, environment(*this)) {}
+
+}  // namespace riffle::verify
