@@ -1,6 +1,7 @@
 // Run-time values, one word each. Equal values have equal words, so comparing and hashing them is free.
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <span>
@@ -15,6 +16,15 @@ class Value {
   static constexpr Value number(std::int64_t n) { return Value(static_cast<std::uint64_t>(n) << 2U); }
   static constexpr Value from_bits(std::uint64_t bits) { return Value(bits); }
   static Value sequence(std::span<const Value> items);
+  static constexpr Value none() { return Value(none_tag); }
+  // The set of the numbers whose bits are set. Every set of numbers below `mask_width` has this form.
+  static constexpr Value small_set(std::uint64_t mask) { return Value((mask << 2U) | mask_tag); }
+  static constexpr std::int64_t mask_width = 61;
+
+  [[nodiscard]] constexpr bool is_number() const { return (bits_ & 3U) == 0; }
+  [[nodiscard]] constexpr bool is_small_set() const { return (bits_ & 3U) == mask_tag; }
+  [[nodiscard]] constexpr bool is_sequence() const { return (bits_ & 3U) == sequence_tag; }
+  [[nodiscard]] constexpr std::uint64_t mask() const { return bits_ >> 2U; }
 
   [[nodiscard]] constexpr std::int64_t as_number() const { return static_cast<std::int64_t>(bits_) >> 2; }
   [[nodiscard]] std::span<const Value> items() const;  // of a sequence
@@ -26,8 +36,18 @@ class Value {
   friend std::strong_ordering operator<=>(Value a, Value b);  // by content, so the same on every run
 
  private:
+  static constexpr std::uint64_t mask_tag = 1;
+  static constexpr std::uint64_t sequence_tag = 2;
+  static constexpr std::uint64_t none_tag = 3;
+
   constexpr explicit Value(std::uint64_t bits) : bits_(bits) {}
   std::uint64_t bits_ = 0;
 };
+
+// A sequence points at one word, with its length in the low half, that its items follow.
+inline std::span<const Value> Value::items() const {
+  const auto* header = std::bit_cast<const Value*>(static_cast<std::uintptr_t>(bits_ - sequence_tag));
+  return {header + 1, static_cast<std::uint32_t>(header->bits_)};
+}
 
 }  // namespace riffle::eval
