@@ -1,0 +1,119 @@
+#include "report/output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <optional>
+#include <system_error>
+
+#include "lang/diagnostic.hpp"
+
+namespace riffle::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require(bool succeeded) {
+  if (!succeeded) {
+    throw std::system_error(errno, std::generic_category());
+  }
+}
+
+class OpenFile {
+ public:
+  OpenFile(const fs::path& path, int flags) : descriptor_(open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {
+    require(descriptor_ >= 0);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() { close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+void write_all(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(descriptor, content.data(), content.size());
+    require(written >= 0 || errno == EINTR);
+    content.remove_prefix(written < 0 ? 0 : static_cast<std::size_t>(written));
+  }
+}
+
+// /dev/stdout may lead to a regular file, which must be added to and not replaced.
+std::optional<int> standard_stream(const fs::path& path) {
+  if (path == "-") {
+    return STDOUT_FILENO;
+  }
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat named{};
+    struct stat opened{};
+    if (stat(path.c_str(), &named) == 0 && fstat(stream, &opened) == 0 && named.st_dev == opened.st_dev &&
+        named.st_ino == opened.st_ino) {
+      return stream;
+    }
+  }
+  return {};
+}
+
+// Links are followed, so that they stay links.
+fs::path destination(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
+void replace(const fs::path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  const fs::path draft = path.parent_path() / fmt::format(".riffle-{}.tmp", getpid());
+  const OpenFile file(draft, O_CREAT | O_TRUNC | O_NOFOLLOW);
+  try {
+    if (fs::exists(path)) {
+      fs::permissions(draft, fs::status(path).permissions());
+    }
+    write_all(file.descriptor(), content);
+    require(fdatasync(file.descriptor()) == 0);
+    fs::rename(draft, path);
+  } catch (const std::system_error&) {
+    unlink(draft.c_str());
+    throw;
+  }
+}
+
+[[noreturn]] void refuse(const fs::path& path, const std::error_code& reason) {
+  const std::string name = path == "-" ? "to standard output" : fmt::format("'{}'", path.string());
+  throw lang::Error(fmt::format("cannot write {}: {}", name, reason.message()));
+}
+
+}  // namespace
+
+void write_file(const fs::path& path, std::string_view content) try {
+  if (const std::optional<int> stream = standard_stream(path)) {
+    write_all(*stream, content);
+  } else if (fs::exists(path) && !fs::is_regular_file(path)) {
+    write_all(OpenFile(path, 0).descriptor(), content);
+  } else {
+    replace(destination(path), content);
+  }
+} catch (const std::system_error& error) {
+  refuse(path, error.code());
+}
+
+void require_writable(const fs::path& path) try {
+  if (standard_stream(path) || fs::is_other(path)) {
+    return;
+  }
+  if (fs::is_directory(path) || !path.has_filename()) {
+    refuse(path, std::make_error_code(std::errc::is_a_directory));
+  }
+  fs::path folder = destination(path).parent_path();
+  while (!fs::exists(folder)) {
+    folder = folder.parent_path();
+  }
+  require(access((folder / ".").c_str(), W_OK) == 0);
+} catch (const std::system_error& error) {
+  refuse(path, error.code());
+}
+
+}  // namespace riffle::report
