@@ -15,9 +15,42 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${RIF
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(nauty REQUIRED IMPORTED_TARGET nauty)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+# The shared Boost.Graph loads ICU, which takes longer than a small check does.
+option(Boost_USE_STATIC_LIBS "Link Boost statically" ON)
+find_package(Boost CONFIG REQUIRED COMPONENTS graph regex)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(riffle_core STATIC ${sources})
 target_include_directories(riffle_core PUBLIC src)
-target_link_libraries(riffle_core PUBLIC fmt::fmt Threads::Threads)
+target_compile_definitions(riffle_core PUBLIC RIFFLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(riffle_core PUBLIC
+  fmt::fmt Threads::Threads CLI11::CLI11 nlohmann_json::nlohmann_json Boost::graph Boost::regex
+  PkgConfig::nauty PkgConfig::zstd)
+
+file(GLOB main CONFIGURE_DEPENDS src/cli/main.cpp)
+if(main)
+  add_executable(riffle ${main})
+  target_link_libraries(riffle PRIVATE riffle_core)
+endif()
+
+if(RIFFLE_TESTS)
+  find_package(Catch2 REQUIRED)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+  add_executable(riffle_tests ${tests})
+  target_include_directories(riffle_tests PRIVATE tests)
+  target_compile_definitions(riffle_tests PRIVATE
+    RIFFLE_ROOT="${PROJECT_SOURCE_DIR}" RIFFLE_BINARY="${PROJECT_BINARY_DIR}/riffle")
+  target_compile_options(riffle_tests PRIVATE -O0)  # tests take longer to optimise than to run
+  target_link_libraries(riffle_tests PRIVATE riffle_core Catch2::Catch2)
+  if(main)
+    add_dependencies(riffle_tests riffle)
+  endif()
+  enable_testing()
+  add_test(NAME riffle_tests COMMAND riffle_tests)
+endif()
