@@ -1,0 +1,68 @@
+// A network as a list of edges: the form in which topologies are read, generated and compared.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "eval/instance.hpp"
+#include "lang/diagnostic.hpp"
+
+namespace riffle::instance {
+
+using eval::NodeId;
+
+struct Edge {
+  NodeId from = 0;
+  NodeId to = 0;
+  int weight = 1;
+};
+
+// Has no loops and no parallel edges.
+struct Graph {
+  std::vector<std::string> names;
+  std::vector<Edge> edges;
+  bool directed = false;
+  bool oriented = false;  // a ring in which each edge leads to the successor
+
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(names.size()); }
+};
+
+// Nodes named 0 to n - 1, with the edges p < q that are `joined`, ordered by q and then p.
+Graph numbered_graph(NodeId n, const std::function<bool(NodeId p, NodeId q)>& joined);
+Graph complete_graph(NodeId n);
+Graph ring_graph(NodeId n, bool directed);
+
+// Moves the edges of node order[k] to node k. The names stay where they are.
+Graph rewire(Graph graph, const std::vector<NodeId>& order);
+
+// Throws lang::Error unless every node can reach every other.
+void require_connected(const Graph& graph, const lang::Location& where, const std::string& hint = {});
+
+eval::Topology to_topology(const Graph& graph);
+
+// The same network, in which node order[k] has the number k and keeps its name.
+eval::Topology renumber(const eval::Topology& topology, const std::vector<NodeId>& order);
+
+// The nodes in the order of their names, if those are all numbers.
+std::optional<std::vector<NodeId>> numeric_order(const std::vector<std::string>& names);
+
+// A graph as a user writes it. Its nodes are numbered in numeric order if it has one, and else as they appear.
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(bool directed) : graph_{.directed = directed} {}
+
+  NodeId add_node(const std::string& name, const lang::Location& where);
+  void add_edge(const std::string& from, const std::string& to, int weight, const lang::Location& where);
+  [[nodiscard]] Graph finish(const lang::Location& where) const;
+
+ private:
+  Graph graph_;
+  std::map<std::string, NodeId> numbers_;
+  std::map<std::pair<NodeId, NodeId>, int> weights_;
+};
+
+}  // namespace riffle::instance

@@ -1,0 +1,166 @@
+#include "instance/graph_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "instance/limits.hpp"
+#include "instance/scanner.hpp"
+
+namespace riffle::instance {
+namespace {
+
+struct Line {
+  std::string_view text;
+  std::uint32_t number = 0;
+};
+
+std::vector<Line> split_lines(std::string_view text) {
+  std::vector<Line> lines;
+  for (std::uint32_t number = 1; !text.empty(); ++number) {
+    const auto end = std::min(text.find('\n'), text.size());
+    lines.push_back({.text = text.substr(0, end), .number = number});
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+lang::Location place_of(const SourcePtr& source, const Line& line) {
+  return {.source = source, .line = line.number, .column = 1, .length = 1};
+}
+
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return text;
+}
+
+// A pipe can be read only once, but several checks may name it.
+SourcePtr read_pipe(const std::filesystem::path& path, const lang::Location& named_at) {
+  static std::mutex mutex;
+  static std::map<std::filesystem::path, SourcePtr> pipes;
+  const std::scoped_lock lock(mutex);
+  SourcePtr& source = pipes[path];
+  if (!source) source = lang::read_source(path, named_at);
+  return source;
+}
+
+Graph decode_graph6(const SourcePtr& source, const Line& line) {
+  const auto where = place_of(source, line);
+  const std::string_view text = line.text;
+  if (text.find_first_of(":;&") == 0) {
+    throw lang::Error(where, "this is sparse6 or digraph6, not graph6", "nauty's 'copyg -g' converts sparse6");
+  }
+  if (!std::ranges::all_of(text, [](char c) { return c >= '?' && c <= '~'; })) {
+    throw lang::Error(where, "this is not graph6, whose characters run from '?' to '~'");
+  }
+  std::size_t at = 0;
+  const auto take = [&](std::size_t bits) {
+    NodeId value = 0;
+    for (; bits > 0; --bits, ++at) {
+      if (at / 6 >= text.size()) throw lang::Error(where, "this graph6 line is too short");
+      value = value << 1 | (static_cast<NodeId>(text[at / 6] - '?') >> (5 - at % 6) & 1);
+    }
+    return value;
+  };
+  NodeId n = take(6);
+  if (n == 63) n = take(18);
+  if (n > max_nodes) throw lang::Error(where, fmt::format("a graph may have at most {} nodes", max_nodes));
+  Graph graph = numbered_graph(n, [&](NodeId, NodeId) { return take(1) == 1; });
+  if (take((6 - at % 6) % 6) != 0 || at / 6 != text.size()) {
+    throw lang::Error(where, fmt::format("this graph6 line is too long for {} nodes", n));
+  }
+  return graph;
+}
+
+// The fields of a line of an edge list, before any comment.
+std::vector<std::string> split_fields(Scanner scanner) {
+  constexpr std::string_view stops = ",;#{}";
+  std::vector<std::string> fields;
+  while (!scanner.at_end() && !scanner.sees("#")) {
+    if (fields.size() == 2 && scanner.accept("{")) {  // as NetworkX writes attributes
+      if (scanner.accept("'weight':")) fields.push_back(scanner.name(stops));
+      scanner.expect("}");
+    } else if (!scanner.accept(",") && !scanner.accept(";")) {
+      fields.push_back(scanner.name(stops));
+    }
+  }
+  return fields;
+}
+
+bool is_header(const std::vector<std::string>& fields) {
+  const auto columns = lower_case(fields[0] + " " + fields[1]);
+  return columns == "source target" || columns == "from to";
+}
+
+}  // namespace
+
+int parse_weight(const std::string& text, const lang::Location& where) {
+  // Three zeros may be a thousand.
+  const bool point = text.ends_with(".0") || text.ends_with(".00");
+  const auto weight = to_integer(point ? text.substr(0, text.rfind('.')) : text);
+  if (!weight) throw lang::Error(where, fmt::format("the weight '{}' is not a whole number of 32 bits", text));
+  return *weight;
+}
+
+Graph parse_edge_list(const SourcePtr& source) {
+  GraphBuilder builder(false);
+  bool first = true;
+  for (const Line& line : split_lines(source->text)) {
+    const auto where = place_of(source, line);
+    const auto fields = split_fields(Scanner(line.text, where));
+    if (fields.empty()) continue;
+    if (fields.size() < 2 || fields.size() > 3) {
+      throw lang::Error(where, "a line of an edge list holds two nodes and perhaps a weight",
+                        "write 'a b' or 'a b 5'; other formats need the extension .dot, .graphml or .g6");
+    }
+    if (std::exchange(first, false) && is_header(fields)) continue;
+    builder.add_edge(fields[0], fields[1], fields.size() == 3 ? parse_weight(fields[2], where) : 1, where);
+  }
+  return builder.finish(locate(source, 0));
+}
+
+GraphSource parse_graph6(const SourcePtr& source) {
+  std::multimap<std::pair<NodeId, std::size_t>, Line> by_size;
+  for (Line line : split_lines(source->text)) {
+    constexpr std::string_view header = ">>graph6<<";
+    line.text.remove_prefix(std::min(line.text.find_first_not_of(" \t"), line.text.size()));
+    if (line.text.starts_with(header)) line.text.remove_prefix(header.size());
+    line.text = line.text.substr(0, line.text.find_last_not_of(" \t") + 1);
+    if (line.text.empty()) continue;
+    const Graph graph = decode_graph6(source, line);
+    require_connected(graph, place_of(source, line), "nauty's 'geng -c' makes only connected graphs");
+    by_size.emplace(std::pair(graph.size(), graph.edges.size()), line);
+  }
+  if (by_size.empty()) throw lang::Error(fmt::format("{} holds no graph", source->path.string()));
+  std::vector<Line> lines;
+  for (const auto& entry : by_size) lines.push_back(entry.second);
+  return [source, lines = std::move(lines)] {
+    return map(stream_of(lines), [source](const Line& line) { return decode_graph6(source, line); });
+  };
+}
+
+GraphSource read_graphs(const std::string& path, const lang::Location& named_at) {
+  const auto file = path == "-" ? "/dev/stdin" : resolve_path(path, named_at);
+  std::error_code unreadable;
+  if (file == "/dev/stdin" || std::filesystem::is_fifo(file, unreadable))
+    return parse_graph6(read_pipe(file, named_at));
+
+  const auto source = lang::read_source(file, named_at);
+  const auto extension = lower_case(file.extension().string());
+  if (extension == ".g6" || extension == ".graph6") return parse_graph6(source);
+  auto* parse = parse_edge_list;
+  if (extension == ".dot" || extension == ".gv") parse = parse_dot;
+  if (extension == ".graphml" || extension == ".xml") parse = parse_graphml;
+  return [graph = parse(source)] { return stream_of<Graph>({graph}); };
+}
+
+}  // namespace riffle::instance

@@ -1,0 +1,238 @@
+// The `routes` setting: all tuples of simple paths on a board.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "instance/agents.hpp"
+#include "instance/limits.hpp"
+#include "instance/requirements.hpp"
+#include "instance/scanner.hpp"
+
+namespace riffle::instance {
+namespace {
+
+// The private resources that an ending puts around a path. Each is followed by the agent's number.
+struct Ending {
+  std::string_view name;
+  std::string_view before;
+  std::string_view after;
+  bool cyclic = false;
+};
+
+constexpr std::array<Ending, 4> endings{{
+    {.name = "open", .before = "in", .after = "out"},
+    {.name = "leave", .after = "out"},
+    {.name = "park"},
+    {.name = "loop", .before = "home", .cyclic = true},
+}};
+
+using Path = std::vector<int>;             // cells, numbered row by row
+using Tuple = std::vector<std::size_t>;    // for each agent, an index into the paths
+using Lengths = std::vector<std::size_t>;  // for each agent, the number of cells in its path
+using Pattern = std::u16string;            // a tuple's cells, renamed in order of first appearance
+
+struct Counted {
+  Tuple tuple;
+  std::uint64_t weight = 1;
+};
+
+class Sweep {
+ public:
+  explicit Sweep(const lang::Setting& setting) {
+    Scanner scanner(setting);
+    const auto number = [&](const char* what, int most) {
+      const int value = scanner.integer();
+      if (value < 1 || value > most) scanner.fail(fmt::format("the {} must be from 1 to {}", what, most));
+      return value;
+    };
+    agents_ = static_cast<NodeId>(number("number of agents", max_nodes));
+    scanner.expect("on");
+    width_ = number("width", max_board_width);
+    scanner.expect("x");
+    height_ = number("height", max_board_height);
+    scanner.expect("length");
+    const int length = number("length", max_board_width * max_board_height);
+    const auto* ending = scanner.at_end() ? endings.end() : std::ranges::find(endings, scanner.name(), &Ending::name);
+    if (ending == endings.end()) scanner.fail("expected an ending: open, leave, park or loop");
+    ending_ = *ending;
+    scanner.expect_end();
+    list_paths(static_cast<std::size_t>(length), setting.where);
+  }
+
+  [[nodiscard]] NodeId agents() const { return agents_; }
+
+  // Tuples that share a start are among these.
+  [[nodiscard]] double candidates() const { return std::pow(paths_.size(), agents_); }
+
+  [[nodiscard]] double count() const {
+    if (!ending_.before.empty()) return candidates();
+    std::vector<double> starting(cells());
+    for (const Path& path : paths_) ++starting[path.front()];
+    // ways[k] counts the tuples of k paths with distinct starts among the cells so far.
+    std::vector<double> ways(agents_ + 1);
+    ways[0] = 1;
+    for (const double here : starting) {
+      for (NodeId k = agents_; k > 0; --k) ways[k] += ways[k - 1] * here * k;
+    }
+    return ways[agents_];
+  }
+
+  // Fewest cells in all first. If agents are interchangeable, only the ascending ones.
+  [[nodiscard]] std::vector<Lengths> all_lengths(bool interchangeable) const {
+    std::vector<Lengths> all;
+    const auto next = odometer(Lengths(agents_, 1), Lengths(agents_, first_of_length_.size() - 1), interchangeable);
+    while (auto lengths = next()) all.push_back(std::move(*lengths));
+    std::ranges::stable_sort(all, {}, [](const Lengths& each) { return std::reduce(each.begin(), each.end()); });
+    return all;
+  }
+
+  [[nodiscard]] Stream<Tuple> tuples(const Lengths& lengths, bool ascending) const {
+    Tuple first;
+    Tuple end;
+    for (const std::size_t length : lengths) {
+      first.push_back(first_of_length_[length]);
+      end.push_back(first_of_length_[length + 1]);
+    }
+    return filter(odometer(first, end, ascending), [this](const Tuple& tuple) { return starts_apart(tuple); });
+  }
+
+  // The first tuple of each class that renaming cells, and perhaps permuting agents, makes equal.
+  [[nodiscard]] std::vector<Counted> classes(const Lengths& lengths, bool interchangeable) const {
+    std::vector<Counted> found;
+    std::unordered_map<Pattern, std::size_t> index;
+    for (const auto next = tuples(lengths, interchangeable); auto tuple = next();) {
+      Pattern least = pattern(*tuple);
+      std::uint64_t weight = 1;
+      if (interchangeable) {
+        const auto length_of = [&](std::size_t path) { return paths_[path].size(); };
+        for (; std::ranges::next_permutation(*tuple).found; ++weight) {
+          if (std::ranges::is_sorted(*tuple, {}, length_of)) least = std::min(least, pattern(*tuple));
+        }
+      }
+      const auto [entry, added] = index.try_emplace(std::move(least), found.size());
+      if (added) found.push_back({.tuple = *tuple, .weight = 0});
+      found[entry->second].weight += weight;
+    }
+    return found;
+  }
+
+  [[nodiscard]] eval::Scenario scenario(const Tuple& tuple) const {
+    eval::Scenario result;
+    const auto add = [&](std::string name, std::optional<eval::Cell> cell) {
+      const auto at = std::ranges::find(result.resources, name);
+      result.routes.back().actions.push_back({static_cast<eval::ResourceId>(at - result.resources.begin())});
+      if (at != result.resources.end()) return;
+      result.resources.push_back(std::move(name));
+      result.cells.push_back(cell);
+    };
+    for (NodeId agent = 0; agent < agents_; ++agent) {
+      result.routes.push_back({.cyclic = ending_.cyclic});
+      if (!ending_.before.empty()) add(fmt::format("{}{}", ending_.before, agent), std::nullopt);
+      for (const int number : paths_[tuple[agent]]) add(cell_name(cell(number)), cell(number));
+      if (!ending_.after.empty()) add(fmt::format("{}{}", ending_.after, agent), std::nullopt);
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] int cells() const { return width_ * height_; }
+  [[nodiscard]] eval::Cell cell(int number) const { return {.x = number % width_, .y = number / width_}; }
+
+  // All lists with first[k] <= list[k] < end[k], in lexicographic order.
+  static Stream<Tuple> odometer(const Tuple& first, const Tuple& end, bool ascending) {
+    return iterate(first, [=](Tuple& list) {
+      std::size_t k = list.size();
+      while (k > 0 && ++list[k - 1] == end[k - 1]) --k;
+      if (k == 0) return false;
+      for (; k < list.size(); ++k) list[k] = ascending ? std::max(first[k], list[k - 1]) : first[k];
+      return true;
+    });
+  }
+
+  void list_paths(std::size_t longest, const lang::Location& where) {
+    for (int start = 0; start < cells(); ++start) paths_.push_back({start});
+    for (std::size_t k = 0; k < paths_.size() && paths_[k].size() < longest; ++k) {
+      const auto [x, y] = cell(paths_[k].back());
+      for (const auto& [to_x, to_y] : {std::pair(x, y - 1), {x - 1, y}, {x + 1, y}, {x, y + 1}}) {
+        const int to = (to_y * width_) + to_x;
+        if (to_x < 0 || to_x >= width_ || to_y < 0 || to_y >= height_ || std::ranges::count(paths_[k], to) > 0)
+          continue;
+        Path longer = paths_[k];
+        longer.push_back(to);
+        paths_.push_back(std::move(longer));
+      }
+      if (paths_.size() > max_routes) {
+        throw lang::Error(where, fmt::format("one agent has more than {} routes here", fmt::group_digits(max_routes)),
+                          "take a smaller board or shorter routes");
+      }
+    }
+    for (std::size_t k = 0; k < paths_.size(); ++k) first_of_length_.resize(paths_[k].size() + 1, k);
+    first_of_length_.push_back(paths_.size());
+  }
+
+  [[nodiscard]] bool starts_apart(const Tuple& tuple) const {
+    if (!ending_.before.empty()) return true;
+    for (std::size_t p = 0; p < tuple.size(); ++p) {
+      for (std::size_t q = 0; q < p; ++q) {
+        if (paths_[tuple[p]].front() == paths_[tuple[q]].front()) return false;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] Pattern pattern(const Tuple& tuple) const {
+    Pattern result;
+    Pattern met;
+    for (const std::size_t path : tuple) {
+      for (const int number : paths_[path]) {
+        const std::size_t name = std::min(met.find(static_cast<char16_t>(number)), met.size());
+        if (name == met.size()) met += static_cast<char16_t>(number);
+        result += static_cast<char16_t>(name);
+      }
+    }
+    return result;
+  }
+
+  NodeId agents_ = 0;
+  int width_ = 0;
+  int height_ = 0;
+  Ending ending_;
+  std::vector<Path> paths_;                   // shortest first
+  std::vector<std::size_t> first_of_length_;  // indexes the paths; the last entry is their number
+};
+
+}  // namespace
+
+Family open_routes(const lang::Program& program, const Request& request, const lang::Setting& setting) {
+  const auto sweep = std::make_shared<const Sweep>(setting);
+  require_fit(program, request, complete_graph(sweep->agents()), setting.where);
+  const double count = sweep->count();
+  if (count == 0)
+    throw lang::Error(setting.where, "this family is empty: there are more agents than cells to start in");
+  enforce_limit(sweep->candidates(), max_route_tuples, "tuples of routes", setting.where,
+                "take fewer agents, a smaller board or shorter routes");
+
+  // Equal tuples have equal lengths, so only the classes of one choice of lengths are held at a time.
+  const bool reduce = request.reduce;
+  const bool interchangeable = reduce && !program.sight.ids && !program.sight.order && program.roles.size() <= 1;
+  auto tuples = flat_map(stream_of(sweep->all_lengths(interchangeable)), [=](const Lengths& lengths) {
+    if (reduce) return stream_of(sweep->classes(lengths, interchangeable));
+    return map(sweep->tuples(lengths, false), [](Tuple tuple) { return Counted{.tuple = std::move(tuple)}; });
+  });
+  return {.size = static_cast<std::uint64_t>(count),
+          .description = "routes " + setting.value,
+          .next = agent_groups(map(std::move(tuples), [sweep](const Counted& counted) {
+            return WeightedScenario{.scenario = sweep->scenario(counted.tuple), .weight = counted.weight};
+          }))};
+}
+
+}  // namespace riffle::instance

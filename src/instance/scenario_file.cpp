@@ -1,0 +1,278 @@
+// The `scenario` setting: agents and routes from a JSON file.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "instance/agents.hpp"
+#include "instance/limits.hpp"
+#include "instance/requirements.hpp"
+#include "instance/scanner.hpp"
+
+namespace riffle::instance {
+namespace {
+
+using Json = nlohmann::json;
+using Pointer = Json::json_pointer;
+
+// A JSON file that knows where each of its values stands, so that errors can point there.
+class Document {
+ public:
+  explicit Document(std::shared_ptr<const lang::Source> source) : source_(std::move(source)) {
+    std::istringstream input(source_->text);
+    try {
+      root_ = Json::parse(input, [&](int /*depth*/, Json::parse_event_t event, const Json& value) {
+        track(event, value, static_cast<std::size_t>(input.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)) - 1);
+        return true;
+      });
+    } catch (const Json::parse_error& error) {
+      const std::string what = error.what();
+      throw lang::Error(locate(source_, error.byte - 1), "this is not valid JSON" + what.substr(what.find(": ")));
+    } catch (const Json::out_of_range&) {
+      fail(open_, "a number is too large");
+    }
+  }
+
+  [[nodiscard]] bool has(const Pointer& at) const { return root_.contains(at); }
+
+  // The value at a place that exists.
+  const Json& get(const Pointer& at, Json::value_t type, std::string_view expectation) const {
+    const Json& value = root_.at(at);
+    if (value.type() != type) fail(at, fmt::format("{}, but this is of type {}", expectation, value.type_name()));
+    return value;
+  }
+
+  [[nodiscard]] int integer(const Pointer& at, int least, int most, std::string_view what) const {
+    const Json& value = root_.at(at);
+    if (!value.is_number_integer() || value.get<double>() < least || value.get<double>() > most) {
+      fail(at, fmt::format("{} must be a whole number from {} to {}", what, least, most));
+    }
+    return value.get<int>();
+  }
+
+  // Demands an object with only the known keys, of which the first `required` must be there.
+  void object(const Pointer& at, std::string_view what, const std::vector<std::string>& known,
+              std::size_t required) const {
+    for (const auto& entry : get(at, Json::value_t::object, fmt::format("{} must be an object", what)).items()) {
+      if (std::ranges::count(known, entry.key()) > 0) continue;
+      const auto hint = lang::suggest(entry.key(), known);
+      fail(at / entry.key(), fmt::format("unknown key '{}'", entry.key()),
+           hint.empty() ? fmt::format("the keys of {} are {}", what, fmt::join(known, ", ")) : hint);
+    }
+    for (std::size_t k = 0; k < required; ++k) {
+      if (!has(at / known[k])) fail(at, fmt::format("the key '{}' is missing", known[k]));
+    }
+  }
+
+  // The length of a list that must not be empty.
+  [[nodiscard]] std::size_t list(const Pointer& at, std::string_view what, std::string_view items) const {
+    const auto size = get(at, Json::value_t::array, fmt::format("{} must be a list of {}", what, items)).size();
+    if (size == 0) fail(at, fmt::format("{} is empty", what));
+    return size;
+  }
+
+  [[nodiscard]] std::string text(const Pointer& at, std::string_view what) const {
+    return get(at, Json::value_t::string, fmt::format("{} must be a string", what)).get<std::string>();
+  }
+
+  // The message names the agent that the place belongs to.
+  [[noreturn]] void fail(const Pointer& at, const std::string& message, const std::string& hint = {}) const {
+    std::string agent;
+    for (Pointer part = at; !part.empty() && !part.parent_pointer().empty(); part.pop_back()) {
+      if (part.parent_pointer().back() == "agents") agent = fmt::format("agent {}: ", part.back());
+    }
+    const auto offset = offsets_.find(at.to_string());
+    throw lang::Error(locate(source_, offset == offsets_.end() ? 0 : offset->second), agent + message, hint);
+  }
+
+ private:
+  // Follows the parser, whose last byte read is at `offset`.
+  void track(Json::parse_event_t event, const Json& value, std::size_t offset) {
+    using Event = Json::parse_event_t;
+    if (event == Event::key) {
+      key_ = value.get<std::string>();
+      const bool added = offsets_.insert_or_assign((open_ / key_).to_string(), start_of(value, offset)).second;
+      if (!added) fail(open_ / key_, fmt::format("duplicate key '{}'", key_));
+    } else if (event == Event::object_end || event == Event::array_end) {
+      next_index_.pop_back();
+      if (!open_.empty()) open_.pop_back();
+    } else {
+      Pointer at = open_;
+      if (!next_index_.empty()) at /= next_index_.back() ? std::to_string((*next_index_.back())++) : key_;
+      offsets_.emplace(at.to_string(), start_of(value, offset));
+      if (event == Event::value) return;
+      if (next_index_.size() == max_nesting) fail(at, fmt::format("this is nested more than {} deep", max_nesting));
+      open_ = at;
+      next_index_.push_back(event == Event::array_start ? std::optional<std::size_t>(0) : std::nullopt);
+    }
+  }
+
+  [[nodiscard]] std::size_t start_of(const Json& value, std::size_t last) const {
+    return value.is_string() ? source_->text.rfind('"', last - 1) : last - (value.is_number() && last > 0 ? 1 : 0);
+  }
+
+  std::shared_ptr<const lang::Source> source_;
+  Json root_;
+  std::map<std::string, std::size_t> offsets_;
+  Pointer open_;                                        // the innermost list or object being parsed
+  std::vector<std::optional<std::size_t>> next_index_;  // of each open list; nothing for an object
+  std::string key_;
+};
+
+using ResourceNumbers = std::map<std::string, eval::ResourceId>;
+
+void check_format(const Document& document, const Pointer& at) {
+  if (document.has(at / "format") && document.integer(at / "format", 1, 1'000'000, "the format") != 1) {
+    document.fail(at / "format", "this version of Riffle reads only format 1");
+  }
+}
+
+eval::Route read_route(const Document& document, const Pointer& agent, ResourceNumbers& numbers) {
+  document.object(agent, "an agent", {"route", "cyclic"}, 1);
+  eval::Route route;
+  if (document.has(agent / "cyclic")) {
+    route.cyclic = document.get(agent / "cyclic", Json::value_t::boolean, "'cyclic' must be true or false").get<bool>();
+  }
+  for (std::size_t k = 0, length = document.list(agent / "route", "the route", "actions"); k < length; ++k) {
+    const Pointer action = agent / "route" / k;
+    const auto size = document.list(action, fmt::format("action {}", k), R"(resources, such as ["a1"])");
+    std::set<eval::ResourceId> resources;
+    for (std::size_t r = 0; r < size; ++r) {
+      const auto name = document.text(action / r, "a resource");
+      if (name.empty()) document.fail(action / r, "a resource has an empty name");
+      resources.insert(numbers.emplace(name, numbers.size()).first->second);
+    }
+    route.actions.emplace_back(resources.begin(), resources.end());
+  }
+  return route;
+}
+
+std::vector<std::optional<eval::Cell>> read_board(const Document& document, const Pointer& board,
+                                                  const ResourceNumbers& numbers) {
+  document.object(board, "the board", {"width", "height", "cells"}, 2);
+  const int width = document.integer(board / "width", 1, max_board_width, "the width");
+  const int height = document.integer(board / "height", 1, max_board_height, "the height");
+  std::vector<std::optional<eval::Cell>> cells(numbers.size());
+  for (int k = 0; k < width * height; ++k) {
+    const eval::Cell cell{.x = k % width, .y = k / width};
+    if (const auto found = numbers.find(cell_name(cell)); found != numbers.end()) cells[found->second] = cell;
+  }
+  if (!document.has(board / "cells")) return cells;
+  for (const auto& entry : document.get(board / "cells", Json::value_t::object, "'cells' must be an object").items()) {
+    const Pointer at = board / "cells" / entry.key();
+    if (document.list(at, "a cell", "two numbers") != 2) document.fail(at, "a cell must be [x, y]");
+    const eval::Cell cell{.x = document.integer(at / 0, 0, width - 1, "x"),
+                          .y = document.integer(at / 1, 0, height - 1, "y")};
+    if (const auto found = numbers.find(entry.key()); found != numbers.end()) cells[found->second] = cell;
+  }
+  return cells;
+}
+
+eval::Scenario read_scenario(const Document& document, const Pointer& at, const std::string& default_name) {
+  document.object(at, "a scenario", {"agents", "name", "description", "board", "format"}, 1);
+  check_format(document, at);
+  eval::Scenario scenario{.name = document.has(at / "name") ? document.text(at / "name", "the name") : default_name};
+  if (document.has(at / "description")) std::ignore = document.text(at / "description", "the description");
+
+  const auto agents = document.list(at / "agents", "'agents'", "agents");
+  if (agents > max_nodes) document.fail(at / "agents", fmt::format("there may be at most {} agents", max_nodes));
+  ResourceNumbers numbers;
+  for (std::size_t p = 0; p < agents; ++p) scenario.routes.push_back(read_route(document, at / "agents" / p, numbers));
+  scenario.resources.resize(numbers.size());
+  for (const auto& [name, number] : numbers) scenario.resources[number] = name;
+
+  std::map<eval::ResourceId, std::size_t> starters;
+  for (std::size_t p = 0; p < agents; ++p) {
+    for (const auto resource : scenario.routes[p].actions.front()) {
+      if (const auto [entry, added] = starters.emplace(resource, p); !added) {
+        document.fail(
+            at / "agents" / p / "route" / 0,
+            fmt::format("shared start: agent {} also starts in '{}'", entry->second, scenario.resources[resource]),
+            "an agent holds its first action's resources from the start, so begin the routes apart");
+      }
+    }
+  }
+  if (document.has(at / "board")) scenario.cells = read_board(document, at / "board", numbers);
+  return scenario;
+}
+
+std::vector<eval::Scenario> read_scenarios(const Document& document, const std::string& stem) {
+  const Pointer root;
+  const Pointer list = root / "scenarios";
+  if (!document.has(list)) return {read_scenario(document, root, stem)};
+  document.object(root, "a list of scenarios", {"scenarios", "note", "format"}, 1);
+  check_format(document, root);
+  std::vector<eval::Scenario> scenarios;
+  std::set<std::string> names;
+  for (std::size_t k = 0, size = document.list(list, "'scenarios'", "scenarios"); k < size; ++k) {
+    const auto& name = scenarios.emplace_back(read_scenario(document, list / k, fmt::format("{}-{}", stem, k))).name;
+    if (!names.insert(name).second) document.fail(list / k, fmt::format("two scenarios are called '{}'", name));
+  }
+  return scenarios;
+}
+
+struct Choice {
+  std::string path;
+  std::optional<std::string> name;
+};
+
+Choice parse_choice(const lang::Setting& setting) {
+  if (Scanner scanner(setting); scanner.at_end() || scanner.sees("\"")) {
+    Choice choice{.path = scanner.name()};
+    if (!scanner.at_end()) choice.name = scanner.name("");
+    scanner.expect_end();
+    return choice;
+  }
+  std::error_code unreadable;
+  const auto mark = setting.value.rfind('#');
+  if (mark == std::string::npos || std::filesystem::exists(resolve_path(setting.value, setting.where), unreadable)) {
+    return {.path = setting.value};
+  }
+  return {.path = setting.value.substr(0, mark), .name = setting.value.substr(mark + 1)};
+}
+
+void keep_only(std::vector<eval::Scenario>& scenarios, const std::string& name, const lang::Location& where) {
+  std::vector<std::string> names(scenarios.size());
+  std::ranges::transform(scenarios, names.begin(), &eval::Scenario::name);
+  std::erase_if(scenarios, [&](const eval::Scenario& scenario) { return scenario.name != name; });
+  if (!scenarios.empty()) return;
+  const auto hint = lang::suggest(name, names);
+  throw lang::Error(where, fmt::format("no scenario is called '{}'", name),
+                    hint.empty() ? fmt::format("the file has {}", fmt::join(names, ", ")) : hint);
+}
+
+std::pair<std::size_t, std::size_t> size_of(const eval::Scenario& scenario) {
+  std::size_t actions = 0;
+  for (const auto& route : scenario.routes) actions += route.actions.size();
+  return {scenario.routes.size(), actions};
+}
+
+}  // namespace
+
+Family open_scenarios(const lang::Program& program, const Request& request, const lang::Setting& setting) {
+  const Choice choice = parse_choice(setting);
+  const auto path = resolve_path(choice.path, setting.where);
+  auto scenarios = read_scenarios(Document(lang::read_source(path, setting.where)), path.stem().string());
+  if (choice.name) keep_only(scenarios, *choice.name, setting.where);
+  std::ranges::stable_sort(scenarios, {}, size_of);
+  for (const auto& scenario : scenarios) {
+    require_fit(program, request, complete_graph(static_cast<NodeId>(scenario.routes.size())), setting.where);
+  }
+  const bool named = scenarios.size() == 1;
+  return {.size = scenarios.size(),
+          .description = named ? "scenario " + scenarios.front().name : "the scenarios of " + choice.path,
+          .named = named,
+          .next = agent_groups(map(stream_of(std::move(scenarios)), [](eval::Scenario scenario) {
+            return WeightedScenario{.scenario = std::move(scenario)};
+          }))};
+}
+
+}  // namespace riffle::instance

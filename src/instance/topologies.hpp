@@ -1,0 +1,27 @@
+// The `topology` setting: which graphs it stands for.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "instance/graph.hpp"
+#include "instance/stream.hpp"
+#include "lang/program.hpp"
+
+namespace riffle::instance {
+
+using GraphSource = std::function<Stream<Graph>()>;  // each call starts again, smallest first
+
+struct Topologies {
+  struct Size {
+    Graph densest;
+    double labelled = 0;  // how many graphs there are on numbered nodes
+  };
+
+  GraphSource graphs;
+  std::vector<Size> census;  // only of trees() and graphs(), which give one arbitrary numbering of each graph
+};
+
+Topologies parse_topologies(const lang::Setting& setting);
+
+}  // namespace riffle::instance
