@@ -1,6 +1,7 @@
 #include "instance/assignments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,6 @@
 // One line of text for an instance.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstddef>

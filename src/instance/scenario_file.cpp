@@ -1,5 +1,6 @@
 // The `scenario` setting: agents and routes from a JSON file.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstddef>

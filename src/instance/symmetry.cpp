@@ -57,7 +57,6 @@ std::mutex nauty_mutex;
 std::vector<NodeId>* chain_parents = nullptr;
 
 // Called for each stabiliser, the smallest first. `base` is the least node of its orbit.
-// NOLINTNEXTLINE(readability-non-const-parameter): nauty fixes the signature
 void record_level(int* /*lab*/, int* /*ptn*/, int /*level*/, int* orbits, statsblk* /*stats*/, int base, int orbit_size,
                   int /*cell_size*/, int /*cells*/, int /*children*/, int /*n*/) {
   if (orbit_size == 1) return;
