@@ -367,6 +367,8 @@ TEST_CASE("bad graph files are refused with their cause", "[instance]") {
       {"g.txt", "0 1\n1 2 2.5", "g.txt:2:1: error: the weight '2.5'"},
       {"g.txt", "0 1 1 1", "two nodes"},
       {"g.txt", "", "no nodes"},
+      {"g.csv", "a,,5", "is empty"},
+      {"g.csv", "a,b,#N/A", "not '#N/A'"},
       {"g.dot", "graph { a -- }", "not valid DOT"},
       {"g.dot", "graph { a -- b; c }", "disconnected"},
       {"g.dot", "graph " + std::string(100'000, '{'), "nested"},

@@ -41,6 +41,7 @@ auto parse_list(const lang::Setting& setting, Read read) {
 }  // namespace
 
 Stream<NodeSet> subsets(NodeId n, NodeId members) {
+  // NOLINTNEXTLINE(modernize-use-ranges): the bits of a vector<bool> are not a sortable range before C++23
   return iterate(first_subset(n, members), [](NodeSet& set) { return std::prev_permutation(set.begin(), set.end()); });
 }
 

@@ -44,6 +44,7 @@ bool is_numbered_ring(const eval::Topology& topology) {
 
 std::string describe_ring(const eval::Topology& ring) {
   std::vector<int> weights;
+  weights.reserve(ring.names.size());
   for (NodeId p = 0; p < static_cast<NodeId>(ring.edge_count); ++p) {
     weights.push_back(ring.out[p].front() == ring.successor[p] ? ring.weights[p].front() : ring.weights[p].back());
   }

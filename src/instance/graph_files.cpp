@@ -85,11 +85,16 @@ Graph decode_graph6(const SourcePtr& source, const Line& line) {
 std::vector<std::string> split_fields(Scanner scanner) {
   constexpr std::string_view stops = ",;#{}";
   std::vector<std::string> fields;
-  while (!scanner.at_end() && !scanner.sees("#")) {
+  while (!scanner.at_end()) {
+    int separators = 0;
+    while (scanner.accept(",") || scanner.accept(";")) ++separators;
+    // After a separator, '#' is a spreadsheet's error value and not a comment.
+    if (scanner.at_end() || (separators == 0 && scanner.sees("#"))) break;
+    if (separators > (fields.empty() ? 0 : 1)) scanner.fail("the field before this one is empty");
     if (fields.size() == 2 && scanner.accept("{")) {  // as NetworkX writes attributes
       if (scanner.accept("'weight':")) fields.push_back(scanner.name(stops));
       scanner.expect("}");
-    } else if (!scanner.accept(",") && !scanner.accept(";")) {
+    } else {
       fields.push_back(scanner.name(stops));
     }
   }

@@ -25,16 +25,18 @@ Stream<T> stream_of(std::vector<T> items) {
 // `first`, and then what each call of `advance` makes of it, until that returns false.
 template <class T, class Advance>
 Stream<T> iterate(T first, Advance advance) {
-  return [item = std::move(first), advance, fresh = true, live = true]() mutable -> std::optional<T> {
-    live = live && (std::exchange(fresh, false) || advance(item));
-    if (!live) return std::nullopt;
-    return item;
-  };
+  return
+      [item = std::move(first), advance = std::move(advance), fresh = true, live = true]() mutable -> std::optional<T> {
+        live = live && (std::exchange(fresh, false) || advance(item));
+        if (!live) return std::nullopt;
+        return item;
+      };
 }
 
 template <class T, class Convert>
 Stream<std::invoke_result_t<Convert&, T>> map(Stream<T> items, Convert convert) {
-  return [items = std::move(items), convert]() mutable -> std::optional<std::invoke_result_t<Convert&, T>> {
+  return [items = std::move(items),
+          convert = std::move(convert)]() mutable -> std::optional<std::invoke_result_t<Convert&, T>> {
     auto item = items();
     if (!item) return std::nullopt;
     return convert(std::move(*item));
@@ -43,7 +45,7 @@ Stream<std::invoke_result_t<Convert&, T>> map(Stream<T> items, Convert convert) 
 
 template <class T, class Keep>
 Stream<T> filter(Stream<T> items, Keep keep) {
-  return [items = std::move(items), keep]() mutable {
+  return [items = std::move(items), keep = std::move(keep)]() mutable {
     auto item = items();
     while (item && !keep(*item)) item = items();
     return item;
@@ -54,16 +56,17 @@ Stream<T> filter(Stream<T> items, Keep keep) {
 template <class T, class Expand>
 std::invoke_result_t<Expand&, T> flat_map(Stream<T> items, Expand expand) {
   using Inner = std::invoke_result_t<Expand&, T>;
-  return [items = std::move(items), expand, inner = Inner{}]() mutable -> typename Inner::result_type {
-    while (true) {
-      if (inner) {
-        if (auto result = inner()) return result;
-      }
-      auto item = items();
-      if (!item) return std::nullopt;
-      inner = expand(std::move(*item));
-    }
-  };
+  return [items = std::move(items), expand = std::move(expand), inner = Inner{}]() mutable ->
+         typename Inner::result_type {
+           while (true) {
+             if (inner) {
+               if (auto result = inner()) return result;
+             }
+             auto item = items();
+             if (!item) return std::nullopt;
+             inner = expand(std::move(*item));
+           }
+         };
 }
 
 }  // namespace riffle::instance
