@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <malloc.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <fstream>
 #include <mutex>
 #include <string>
+#include <vector>
 
 namespace riffle::search {
 namespace {
@@ -23,30 +25,54 @@ std::uint64_t resident_bytes() {
   return resident * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
-// A line of /proc/self/cgroup is "number:controllers:path". The limit of every enclosing group applies.
-std::uint64_t within_cgroups(std::uint64_t bytes) {
+// The folders of this process's cgroup and those that enclose it, whose limits all apply. A line of /proc/self/cgroup
+// is "number:controllers:path".
+std::vector<std::filesystem::path> cgroup_folders(const std::string& controller) {
+  std::vector<std::filesystem::path> folders;
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) {
+    if (!unified && line.find(":" + controller + ":") == std::string::npos &&
+        line.find(":" + controller + ",") == std::string::npos) {
       continue;
     }
-    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/" + controller;
     for (const auto& part : std::filesystem::path(line.substr(line.find('/')))) {
-      folder /= part.relative_path();
-      if (std::uint64_t limit = 0;
-          std::ifstream(folder / (unified ? "memory.max" : "memory.limit_in_bytes")) >> limit) {
-        bytes = std::min(bytes, limit);
-      }
+      folders.push_back(folder /= part.relative_path());
     }
   }
-  return bytes;
+  return folders;
 }
 
 }  // namespace
 
 std::uint64_t default_memory_limit() {
-  return within_cgroups(static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))) / 10 * 9;
+  auto bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  for (const auto& folder : cgroup_folders("memory")) {
+    for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+      if (std::uint64_t limit = 0; std::ifstream(folder / file) >> limit) {
+        bytes = std::min(bytes, limit);
+      }
+    }
+  }
+  return bytes / 10 * 9;
+}
+
+unsigned default_threads() {
+  cpu_set_t allowed;
+  std::int64_t cores =
+      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  for (const auto& folder : cgroup_folders("cpu")) {
+    std::int64_t quota = 0;
+    std::int64_t period = 0;
+    std::ifstream(folder / "cpu.max") >> quota >> period;
+    std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(folder / "cpu.cfs_period_us") >> period;
+    if (quota > 0 && period > 0) {
+      cores = std::min(cores, (quota + period - 1) / period);
+    }
+  }
+  return static_cast<unsigned>(std::max<std::int64_t>(cores, 1));
 }
 
 Limits::Limits(std::uint64_t memory, std::optional<double> seconds)

@@ -19,6 +19,9 @@ class Stopped : public std::runtime_error {
 // Nine tenths of what the machine, or this process's cgroup, has.
 std::uint64_t default_memory_limit();
 
+// The cores that this process may use, by its affinity mask and its cgroup's quota.
+unsigned default_threads();
+
 // Watches the whole process from a thread of its own, so that asking is one load.
 class Limits {
  public:
