@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "eval/value.hpp"
 #include "instance/family.hpp"
 #include "system/environment.hpp"
 
@@ -20,6 +21,7 @@ struct Selection {
   std::vector<std::string> claims;
   std::vector<lang::Setting> overrides;  // keys: topology, initiators, ids, set, scenario, routes, network, timing
   bool reduce = true;
+  bool needs_claims = true;  // not so for a walk through a model
 };
 
 struct Expectation {

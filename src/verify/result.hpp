@@ -58,6 +58,8 @@ struct ClaimResult {
   [[nodiscard]] std::optional<Span> span() const;  // over the whole table
   // The verdict, or the count of failing instances, is known and is not the expected one.
   [[nodiscard]] bool differs() const;
+  // The search ended before it could tell whether that is so.
+  [[nodiscard]] bool undecided() const;
 };
 
 struct CheckResult {
@@ -80,6 +82,7 @@ struct CheckResult {
   std::vector<lang::PointId> unreached;  // code that never ran, messages never sent, premises never true
   std::set<std::uint32_t> unread;        // kinds of message left in some final state
 
+  [[nodiscard]] bool finished() const;       // the whole family is covered, and no claim is incomplete
   [[nodiscard]] bool states_differ() const;  // from `expect states`
 };
 

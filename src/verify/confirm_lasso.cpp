@@ -1,0 +1,161 @@
+#include "verify/confirm_lasso.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace riffle::verify {
+namespace {
+
+using eval::Formula;
+using system::EventKind;
+using Strength = lang::Fairness::Strength;
+using Subject = lang::Fairness::Subject;
+
+// A set of steps that must not be put off for ever.
+struct Obligation {
+  enum class Kind : std::uint8_t { node, channel, name, round, tick };
+  Kind kind = Kind::node;
+  std::uint32_t owner = 0;  // a node or a channel
+  lang::EventName name = 0;
+  Strength strength = Strength::weak;
+  friend auto operator<=>(const Obligation&, const Obligation&) = default;
+};
+
+Strength strength_of(const lang::Program& program, Subject subject, lang::EventName name = 0) {
+  Strength strength = subject == Subject::event ? Strength::none : Strength::weak;
+  for (const lang::Fairness& line : program.fairness) {
+    if (line.subject == subject && (subject != Subject::event || line.event == name)) {
+      strength = line.strength;
+    }
+  }
+  return strength;
+}
+
+void add_obligations(const lang::Program& program, const system::Step& step, std::set<Obligation>& out) {
+  using Kind = Obligation::Kind;
+  const system::Event& event = step.event;
+  if (event.is_fault()) {
+    return;
+  }
+  if (event.kind == EventKind::round || event.kind == EventKind::tick) {
+    out.insert({event.kind == EventKind::round ? Kind::round : Kind::tick});
+  } else if (event.channel != system::no_channel) {
+    out.insert({Kind::channel, event.channel, 0, strength_of(program, Subject::channels)});
+  } else {
+    out.insert({Kind::node, event.node, 0, strength_of(program, Subject::nodes)});
+  }
+  for (lang::EventName name = 0; name < program.event_names.size(); ++name) {
+    if (takes(step, {event.node, name})) {
+      out.insert({Kind::name, event.node, name, strength_of(program, Subject::event, name)});
+    }
+  }
+}
+
+std::string describe(const system::World& world, const Obligation& obligation) {
+  const std::vector<std::string>& names = world.machine().instance().topology->names;
+  switch (obligation.kind) {
+    case Obligation::Kind::node:
+      return fmt::format("the steps of node {}", names[obligation.owner]);
+    case Obligation::Kind::channel:
+      return fmt::format("a message to node {}", names[world.channels()[obligation.owner].to]);
+    case Obligation::Kind::name:
+      return fmt::format("'{}' of node {}", world.machine().program().event_names[obligation.name],
+                         names[obligation.owner]);
+    case Obligation::Kind::round:
+      return "the next round";
+    case Obligation::Kind::tick:
+      break;
+  }
+  return "the next tick";
+}
+
+// A position is a state with the step that leaves it. After the last comes the first of the loop.
+class Lasso {
+ public:
+  Lasso(const Trace& trace, std::size_t loop, Referee& referee)
+      : trace_(trace), referee_(referee), loop_(loop), size_(std::max(trace.steps.size(), loop + 1)) {}
+
+  // The formula's truth at each position.
+  std::vector<bool> truth(const Formula& formula) {
+    std::vector<std::vector<bool>> operands;
+    for (const Formula& operand : formula.operands) {
+      operands.push_back(truth(operand));
+    }
+    // `always` is a greatest fixed point; `eventually` and `until` are least ones. Two passes backwards reach them.
+    std::vector<bool> result(size_, formula.op == Formula::Op::always);
+    for (int pass = formula.operands.empty() ? 1 : 0; pass < 2; ++pass) {
+      for (std::size_t at = size_; at-- > 0;) {
+        result[at] = value(formula, operands, at, result[after(at)]);
+      }
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::size_t after(std::size_t at) const { return at + 1 < size_ ? at + 1 : loop_; }
+
+  bool value(const Formula& formula, const std::vector<std::vector<bool>>& operands, std::size_t at, bool later) {
+    const auto here = [&](const std::vector<bool>& operand) { return operand[at]; };
+    switch (formula.op) {
+      case Formula::Op::condition:
+        return referee_.test(formula.condition, trace_.state(at));
+      case Formula::Op::did:
+        return at < trace_.steps.size() && takes(trace_.steps[at], formula.did);
+      case Formula::Op::negation:
+        return !operands[0][at];
+      case Formula::Op::conjunction:
+        return std::ranges::all_of(operands, here);
+      case Formula::Op::disjunction:
+        return std::ranges::any_of(operands, here);
+      case Formula::Op::always:
+        return operands[0][at] && later;
+      case Formula::Op::eventually:
+        return operands[0][at] || later;
+      case Formula::Op::next:
+        return operands[0][after(at)];
+      case Formula::Op::until:
+        break;
+    }
+    return operands[1][at] || (operands[0][at] && later);
+  }
+
+  const Trace& trace_;
+  Referee& referee_;
+  std::size_t loop_;
+  std::size_t size_;
+};
+
+}  // namespace
+
+std::optional<std::string> neglected(const Trace& trace, std::size_t loop) {
+  const system::World& world = trace.stage->world;
+  std::set<Obligation> taken;
+  std::map<Obligation, std::size_t> times_enabled;
+  for (std::size_t at = loop; at < trace.steps.size(); ++at) {
+    add_obligations(*trace.stage->program, trace.steps[at], taken);
+    std::set<Obligation> enabled;
+    for (const system::Step& step : world.steps(trace.state(at))) {
+      add_obligations(*trace.stage->program, step, enabled);
+    }
+    for (const Obligation& obligation : enabled) {
+      ++times_enabled[obligation];
+    }
+  }
+  for (const auto& [obligation, times] : times_enabled) {
+    const bool due = obligation.strength == Strength::strong ||
+                     (obligation.strength == Strength::weak && times == trace.steps.size() - loop);
+    if (due && !taken.contains(obligation)) {
+      return describe(world, obligation);
+    }
+  }
+  return {};
+}
+
+bool satisfies(const Trace& trace, std::size_t loop, const Formula& formula, Referee& referee) {
+  return Lasso(trace, loop, referee).truth(formula)[0];
+}
+
+}  // namespace riffle::verify

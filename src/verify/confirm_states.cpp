@@ -1,0 +1,143 @@
+#include "verify/confirm_states.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace riffle::verify {
+namespace {
+
+using system::State;
+using system::Step;
+using Kind = lang::Cutoff::Kind;
+
+// The states met so far, handed out breadth first.
+class Frontier {
+ public:
+  void add(State state) {
+    if (const auto [place, added] = seen_.insert(std::move(state)); added) {
+      order_.push_back(&*place);
+    }
+  }
+  const State* next() { return taken_ < order_.size() ? order_[taken_++] : nullptr; }
+  std::set<State>& seen() { return seen_; }
+
+ private:
+  std::set<State> seen_;
+  std::vector<const State*> order_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace
+
+bool takes(const Step& step, const eval::Did& did) {
+  return step.event.runs_code() && step.event.node == did.node &&
+         (step.outcome.name == did.name || std::ranges::count(step.outcome.marks, did.name) > 0);
+}
+
+Referee::Referee(const system::World& world, const search::Limits& limits) : world_(world), limits_(limits) {
+  for (std::uint32_t cutoff = 0; cutoff < world.machine().program().cutoffs.size(); ++cutoff) {
+    cutoffs_.push_back(eval::cutoff_condition(world.machine(), cutoff));
+  }
+}
+
+const lang::Cutoff* Referee::cutoff(Kind kind, const State& state) const {
+  for (std::size_t i = 0; i < cutoffs_.size(); ++i) {
+    const lang::Cutoff& cutoff = world_.machine().program().cutoffs[i];
+    if (cutoff.kind == kind) {
+      const eval::Snapshot now = world_.snapshot(state);
+      if (eval::test(world_.machine(), cutoffs_[i], {&now}) == (kind == Kind::stop)) {
+        return &cutoff;
+      }
+    }
+  }
+  return nullptr;
+}
+
+bool Referee::is_final(const State& state) const {
+  return cutoff(Kind::stop, state) == nullptr && system::is_final(world_.steps(state));
+}
+
+template <class Question>
+auto Referee::ask(Question question, const eval::Condition& condition, const State& state, const State* next) {
+  std::vector<bool> answers;
+  for (const eval::Formula& goal : eval::goals(world_.machine(), condition)) {
+    answers.push_back(can(goal, state));
+  }
+  const eval::Snapshot before = world_.snapshot(state);
+  const eval::Snapshot after = next == nullptr ? eval::Snapshot{} : world_.snapshot(*next);
+  return question(world_.machine(), condition, eval::Situation{&before, next == nullptr ? nullptr : &after, &answers});
+}
+
+bool Referee::test(const eval::Condition& condition, const State& state, const State* next) {
+  return ask(eval::test, condition, state, next);
+}
+
+std::vector<eval::Reading> Referee::readings(const eval::Condition& condition, const State& state, const State* next) {
+  return ask(eval::readings, condition, state, next);
+}
+
+// Whether this one state answers can(goal) with yes. If not, `steps` are its steps.
+bool Referee::settles(const eval::Formula& goal, const State& state, std::vector<Step>& steps) try {
+  const bool is_did = goal.op == eval::Formula::Op::did;
+  if (cutoff(Kind::constraint, state) != nullptr || cutoff(Kind::stop, state) != nullptr ||
+      (!is_did && test(goal.condition, state))) {
+    return true;
+  }
+  steps = world_.steps(state);
+  return std::ranges::any_of(steps, [&](const Step& s) { return !s.arrives() || (is_did && takes(s, goal.did)); });
+} catch (const eval::Failure&) {
+  return true;
+}
+
+bool Referee::can(const eval::Formula& goal, const State& from) {
+  auto prospects = std::ranges::find_if(prospects_, [&](const Prospects& other) {
+    return other.goal.op == goal.op && other.goal.condition == goal.condition && other.goal.did == goal.did;
+  });
+  if (prospects == prospects_.end()) {
+    prospects = prospects_.insert(prospects, {goal});
+  }
+  std::map<State, bool>& known = prospects->known;
+  Frontier frontier;
+  frontier.add(from);
+  while (const State* state = frontier.next()) {
+    limits_.check();
+    std::vector<Step> steps;
+    const auto answer = known.find(*state);
+    if (answer != known.end() ? answer->second : settles(goal, *state, steps)) {
+      return known[from] = true;
+    }
+    for (Step& step : steps) {
+      frontier.add(std::move(step.next));
+    }
+  }
+  while (!frontier.seen().empty()) {
+    known.emplace(std::move(frontier.seen().extract(frontier.seen().begin()).value()), false);
+  }
+  return false;
+}
+
+bool Referee::reachable(const eval::Condition& condition) {
+  Frontier frontier;
+  for (system::Start& start : world_.starts(world_.machine().instance().initiators)) {
+    if (start.failure() == nullptr) {
+      frontier.add(std::move(start.state));
+    }
+  }
+  while (const State* state = frontier.next()) {
+    limits_.check();
+    if (cutoff(Kind::constraint, *state) != nullptr) {
+      continue;
+    }
+    if (test(condition, *state)) {
+      return true;
+    }
+    for (Step& step : cutoff(Kind::stop, *state) == nullptr ? world_.steps(*state) : std::vector<Step>{}) {
+      if (step.arrives()) {
+        frontier.add(std::move(step.next));
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace riffle::verify
