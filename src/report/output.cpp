@@ -100,6 +100,8 @@ void write_file(const fs::path& path, std::string_view content) try {
   refuse(path, error.code());
 }
 
+bool is_standard_output(const fs::path& path) { return standard_stream(path) == STDOUT_FILENO; }
+
 void require_writable(const fs::path& path) try {
   if (standard_stream(path) || fs::is_other(path)) {
     return;

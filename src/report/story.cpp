@@ -247,6 +247,9 @@ Story tell(const verify::Trace& trace, const verify::Confirmation& confirmation)
       actor.variables.push_back(variable.name);
     }
   }
+  if (machine.instance().scenario) {
+    story.resources = machine.instance().scenario->resources;
+  }
   Narrator narrator(world, story);
   narrator.start(trace.start);
   for (const system::Step& step : trace.steps) {

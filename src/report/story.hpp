@@ -69,7 +69,8 @@ struct Story {
   bool shortest = true;
   bool timed = false;  // there is a clock to show
 
-  std::vector<Actor> actors;  // one for each node
+  std::vector<Actor> actors;           // one for each node
+  std::vector<std::string> resources;  // their names, if the nodes are agents
   std::vector<Message> messages;
   std::vector<Frame> frames;
   // After the last frame the run is back in the state of this one, for ever. If it is the last, the run stays there.

@@ -1,0 +1,150 @@
+#include "report/json_report.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "instance/family.hpp"
+
+namespace riffle::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using verify::CheckResult;
+using verify::ClaimResult;
+
+constexpr int report_format = 1;
+constexpr std::array<const char*, 10> kind_names{"invariant",   "at_end",     "step",        "reachable",
+                                                 "recoverable", "terminates", "no_deadlock", "message_bound",
+                                                 "time_bound",  "ltl"};
+
+Json location(const lang::Location& where) {
+  return {{"file", where.source ? where.source->path.string() : ""}, {"line", where.line}, {"column", where.column}};
+}
+
+// A string and not null, which jq and JavaScript would take to be below any limit.
+void add_span(Json& json, const verify::Span& span) {
+  json["max"] = span.max == verify::unbounded ? Json("unbounded") : Json(span.max);
+  if (span.min != verify::unbounded) {
+    json["min"] = span.min;
+  }
+}
+
+Json run_of(const verify::Evidence& evidence) {
+  const verify::Trace& trace = evidence.trace;
+  const eval::Instance& instance = trace.stage->machine.instance();
+  Json json{{"instance", instance::describe(instance)},
+            {"nodes", instance.size()},
+            {"steps", trace.steps.size()},
+            {"shortest", trace.shortest},
+            {"reason", evidence.confirmation.reason}};
+  if (trace.loop) {
+    json["loop"] = *trace.loop;
+  }
+  if (evidence.confirmation.measured) {
+    json["measured"] = *evidence.confirmation.measured;
+  }
+  if (evidence.confirmation.failure) {
+    json["error_at"] = location(evidence.confirmation.failure->where);
+  }
+  return json;
+}
+
+Json claim_of(const CheckResult& check, const ClaimResult& claim) {
+  const lang::Claim* written = stated(check, claim);
+  Json json{{"name", claim.name},
+            {"kind", written == nullptr ? "built_in" : kind_names.at(static_cast<std::size_t>(written->kind))},
+            {"verdict", name_of(claim.verdict)},
+            {"expected", name_of(claim.expected)}};
+  if (claim.verdict == verify::Verdict::incomplete) {
+    json["reason"] = claim.why_incomplete;
+  }
+  if (claim.failing) {
+    json["failing_instances"] = *claim.failing;
+  }
+  if (claim.expected_failing) {
+    json["expected_failing_instances"] = *claim.expected_failing;
+  }
+  if (const std::optional<verify::Span> span = claim.span(); span && written != nullptr) {
+    add_span(json, *span);
+    for (const auto& [key, figures] : claim.table) {
+      Json row{{written->uses_diameter ? "diameter" : "nodes", key.key}, {"bound", key.limit}};
+      add_span(row, figures);
+      json["table"].push_back(row);
+    }
+  }
+  if (claim.evidence) {
+    json[claim.evidence->trace.witness ? "witness" : "counterexample"] = run_of(*claim.evidence);
+  }
+  return json;
+}
+
+Json coverage_of(const CheckResult& check) {
+  const lang::Program& program = *check.plan.program;
+  Json json{{"unreached", Json::array()}, {"unread", Json::array()}};
+  for (const lang::PointId point : check.unreached) {
+    Json entry = location(program.points[point].where);
+    entry["what"] = program.points[point].what;
+    json["unreached"].push_back(entry);
+  }
+  for (const std::uint32_t kind : check.unread) {
+    json["unread"].push_back(program.messages[kind].name);
+  }
+  return json;
+}
+
+Json check_of(const CheckResult& check) {
+  const verify::Plan& plan = check.plan;
+  Json json{{"name", plan.name},
+            {"spec", plan.program->spec_path.string()},
+            {"family", check.family},
+            {"network", system::describe_network(plan.environment)},
+            {"timing", system::describe_timing(plan.environment)},
+            {"set", Json::array()},
+            {"family_size", check.family_size},
+            {"instances", check.instances},
+            {"set_aside", check.set_aside},
+            {"states", check.states},
+            {"transitions", check.transitions},
+            {"seconds", check.seconds},
+            {"cutoffs", check.cutoffs},
+            {"cut", check.cut},
+            {"reductions", check.reductions}};
+  for (const lang::Setting& setting : plan.settings) {
+    if (setting.key == "set") {
+      json["set"].push_back(setting.value);
+    }
+  }
+  if (plan.expected_states) {
+    json["expected_states"] = *plan.expected_states;
+  }
+  if (!check.fairness.empty()) {
+    json["fairness"] = check.fairness;
+  }
+  for (const ClaimResult& claim : check.claims) {
+    json["claims"].push_back(claim_of(check, claim));
+  }
+  if (searched_to_the_end(check)) {
+    json["coverage"] = coverage_of(check);
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string json_report(const Findings& findings) {
+  Json json{{"format", report_format},
+            {"exit_code", static_cast<int>(status_of(findings))},
+            {"checks", Json::array()},
+            {"warnings", Json::array()}};
+  for (const CheckResult& check : findings.checks) {
+    json["checks"].push_back(check_of(check));
+  }
+  for (const Warning& warning : findings.warnings) {
+    Json entry{{"spec", warning.spec.string()}, {"kind", warning.kind}, {"message", warning.message}};
+    entry.update(location(warning.where));
+    json["warnings"].push_back(entry);
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace riffle::report

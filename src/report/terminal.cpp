@@ -1,0 +1,189 @@
+#include "report/terminal.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+namespace riffle::report {
+namespace {
+
+using lang::Relation;
+using verify::CheckResult;
+using verify::ClaimResult;
+using verify::Verdict;
+
+constexpr std::size_t claim_indent = 2;
+constexpr std::size_t verdict_width = 12;
+constexpr std::size_t detail_indent = 6;
+
+Tone tone_of(Status status) {
+  if (status == Status::as_expected) {
+    return Tone::good;
+  }
+  return status == Status::incomplete ? Tone::doubtful : Tone::bad;
+}
+
+std::string figure(std::int64_t value) { return value == verify::unbounded ? "unbounded" : std::to_string(value); }
+
+// How far the nearest run stays from the limit; negative if one passes it.
+std::string slack(Relation relation, std::int64_t limit, const verify::Span& span) {
+  const std::int64_t nearest = relation == Relation::at_least ? span.min : span.max;
+  if (nearest == verify::unbounded) {
+    return "-";
+  }
+  if (relation == Relation::exactly) {
+    return std::to_string(std::min(limit - span.max, span.min == verify::unbounded ? 0 : span.min - limit));
+  }
+  return std::to_string(relation == Relation::at_most ? limit - nearest : nearest - limit);
+}
+
+// The table lies on its side, a column for each size, to keep it five lines high.
+void print_table(Lines& out, const lang::Claim& claim, const std::map<verify::Row, verify::Span>& table) {
+  constexpr std::size_t widest = 90;
+  const std::array<std::string, 5> heads{claim.uses_diameter ? "diameter" : "nodes   ", "bound   ", "most    ",
+                                         "least   ", "slack   "};
+  for (auto row = table.begin(); row != table.end();) {
+    std::array<std::string, 5> lines = heads;
+    for (; row != table.end() && lines[0].size() < widest; ++row) {
+      const auto& [key, span] = *row;
+      const std::array<std::string, 5> cells{std::to_string(key.key), std::to_string(key.limit), figure(span.max),
+                                             span.min == verify::unbounded ? "-" : figure(span.min),
+                                             slack(claim.relation, key.limit, span)};
+      const std::size_t width = std::max<std::size_t>(std::ranges::max(cells, {}, &std::string::size).size(), 2) + 2;
+      for (std::size_t line = 0; line < lines.size(); ++line) {
+        lines.at(line) += fmt::format("{:>{}}", cells.at(line), width);
+      }
+    }
+    for (const std::string& line : lines) {
+      out.begin(claim_indent + verdict_width + 2).add(line, Tone::faint);
+    }
+  }
+}
+
+// What stands beside the verdict, apart from the word itself.
+std::vector<std::string> remarks(const CheckResult& check, const Item& item) {
+  const ClaimResult& claim = *item.claim;
+  std::vector<std::string> result;
+  std::string rest = item.summary.substr(std::string_view(name_of(claim.verdict)).size());
+  rest.erase(0, rest.find_first_not_of(",: "));
+  if (!rest.empty()) {
+    result.push_back(rest);
+  }
+  const lang::Claim* written = stated(check, claim);
+  if (written != nullptr && !claim.table.empty()) {
+    result.push_back(written->text);
+  }
+  if (claim.verdict != Verdict::incomplete && !check.cutoffs.empty()) {
+    result.push_back(fmt::format("within {}{}", fmt::join(check.cutoffs, ", "), check.cut ? "" : " (nothing cut off)"));
+  }
+  if (written != nullptr && written->kind == lang::ClaimKind::ltl && !check.fairness.empty()) {
+    result.push_back("fairness: " + check.fairness);
+  }
+  return result;
+}
+
+void print_claim(Lines& out, const CheckResult& check, const Item& item, std::size_t name_width, const Detail& detail) {
+  const ClaimResult& claim = *item.claim;
+  const std::vector<std::string> beside = remarks(check, item);
+  out.begin(claim_indent).add(fmt::format("{:<{}}", name_of(claim.verdict), verdict_width), tone_of(item.status));
+  out.add(beside.empty() ? item.name : fmt::format("{:<{}}  {}", item.name, name_width, fmt::join(beside, "; ")));
+  if (const lang::Claim* written = stated(check, claim)) {
+    print_table(out, *written, claim.table);
+  }
+  if (!claim.evidence) {
+    return;
+  }
+  if (detail.all_runs ||
+      (item.status == Status::differs && claim.verdict != claim.expected && claim.verdict == Verdict::violated)) {
+    out.begin(0);
+    print_story(out, tell(claim.evidence->trace, claim.evidence->confirmation), detail_indent);
+    out.begin(0);
+  } else {
+    const char* lead = claim.evidence->trace.witness ? "witness on " : "on ";
+    out.begin(claim_indent + verdict_width + 2).add(lead + outline(*claim.evidence), Tone::faint);
+  }
+}
+
+std::string assumptions(const CheckResult& check) {
+  const verify::Plan& plan = check.plan;
+  std::string text = fmt::format("{}; {}; {}", check.family, system::describe_network(plan.environment),
+                                 system::describe_timing(plan.environment));
+  for (const lang::Setting& setting : plan.settings) {
+    text += setting.key == "set" ? "; " + setting.value : "";
+  }
+  return text;
+}
+
+std::string effort(const CheckResult& check) {
+  std::string text = check.instances == check.family_size ? "" : grouped(check.instances) + " of ";
+  text += counted(check.family_size, "instance");
+  if (check.set_aside > 0) {
+    text += fmt::format(" ({} set aside by 'only where')", grouped(check.set_aside));
+  }
+  return fmt::format("{}, {}, {}, {:.2f} s", text, counted(check.states, "state"),
+                     counted(check.transitions, "transition"), check.seconds);
+}
+
+}  // namespace
+
+void print_check(Lines& out, const CheckResult& check, const Detail& detail) {
+  out.begin(0).add(fmt::format("Check {} of {}", check.plan.name, check.plan.program->spec_path.string()),
+                   Tone::strong);
+  out.begin(claim_indent).add(assumptions(check), Tone::faint);
+  const std::vector<Item> lines = items(check);
+  std::size_t name_width = 0;
+  for (const Item& item : lines) {
+    name_width = std::max(name_width, item.name.size());
+  }
+  for (const Item& item : lines) {
+    if (item.claim != nullptr) {
+      print_claim(out, check, item, name_width, detail);
+      continue;
+    }
+    constexpr std::array<const char*, 4> words{"matches", "differs", "", "incomplete"};
+    out.begin(claim_indent)
+        .add(fmt::format("{:<{}}", words.at(static_cast<std::size_t>(item.status)), verdict_width),
+             tone_of(item.status))
+        .add(fmt::format("{:<{}}  {}", item.name, name_width, item.summary));
+  }
+  for (const std::string& reduction : detail.reductions ? check.reductions : std::set<std::string>{}) {
+    out.begin(claim_indent).add(reduction, Tone::faint);
+  }
+  out.begin(claim_indent).add(effort(check), Tone::faint).begin(0);
+}
+
+void print_summary(Lines& out, const Findings& findings) {
+  for (const Warning& warning : findings.warnings) {
+    const bool several = findings.checks.front().plan.program != findings.checks.back().plan.program;
+    out.begin(0).add("warning: ", Tone::doubtful).add(place_of(warning.where) + ": " + warning.message);
+    out.add(several ? fmt::format(" ({})", warning.spec.string()) : "");
+  }
+  std::map<Status, std::uint64_t> counts;
+  std::vector<std::string> wrong;
+  for (const CheckResult& check : findings.checks) {
+    for (const Item& item : items(check)) {
+      ++counts[item.status];
+      if (item.status == Status::differs) {
+        wrong.push_back(
+            fmt::format("{}: {} in {}: {}", place_of(item.where), item.name, check.plan.name, item.summary));
+      }
+    }
+  }
+  for (const std::string& line : wrong) {
+    out.begin(0).add("error: ", Tone::bad).add(line);
+  }
+  std::string text = counted(counts[Status::as_expected], "verdict") + " as expected";
+  text += counts[Status::differs] > 0 ? fmt::format(", {} not", grouped(counts[Status::differs])) : "";
+  text += counts[Status::incomplete] > 0 ? fmt::format(", {} incomplete", grouped(counts[Status::incomplete])) : "";
+  if (!findings.warnings.empty()) {
+    text += fmt::format(", {}{}", counted(findings.warnings.size(), "warning"), findings.strict ? " (--strict)" : "");
+  }
+  constexpr std::array<const char*, 4> words{"Passed", "Failed", "", "Incomplete"};
+  const Status status = status_of(findings);
+  out.begin(0).add(words.at(static_cast<std::size_t>(status)), tone_of(status));
+  out.add(fmt::format(": {}, in {}", text, counted(findings.checks.size(), "check")));
+}
+
+}  // namespace riffle::report

@@ -1,0 +1,202 @@
+// The part of terminal.hpp that shows one run.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "instance/family.hpp"
+#include "report/terminal.hpp"
+
+namespace riffle::report {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::size_t most_readings = 24;
+
+std::string joined(const Words& words, std::string_view separator = ", ") {
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
+Words node_names(const Story& story, const std::vector<NodeId>& nodes) {
+  Words names;
+  for (const NodeId node : nodes) {
+    names.push_back(story.actors[node].name);
+  }
+  return names;
+}
+
+// Equal messages from one node are told together, as they were most likely written.
+Words sends(const Story& story, const Frame& frame) {
+  Words result;
+  const Message* previous = nullptr;
+  for (const MessageId id : frame.sent) {
+    const Message& message = story.messages[id];
+    const std::string& receiver = story.actors[message.to].name;
+    if (previous != nullptr && previous->text == message.text && previous->from == message.from) {
+      result.back() += ", " + receiver;
+    } else {
+      const std::string sender = frame.event ? "" : story.actors[message.from].name + " ";
+      result.push_back(fmt::format("{}sends {} to {}", sender, message.text, receiver));
+    }
+    previous = &message;
+  }
+  return result;
+}
+
+std::string assignment(const Story& story, const Frame& frame, const Change& change) {
+  return fmt::format("{} = {}", story.actors[change.node].variables[change.variable],
+                     frame.nodes[change.node].values[change.variable]);
+}
+
+std::size_t margin(const Story& story) { return story.timed ? 13 : 6; }
+
+void print_variables(Lines& out, const Story& story, const Frame& frame, std::size_t indent) {
+  for (NodeId node = 0; node < frame.nodes.size(); ++node) {
+    Words values;
+    for (std::size_t variable = 0; variable < frame.nodes[node].values.size(); ++variable) {
+      values.push_back(assignment(story, frame, {node, variable}));
+    }
+    if (!values.empty()) {
+      out.begin(indent).add(fmt::format("node {}: {}", story.actors[node].name, joined(values)), Tone::faint);
+    }
+  }
+}
+
+Words situation(const Story& story, const NodeFrame& node) {
+  Words parts;
+  const auto resources = [&](const char* verb, const std::vector<eval::ResourceId>& ids) {
+    Words names;
+    for (const eval::ResourceId id : ids) {
+      names.push_back(story.resources.at(id));
+    }
+    if (!names.empty()) {
+      parts.push_back(fmt::format("{} {}", verb, joined(names)));
+    }
+  };
+  if (node.crashed) {
+    parts.emplace_back("crashed");
+  }
+  if (node.view.label && !node.view.label->empty()) {
+    parts.push_back(*node.view.label);
+  }
+  resources("is at", node.view.at);
+  resources("holds", node.view.holds);
+  resources("wants", node.view.wants);
+  if (!node.view.points_to.empty()) {
+    parts.push_back("points to " + joined(node_names(story, node.view.points_to)));
+  }
+  if (!node.view.waits_for.empty()) {
+    parts.push_back("waits for " + joined(node_names(story, node.view.waits_for)));
+  }
+  if (node.waiting_at && !node.crashed) {
+    parts.push_back("waits at " + place_of(*node.waiting_at));
+  }
+  return parts;
+}
+
+void print_situation(Lines& out, const Story& story, std::size_t indent) {
+  const Frame& last = story.frames.back();
+  for (NodeId node = 0; node < last.nodes.size(); ++node) {
+    if (const Words parts = situation(story, last.nodes[node]); !parts.empty()) {
+      out.begin(indent).add(fmt::format("node {}: {}", story.actors[node].name, joined(parts, "; ")));
+    }
+  }
+  if (!story.circle.empty()) {
+    const Words names = node_names(story, story.circle);
+    out.begin(indent).add(fmt::format("circle of waiting: {} -> {}", joined(names, " -> "), names[0]), Tone::strong);
+  }
+  Words flying;
+  for (const MessageId id : last.in_flight) {
+    const Message& message = story.messages[id];
+    flying.push_back(
+        fmt::format("{} from {} to {}", message.text, story.actors[message.from].name, story.actors[message.to].name));
+  }
+  if (!flying.empty()) {
+    out.begin(indent).add("in flight: " + joined(flying, "; "));
+  }
+}
+
+void print_ending(Lines& out, const Story& story, std::size_t indent) {
+  const verify::Confirmation& verdict = story.confirmation;
+  const Tone tone = verdict.shows && !story.witness ? Tone::bad : Tone::strong;
+  if (!verdict.reason.empty()) {
+    out.begin(indent).add(
+        fmt::format("{}{}: {}", story.claim, story.binding.empty() ? "" : " for " + story.binding, verdict.reason),
+        tone);
+  }
+  if (verdict.failure) {
+    const std::string diagnostic = lang::render(verdict.failure->where, verdict.failure->message);
+    for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+      end = diagnostic.find('\n', begin);
+      out.begin(indent + 2)
+          .add(begin == 0 ? "at " + place_of(verdict.failure->where) : diagnostic.substr(begin, end - begin));
+    }
+  } else if (!story.statement.empty()) {
+    out.begin(indent + 2).add("claim: " + story.statement);
+  }
+  for (std::size_t i = 0; i < std::min(verdict.readings.size(), most_readings); ++i) {
+    out.begin(indent + 2).add(i == 0 ? "where: " : "       ");
+    out.add(fmt::format("{} = {}", verdict.readings[i].expression, verdict.readings[i].value));
+  }
+  if (verdict.readings.size() > most_readings) {
+    out.add(fmt::format(", and {} more", verdict.readings.size() - most_readings));
+  }
+}
+
+}  // namespace
+
+void print_frame(Lines& out, const Story& story, std::size_t frame, std::size_t indent) {
+  const Frame& shown = story.frames[frame];
+  out.begin(indent).add(fmt::format("{:>4}. ", frame), Tone::faint);
+  out.add(story.timed ? fmt::format("t={:<4} ", shown.clock) : "", Tone::faint);
+  out.add(shown.text, shown.event && shown.event->is_fault() ? Tone::doubtful : Tone::plain);
+  out.add(shown.choices.empty() ? "" : ", choosing " + joined(shown.choices));
+  for (const std::string& send : sends(story, shown)) {
+    out.add("; " + send);
+  }
+  if (shown.failure) {
+    out.add("; ").add("fails: " + shown.failure->message, Tone::bad);
+  }
+  Words changes;
+  for (const Change& change : shown.changes) {
+    changes.push_back(assignment(story, shown, change));
+  }
+  if (!changes.empty()) {
+    out.add("   ").add(fmt::format("[{}]", joined(changes)), Tone::strong);
+  }
+  if (frame == 0) {
+    print_variables(out, story, shown, indent + margin(story) + 2);
+  }
+}
+
+void print_state(Lines& out, const Story& story, std::size_t indent) {
+  print_variables(out, story, story.frames.back(), indent);
+  print_situation(out, story, indent);
+}
+
+void print_story(Lines& out, const Story& story, std::size_t indent) {
+  const std::size_t length = story.frames.size() - 1;
+  out.begin(indent).add(fmt::format("{} on {}", story.witness ? "Witness" : "Run", story.instance), Tone::strong);
+  out.add(story.shortest ? "" : " (from a reduced search; --no-reduce may find a shorter one)", Tone::faint);
+  for (std::size_t frame = 0; frame <= length; ++frame) {
+    print_frame(out, story, frame, indent);
+    if (story.loop == frame) {
+      out.begin(indent + 2).add(frame == length ? "-- the run stays here for ever --" : "-- loop --", Tone::doubtful);
+    }
+  }
+  if (story.loop && *story.loop < length) {
+    out.begin(indent + 2).add(fmt::format("-- back to step {}, for ever --", *story.loop + 1), Tone::doubtful);
+  }
+  print_situation(out, story, indent + 2);
+  print_ending(out, story, indent);
+}
+
+std::string outline(const verify::Evidence& evidence) {
+  const verify::Trace& trace = evidence.trace;
+  return fmt::format("{}, in {}{}", instance::describe(trace.stage->machine.instance()),
+                     counted(trace.steps.size(), "step"),
+                     trace.loop && *trace.loop < trace.steps.size() ? " with a loop" : "");
+}
+
+}  // namespace riffle::report
