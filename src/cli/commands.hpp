@@ -1,0 +1,44 @@
+// The commands, each with the options that main.cpp fills in. They throw lang::Error and search::Stopped.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "report/findings.hpp"
+#include "report/terminal.hpp"
+#include "search/limits.hpp"
+#include "verify/sweep.hpp"
+
+namespace riffle::cli {
+
+// An output file that is not wanted has an empty name.
+struct CheckOptions {
+  std::vector<std::string> paths;
+  verify::Selection selection;
+  verify::Options search;
+  report::Detail detail;
+  bool strict = false;
+  bool github = false;
+  std::string json;
+  std::string junit;
+  std::string trace_dir;
+};
+report::Status check(const CheckOptions& options, const search::Limits& limits);
+
+struct ReplayOptions {
+  std::string trace;
+  std::string spec;  // empty for the one that the trace names
+};
+report::Status replay(const ReplayOptions& options, const search::Limits& limits);
+
+struct StepOptions {
+  std::string path;  // a spec, a model or a trace
+  verify::Selection selection;
+  bool clock = false;
+  std::uint64_t seed = 1;
+  std::uint64_t random = 0;  // steps to take before the first command
+};
+report::Status step(const StepOptions& options, const search::Limits& limits);
+
+}  // namespace riffle::cli

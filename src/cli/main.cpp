@@ -1,0 +1,281 @@
+// The command line: options, signals and exit codes.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <atomic>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <charconv>
+#include <cmath>
+#include <csignal>
+#include <ctime>
+#include <iostream>
+
+#include "cli/commands.hpp"
+
+namespace riffle::cli {
+namespace {
+
+using report::Status;
+
+constexpr unsigned most_threads = 1024;
+
+constexpr const char* overview = R"(Examples:
+  riffle check specs/tree-election.spec
+  riffle check specs --junit report.xml --trace-dir traces
+  riffle replay traces/NAME.trace.json
+  riffle step specs/tree-election.spec --topology 'path(3)'
+
+'riffle COMMAND --help' lists a command's options.)";
+
+constexpr const char* check_notes = R"(An instance option replaces that setting in the spec's first check, or in those
+named by --check. Only those checks run, and their 'expect' lines are set aside.
+
+Examples:
+  riffle check specs/tree-election.spec --topology 'trees(2..6)' --claim terminates
+  riffle check specs/tree-election.spec --topology 'path(4)' --initiators 0 --ids 2,0,1,3
+  riffle check specs/tree-election.spec --set final_test=as_printed --trace-dir traces
+  riffle check specs --json - --timeout 60 --max-memory 2G
+
+Exit codes:
+  0  every claim has its expected verdict
+  1  some verdict differs from the expected one
+  2  bad input or usage
+  3  no verdict differs, but some claim is incomplete)";
+
+constexpr const char* replay_notes = R"(Example:
+  riffle replay traces/NAME.trace.json
+
+Exit codes:
+  0  the run no longer fails, or can no longer happen
+  1  the claim still fails
+  2  the file is damaged, or the model is missing
+  3  a limit was met)";
+
+constexpr const char* step_notes = R"(Commands are read from standard input; 'help' lists them.
+
+Examples:
+  riffle step specs/tree-election.spec --topology 'path(3)' --initiators 0
+  riffle step traces/NAME.trace.json
+  echo 'save walk.trace.json' | riffle step specs/tree-election.spec --random 50 --seed 7)";
+
+struct Budget {
+  std::optional<std::uint64_t> memory;
+  std::optional<double> seconds;
+};
+
+// The positive number that the text starts with, and the rest.
+std::pair<double, std::string> quantity(const std::string& text) {
+  double number = 0;
+  const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  return {std::isfinite(number) && number > 0 ? number : 0, boost::to_upper_copy(std::string(rest))};
+}
+
+std::uint64_t bytes_in(const std::string& text) {
+  const auto [number, unit] = quantity(text);
+  double scale = 1;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    const double bytes = number * scale;
+    if ((unit == prefix || unit == prefix + "B" || unit == prefix + "IB") && bytes >= 0x1p20 && bytes < 0x1p63) {
+      return static_cast<std::uint64_t>(bytes);
+    }
+    scale *= 1024;
+  }
+  throw lang::Error(fmt::format("--max-memory: '{}' is not a size of at least 1M", text), "write 512M or 1.5G");
+}
+
+double seconds_in(const std::string& text) {
+  const auto [number, unit] = quantity(text);
+  if (number == 0 || !unit.empty()) {
+    throw lang::Error(fmt::format("--timeout: '{}' is not a positive number of seconds", text));
+  }
+  return number;
+}
+
+void add_budget(CLI::App& command, Budget& budget) {
+  command
+      .add_option_function<std::string>(
+          "--max-memory", [&](const std::string& text) { budget.memory = bytes_in(text); },
+          "Give up at this size, such as 512M (default: 90% of what there is)")
+      ->type_name("SIZE")
+      ->group("Search");
+  command
+      .add_option_function<std::string>(
+          "--timeout", [&](const std::string& text) { budget.seconds = seconds_in(text); },
+          "Give up after this long, counted over the whole run")
+      ->type_name("SECONDS")
+      ->group("Search");
+}
+
+CLI::Option* add_names(CLI::App& command, const char* option, std::vector<std::string>& names, const char* help) {
+  return command.add_option(option, names, help)->type_name("NAME")->allow_extra_args(false);
+}
+
+void add_instance_options(CLI::App& command, verify::Selection& selection) {
+  const auto add = [&](const std::string& key, const char* value, const char* help) {
+    const auto keep = [&selection, key](const std::string& text) { selection.overrides.push_back({key, text}); };
+    return command.add_option("--" + key)->description(help)->each(keep)->type_name(value)->group("Instances");
+  };
+  add("topology", "T",
+      "trees(2..6), graphs(3..5), path(n), star(n), binary(n), complete(n),\nwheel(n), ladder(n), ring(n), "
+      "directed_ring(n), grid(w,h),\nedges(0-1, 1-2), or a file");
+  add("initiators", "I", "any, one, all, or nodes such as 0,2");
+  add("ids", "I", "any, index, or a list such as 2,0,1");
+  add("set", "NAME=VALUE", "A parameter of the model (repeatable)")->take_all();
+  add("scenario", "FILE", "Agents and their routes");
+  add("routes", "R", "All tuples of routes, such as '3 on 2x3 length 4 open'");
+  add("network", "N", "fifo, unordered or persistent, and faults: unordered,loss=2,crashes=1");
+  add("timing", "T", "async, instant or delay=D,gap=H");
+}
+
+CLI::Option* add_output(CLI::App& command, const char* option, std::string& file, const char* help) {
+  const auto named = [](const std::string& name) { return name.empty() ? "the name is empty" : ""; };
+  return command.add_option(option, file, help)->type_name("FILE")->check(named)->group("Reports");
+}
+
+CLI::App* add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App& command = *app.add_subcommand("check", "Check the claims of specs")->footer(check_notes);
+  command.add_option("PATH", options.paths, "Spec files, or folders of them")->type_name("")->required();
+  add_names(command, "--check", options.selection.checks, "Only this check (repeatable)");
+  add_names(command, "--claim", options.selection.claims, "Only this claim (repeatable)");
+  add_instance_options(command, options.selection);
+  options.search.threads = search::default_threads();
+  command.add_option("--threads", options.search.threads, "Default: the cores this process may use")
+      ->check(CLI::Range(1U, most_threads).description(""))
+      ->type_name("N")
+      ->group("Search");
+  command
+      .add_flag_callback(
+          "--no-reduce", [&] { options.selection.reduce = false; }, "Visit every state and every transition")
+      ->group("Search");
+  command.add_flag("--keep-going", options.search.keep_going, "Count all failing instances")->group("Search");
+  add_output(command, "--json", options.json, "Write a JSON report; - is standard output");
+  add_output(command, "--junit", options.junit, "Write a JUnit report");
+  add_output(command, "--trace-dir", options.trace_dir, "Write a trace file for each violated claim")->type_name("DIR");
+  const auto flag = [&](const char* name, bool& value, const char* help) {
+    command.add_flag(name, value, help)->group("Reports");
+  };
+  flag("--witnesses", options.search.witnesses,
+       "Also find a worst run of each bound and a run to each reachable state");
+  flag("--show-all", options.detail.all_runs, "Show expected counterexamples and witnesses step by step");
+  flag("--verbose", options.detail.reductions, "Say which reductions were used");
+  flag("--github", options.github, "Print annotations for GitHub Actions");
+  flag("--strict", options.strict, "Fail on a coverage warning");
+  return &command;
+}
+
+CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
+  CLI::App& command = *app.add_subcommand("replay", "Run a trace against the model as it is now")->footer(replay_notes);
+  command.add_option("TRACE", options.trace, "A *.trace.json file")->type_name("")->required();
+  command.add_option("--spec", options.spec, "Use this spec, not the one that the trace names")->type_name("FILE");
+  return &command;
+}
+
+CLI::App* add_step(CLI::App& app, StepOptions& options) {
+  CLI::App& command = *app.add_subcommand("step", "Walk through a model step by step")->footer(step_notes);
+  command.add_option("PATH", options.path, "A spec, a model, or a trace to go on from")->type_name("")->required();
+  add_names(command, "--check", options.selection.checks, "Take the settings of this check, not the first")
+      ->expected(1);
+  command.add_flag("--clock", options.clock, "Let time pass in ticks, as for a time bound");
+  command.add_option("--random", options.random, "Begin with so many random steps")->type_name("K");
+  command.add_option("--seed", options.seed, "For the random steps (default: 1)")->type_name("N");
+  add_instance_options(command, options.selection);
+  return &command;
+}
+
+// Ctrl-C or SIGTERM ends the search and lets the reports be written. Another, two seconds on, ends the process: sooner
+// it may be the same one, sent to the whole process group as well.
+class Interrupts {
+ public:
+  explicit Interrupts(search::Limits& limits) {
+    target = &limits;
+    std::signal(SIGINT, handle);
+    std::signal(SIGTERM, handle);
+  }
+  Interrupts(const Interrupts&) = delete;
+  Interrupts& operator=(const Interrupts&) = delete;
+  ~Interrupts() { target = nullptr; }
+
+ private:
+  static void handle(int signal) {
+    std::time_t earlier = 0;
+    const std::time_t now = time(nullptr);
+    if (!first.compare_exchange_strong(earlier, now) && now - earlier >= 2) {
+      _Exit(128 + signal);
+    }
+    if (search::Limits* limits = target) {
+      limits->interrupt();
+    }
+  }
+
+  static inline std::atomic<search::Limits*> target = nullptr;
+  static inline std::atomic<std::time_t> first = 0;
+};
+
+Status run(int argc, char** argv) {
+  CLI::App app("Riffle checks message-passing algorithms over every order of delivery, on every small network.\n",
+               "riffle");
+  app.set_version_flag("--version", "riffle " RIFFLE_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(26);
+  Budget budget;
+  CheckOptions checking;
+  ReplayOptions replaying;
+  StepOptions stepping;
+  CLI::App* check_command = add_check(app, checking);
+  CLI::App* replay_command = add_replay(app, replaying);
+  CLI::App* step_command = add_step(app, stepping);
+  for (CLI::App* command : {check_command, replay_command, step_command}) {
+    add_budget(*command, budget);
+  }
+  app.footer(overview);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Status::as_expected;
+  } catch (const CLI::ParseError& error) {
+    const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+    throw lang::Error(error.what(), fmt::format("see 'riffle {}--help'", command));
+  }
+
+  search::Limits limits(budget.memory ? *budget.memory : search::default_memory_limit(), budget.seconds);
+  if (*check_command) {
+    const Interrupts interrupts(limits);
+    return check(checking, limits);
+  }
+  if (*replay_command) {
+    return replay(replaying, limits);
+  }
+  if (*step_command) {
+    return step(stepping, limits);
+  }
+  std::cerr << app.help();
+  return Status::bad_input;
+}
+
+Status run_and_report(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a file past its size limit is an error like a full disk
+  try {
+    return run(argc, argv);
+  } catch (const lang::Error& error) {
+    std::cerr << error.what() << '\n';
+  } catch (const eval::Failure& failure) {
+    std::cerr << lang::render(failure.where, failure.message) << '\n';
+  } catch (const std::filesystem::filesystem_error& error) {
+    std::cerr << "error: cannot use " << error.path1() << ": " << error.code().message() << '\n';
+  } catch (const search::Stopped& stopped) {
+    std::cerr << "incomplete: " << stopped.what() << '\n';
+    return Status::incomplete;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "incomplete: the system has no more memory\n";
+    return Status::incomplete;
+  } catch (const std::exception& error) {
+    std::cerr << "internal error: " << error.what() << '\n';
+  }
+  return Status::bad_input;
+}
+
+}  // namespace
+}  // namespace riffle::cli
+
+int main(int argc, char** argv) { return static_cast<int>(riffle::cli::run_and_report(argc, argv)); }

@@ -1,0 +1,50 @@
+// riffle replay: runs a trace file against the model as it is now.
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "report/trace_file.hpp"
+
+namespace riffle::cli {
+namespace {
+
+std::string conclusion(const report::Recording& recording, const report::Replay& result) {
+  const verify::Confirmation& confirmation = result.evidence.confirmation;
+  if (result.fails) {
+    const bool as_before = !recording.witness && !recording.claim.empty();
+    return fmt::format("{} {}fails", recording.claim.empty() ? verify::runtime_claim_name : recording.claim,
+                       as_before ? "still " : "");
+  }
+  if (!result.obstacle.empty()) {
+    return "The run can no longer happen: " + result.obstacle;
+  }
+  if (recording.claim.empty()) {
+    return "The walk can still happen";
+  }
+  if (recording.witness) {
+    return fmt::format("The run is {} a witness of {}", confirmation.shows ? "still" : "no longer", recording.claim);
+  }
+  return fmt::format("{} no longer fails after step {}: {}", recording.claim, result.evidence.trace.steps.size(),
+                     confirmation.reason);
+}
+
+}  // namespace
+
+report::Status replay(const ReplayOptions& options, const search::Limits& limits) {
+  const Console console;
+  const report::Recording recording = report::read_trace(options.trace, options.spec);
+  const report::Replay result = report::replay(recording, limits);
+  const report::Story story = report::tell(result.evidence.trace, result.evidence.confirmation);
+
+  report::Lines out = console.lines();
+  out.begin(0).add(fmt::format("Replay against {}", recording.spec.string()), report::Tone::strong);
+  for (const lang::Setting& setting : recording.settings) {
+    out.add(fmt::format("; {} {}", setting.key, setting.value), report::Tone::faint);
+  }
+  report::print_story(out, story, 2);
+  out.begin(0).add(conclusion(recording, result), result.fails ? report::Tone::bad : report::Tone::good);
+  console.print(out);
+  return result.fails ? report::Status::differs : report::Status::as_expected;
+}
+
+}  // namespace riffle::cli
