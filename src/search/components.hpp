@@ -1,0 +1,106 @@
+// Strongly connected components by Tarjan's algorithm, with one number for each vertex and no recursion.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "search/graph.hpp"
+
+namespace riffle::search {
+
+class Components {
+ public:
+  Components(std::size_t vertices, const Limits& limits) : limits_(&limits), rank_(vertices, limits) {}
+
+  // Whether two vertices that have been reported lie in the same component.
+  [[nodiscard]] bool together(StateId a, StateId b) const { return rank_[a] == rank_[b]; }
+  [[nodiscard]] bool seen(StateId vertex) const { return rank_[vertex] != 0; }
+
+  // Calls report(members) for each unseen component that can be reached from `root`, after all that it leads to.
+  // edges_of(vertex) gives a span of Edge; those without a target are passed over.
+  void search(StateId root, const auto& edges_of, const auto& report) {
+    if (seen(root)) {
+      return;
+    }
+    enter(root, edges_of(root));
+    while (!path_.empty()) {
+      Frame& top = path_.back();
+      StateId unseen = no_state;
+      for (; top.next != top.end && unseen == no_state; ++top.next) {
+        if (const StateId target = top.next->target; target != no_state) {
+          const std::uint32_t rank = rank_[target];
+          top.low = std::min(top.low, rank - 1);  // 0, for unseen, wraps round and changes nothing
+          unseen = rank == 0 ? target : no_state;
+        }
+      }
+      if (unseen != no_state) {
+        enter(unseen, edges_of(unseen));
+      } else {
+        leave(report);
+      }
+    }
+  }
+
+ private:
+  struct Frame {
+    StateId vertex;
+    std::uint32_t low;  // the least rank - 1 in reach
+    const Edge* next;
+    const Edge* end;
+  };
+
+  void enter(StateId vertex, std::span<const Edge> edges) {
+    limits_->check();
+    open_.push_back(vertex);
+    rank_[vertex] = static_cast<std::uint32_t>(open_.size());
+    path_.push_back({vertex, rank_[vertex] - 1, edges.data(), edges.data() + edges.size()});
+  }
+
+  void leave(const auto& report) {
+    const Frame frame = path_.back();
+    path_.pop_back();
+    if (frame.low + 1 != rank_[frame.vertex]) {
+      path_.back().low = std::min(path_.back().low, frame.low);
+      return;
+    }
+    const std::span<const StateId> members = std::span(open_).subspan(frame.low);
+    for (const StateId member : members) {
+      rank_[member] = finished_;
+    }
+    --finished_;
+    report(members);
+    open_.resize(frame.low);
+  }
+
+  const Limits* limits_;
+  Array<std::uint32_t> rank_;  // 0, then the place in `open_`, then a number above all places that names the component
+  std::vector<StateId> open_;
+  std::vector<Frame> path_;
+  std::uint32_t finished_ = ~std::uint32_t{0};
+};
+
+// Reports every component of the graph after all that it leads to, as report(members, together), where
+// together(source, target) tells whether an edge stays inside it. States that are `closed` count as having no edges.
+void for_each_component(const Graph& graph, const Limits& limits, const auto& closed, const auto& report) {
+  if (graph.layered) {
+    for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
+      limits.check();
+      for_each_state(graph.levels[depth], [&](const StateId state) {
+        report(std::span<const StateId, 1>(&state, 1), [](StateId, StateId) { return false; });
+      });
+    }
+    return;
+  }
+  Components components(graph.size(), limits);
+  const auto edges_of = [&](StateId state) { return closed(state) ? std::span<const Edge>() : graph.edges[state]; };
+  const auto together = [&](StateId a, StateId b) { return components.together(a, b); };
+  // Deep states first: most edges lead deeper, so paths stay short and memory is read nearly in order.
+  for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
+    for_each_state(graph.levels[depth], [&](StateId root) {
+      components.search(root, edges_of, [&](std::span<const StateId> members) { report(members, together); });
+    });
+  }
+}
+
+}  // namespace riffle::search

@@ -1,0 +1,86 @@
+// Breadth-first search over any Rules, a level at a time, on one thread or many.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "search/graph.hpp"
+#include "search/layout.hpp"
+#include "search/limits.hpp"
+#include "search/team.hpp"
+
+namespace riffle::search {
+
+using system::Label;
+
+// Looks at the states that one thread finds. A step without label_watched must change none of its answers. A call may
+// be repeated.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  // An initial state, or a new one behind a watched step. Returns whether to explore it.
+  virtual bool on_state(StateId /*number*/, Packed /*state*/) { return true; }
+  virtual void on_final(StateId /*number*/, Packed /*state*/) {}
+  virtual void on_failure(StateId /*source*/) {}
+
+  // If Search::filters: whether to keep the target of a watched step, or an initial state, whose source is no_state.
+  virtual bool admits(StateId /*source*/, Packed /*target*/) { return true; }
+  // If Search::watches_steps: every step that leads to a state.
+  virtual void on_step(StateId /*source*/, Packed /*before*/, Packed /*after*/) {}
+  // If Search::reduces: given the labels of a state's steps, sets to 0 those of the steps not to take.
+  virtual void reduce(Packed /*state*/, std::span<Label> /*labels*/) {}
+};
+
+struct Search {
+  std::vector<system::Values> initial;
+  std::vector<Observer*> observers;  // one for each member of the team
+  bool filters = false;
+  bool watches_steps = false;
+  bool reduces = false;
+  bool records = false;  // the graph
+
+  // Asked before each level is explored, when all of its states are known.
+  std::function<bool(std::size_t depth)> go_on = [](std::size_t) { return true; };
+  std::function<void(std::uint64_t states)> on_progress = [](std::uint64_t) {};  // from any thread; states explored
+};
+
+class Explorer {
+ public:
+  // What it learns of the rules serves all its searches.
+  Explorer(system::Rules& rules, Team& team, const Limits& limits);
+  Explorer(const Explorer&) = delete;
+  Explorer& operator=(const Explorer&) = delete;
+  ~Explorer();
+
+  // Returns whether every state was explored. Throws Stopped. What follows describes the last search, whose observers
+  // must outlive those questions.
+  bool run(Search search);
+
+  [[nodiscard]] std::uint64_t states() const;
+  [[nodiscard]] std::uint64_t transitions() const;
+  [[nodiscard]] bool any_cut() const;
+  [[nodiscard]] const std::vector<StateId>& initial() const;  // no_state for one that was not admitted
+  [[nodiscard]] const Graph& graph() const;                   // has edges if the search recorded them, and finished
+  [[nodiscard]] std::size_t number_bound() const;
+
+  // The state is readable until this member of the team next asks for one.
+  [[nodiscard]] Packed state(StateId number, unsigned member = 0);
+
+  // Generates the steps of explored states again. `visit` is called from the team's threads.
+  void revisit(std::span<const Range> states, const std::function<void(StateId, std::span<const Edge>)>& visit);
+
+ private:
+  class Run;
+  struct Workers;
+  std::unique_ptr<Workers> workers_;
+  std::unique_ptr<Run> run_;
+};
+
+}  // namespace riffle::search

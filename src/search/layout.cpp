@@ -1,0 +1,56 @@
+#include "search/layout.hpp"
+
+#include <algorithm>
+
+namespace riffle::search {
+
+Layout::Layout(const system::Signature& signature, BitOwners& owners, std::size_t words)
+    : owners_(&owners),
+      words_(words),
+      scopes_of_(signature.fields),
+      positions_(signature.fields),
+      field_masks_(signature.fields * words),
+      scope_masks_(signature.scopes.size() * words) {
+  for (system::ScopeId scope = 0; scope < signature.scopes.size(); ++scope) {
+    for (const FieldId field : signature.scopes[scope]) {
+      scopes_of_[field].push_back(scope);
+    }
+  }
+  catch_up();
+}
+
+void Layout::catch_up() {
+  const std::scoped_lock lock(owners_->mutex);
+  learn();
+}
+
+void Layout::learn() {
+  for (; bits_ < owners_->fields.size(); ++bits_) {
+    const FieldId field = owners_->fields[bits_];
+    const Word bit = Word{1} << (bits_ % word_bits);
+    positions_[field].push_back(bits_);
+    field_masks_[(field * words_) + (bits_ / word_bits)] |= bit;
+    for (const system::ScopeId scope : scopes_of_[field]) {
+      scope_masks_[(scope * words_) + (bits_ / word_bits)] |= bit;
+    }
+  }
+}
+
+void Layout::flip(Word* state, FieldId field, std::uint32_t value) {
+  const std::vector<std::uint32_t>& positions = positions_[field];
+  if (const std::size_t needed = std::bit_width(value); needed > positions.size()) {
+    const std::scoped_lock lock(owners_->mutex);
+    for (learn(); needed > positions.size(); learn()) {
+      if (bits_ == words_ * word_bits) {
+        throw TooWide{};
+      }
+      owners_->fields.push_back(field);
+    }
+  }
+  for (; value != 0; value &= value - 1) {
+    const std::uint32_t position = positions[std::countr_zero(value)];
+    state[position / word_bits] ^= Word{1} << (position % word_bits);
+  }
+}
+
+}  // namespace riffle::search

@@ -1,0 +1,96 @@
+// Which bits of a packed state belong to which field.
+//
+// A field that outgrows its bits gets the next unused bit of the state, wherever that is. All states so far have a zero
+// there, so they keep their meaning and their hash, and no thread has to wait. Scattered bits cost nothing in the inner
+// loop, which only masks and flips them.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <mutex>
+#include <type_traits>
+#include <vector>
+
+#include "system/rules.hpp"
+
+namespace riffle::search {
+
+using system::FieldId;
+using Word = std::uint64_t;
+inline constexpr unsigned word_bits = 64;
+
+// The number of words in a state: a constant for the common sizes, so that loops over words unroll.
+template <class Function>
+void with_width(std::size_t words, const Function& function) {
+  switch (words) {
+    case 2:
+      return function(std::integral_constant<std::size_t, 2>{});
+    case 3:
+      return function(std::integral_constant<std::size_t, 3>{});
+    case 4:
+      return function(std::integral_constant<std::size_t, 4>{});
+    default:
+      return function(words);
+  }
+}
+
+// Spreads every bit of both numbers over the result.
+inline Word mix(Word a, Word b) {
+  const auto product = static_cast<__uint128_t>(a ^ b ^ 0x2d358dccaa6c78a5U) * 0x9e3779b97f4a7c15U;
+  return static_cast<Word>(product) ^ static_cast<Word>(product >> word_bits);
+}
+
+// The field of each bit given out so far, shared by all threads.
+struct BitOwners {
+  std::mutex mutex;
+  std::vector<FieldId> fields;
+};
+
+// A value needs a bit beyond the words that states have now.
+struct TooWide {};
+
+// One thread's view of the owners. It may lag behind, but knows every bit of the states that the thread has made, and
+// of all states made before its last catch_up().
+class Layout {
+ public:
+  Layout(const system::Signature& signature, BitOwners& owners, std::size_t words);
+
+  void catch_up();
+
+  [[nodiscard]] std::size_t words() const { return words_; }
+  [[nodiscard]] std::size_t bytes() const { return (bits_ + 7) / 8; }
+  [[nodiscard]] const Word* field_mask(FieldId field) const { return &field_masks_[field * words_]; }
+  [[nodiscard]] const Word* scope_masks() const { return scope_masks_.data(); }  // words() for each scope
+  [[nodiscard]] bool always_zero(FieldId field) const { return positions_[field].empty(); }
+
+  [[nodiscard]] std::uint32_t read(const Word* state, FieldId field) const {
+    std::uint32_t value = 0;
+    for (unsigned bit = 0; const std::uint32_t position : positions_[field]) {
+      value |= static_cast<std::uint32_t>((state[position / word_bits] >> (position % word_bits)) & 1U) << bit++;
+    }
+    return value;
+  }
+
+  // Flips the field's bits that are set in `value`, widening the field if need be. Throws TooWide.
+  void flip(Word* state, FieldId field, std::uint32_t value);
+
+ private:
+  void learn();
+
+  BitOwners* owners_;
+  std::size_t words_;
+  std::uint32_t bits_ = 0;
+  std::vector<std::vector<system::ScopeId>> scopes_of_;
+  std::vector<std::vector<std::uint32_t>> positions_;  // of each field's bits, lowest first
+  std::vector<Word> field_masks_;
+  std::vector<Word> scope_masks_;
+};
+
+// A packed state, to be read a field at a time.
+struct Packed {
+  const Layout* layout = nullptr;
+  const Word* words = nullptr;
+  std::uint32_t operator[](FieldId field) const { return layout->read(words, field); }
+};
+
+}  // namespace riffle::search

@@ -1,0 +1,275 @@
+#include "search/store.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#if defined(__SSE2__) && !defined(__SANITIZE_THREAD__)
+#define RIFFLE_SSE2
+#include <emmintrin.h>
+#endif
+
+namespace riffle::search {
+namespace {
+
+constexpr std::size_t bucket_size = 8;
+constexpr std::size_t lookahead = 24;
+constexpr std::uint64_t most_states = 4'000'000'000;
+
+// Until there are this many chunks, states get all their words: a longer stride would start a chunk and waste numbers.
+constexpr std::uint32_t roomy_chunks = 16;
+
+Word hash(const auto& state, auto width) {
+  Word result = 0;
+  for (std::size_t i = 0; i < width; ++i) {
+    result = mix(result, state[i]);
+  }
+  return result;
+}
+
+}  // namespace
+
+// The slots, by value, so that the compiler keeps their address and size in registers.
+class Store::Table {
+ public:
+  explicit Table(const Store& store)
+      : slots_(store.slots_.begin()),
+        buckets_(store.slots_.size() / bucket_size),
+        number_mask_(store.number_mask_),
+        shared_(store.writers_.size() > 1) {}
+
+  [[nodiscard]] std::uint32_t* bucket(Word hash) const {
+    return slots_ + (((hash >> 32U) * buckets_ >> 32U) * bucket_size);
+  }
+  [[nodiscard]] std::uint32_t* after(std::uint32_t* bucket) const {
+    return bucket + bucket_size == slots_ + (buckets_ * bucket_size) ? slots_ : bucket + bucket_size;
+  }
+  [[nodiscard]] std::uint32_t tag(Word hash) const { return static_cast<std::uint32_t>(hash) & ~number_mask_; }
+  [[nodiscard]] StateId number(std::uint32_t& slot) const { return (read(slot) & number_mask_) - 1; }
+
+  struct Scan {
+    unsigned tagged = 0;  // a bit for each slot that is in use and has the tag
+    unsigned empty = 0;
+  };
+
+  // One view of each slot, as an atomic load gives it.
+  [[nodiscard]] Scan scan(std::uint32_t* bucket, Word hash) const {
+    Scan found;
+#ifdef RIFFLE_SSE2
+    const auto* halves = reinterpret_cast<const volatile __m128i*>(bucket);
+    const __m128i low = halves[0];
+    const __m128i high = halves[1];
+    std::atomic_signal_fence(std::memory_order_acquire);
+    const __m128i bits = _mm_set1_epi32(static_cast<int>(~number_mask_));
+    const __m128i wanted = _mm_set1_epi32(static_cast<int>(tag(hash)));
+    const __m128i zero = _mm_setzero_si128();
+    const __m128i tagged = _mm_packs_epi32(_mm_cmpeq_epi32(_mm_and_si128(low, bits), wanted),
+                                           _mm_cmpeq_epi32(_mm_and_si128(high, bits), wanted));
+    const __m128i empty = _mm_packs_epi32(_mm_cmpeq_epi32(low, zero), _mm_cmpeq_epi32(high, zero));
+    const auto both = static_cast<unsigned>(_mm_movemask_epi8(_mm_packs_epi16(tagged, empty)));
+    found = {both & 0xffU, both >> bucket_size};
+#else
+    for (unsigned i = 0; i < bucket_size; ++i) {
+      const std::uint32_t slot = read(bucket[i]);
+      found.tagged |= static_cast<unsigned>((slot & ~number_mask_) == tag(hash)) << i;
+      found.empty |= static_cast<unsigned>(slot == 0) << i;
+    }
+#endif
+    return {found.tagged & ~found.empty, found.empty};
+  }
+
+  // Takes the bucket's first empty slot, unless another thread has just done so.
+  [[nodiscard]] bool claim(std::uint32_t* bucket, unsigned empty, Word hash, StateId state) const {
+    std::uint32_t& slot = bucket[std::countr_zero(empty)];
+    if (!shared_) {
+      slot = tag(hash) | (state + 1);
+      return true;
+    }
+    std::uint32_t unused = 0;
+    return std::atomic_ref(slot).compare_exchange_strong(unused, tag(hash) | (state + 1), std::memory_order_release,
+                                                         std::memory_order_relaxed);
+  }
+
+  // For a state that is known to be absent.
+  void add(Word hash, StateId state) const {
+    for (std::uint32_t* at = bucket(hash);;) {
+      const unsigned empty = scan(at, hash).empty;
+      if (empty == 0) {
+        at = after(at);
+      } else if (claim(at, empty, hash, state)) {
+        return;
+      }
+    }
+  }
+
+ private:
+  static std::uint32_t read(std::uint32_t& slot) { return std::atomic_ref(slot).load(std::memory_order_acquire); }
+
+  std::uint32_t* slots_;
+  std::uint64_t buckets_;
+  std::uint32_t number_mask_;
+  bool shared_;
+};
+
+inline bool Store::holds(StateId state, const Word* words, auto width) const {
+  const Place place = locate(state);
+  Word difference = 0;
+  for (std::size_t i = 0; i < width; ++i) {
+    difference |= place[i] ^ words[i];
+  }
+  return difference == 0;
+}
+
+// Most steps lead to a known state, behind two cache misses. So the batch goes through in passes, each of which
+// prefetches for the next and has no branch to mispredict; only steps still in doubt get the full, branching probe.
+void Store::insert(Steps& steps, std::size_t count, std::uint32_t stride, Writer& writer, auto width) {
+  const Table table(*this);
+  const Word* states = steps.state(0, width);
+  const auto state_of = [states, width](std::size_t step) { return states + (step * (width + 2)); };
+  Word* hashes = writer.hashes.data();
+  StateId* targets = writer.targets.data();
+
+  for (std::size_t step = 0; step < count; ++step) {
+    hashes[step] = hash(state_of(step), width);
+    __builtin_prefetch(table.bucket(hashes[step]));
+  }
+  std::uint32_t* doubtful = writer.doubtful.data();
+  if (writer.end == 0) {
+    for (std::uint32_t step = 0; step < count; ++step) {
+      *doubtful++ = step;
+    }
+  } else {
+    const StateId harmless = writer.end - chunk_size;  // a state that exists, to compare with where no tag matches
+    for (std::size_t step = 0; step < count; ++step) {
+      std::uint32_t* bucket = table.bucket(hashes[step]);
+      const unsigned tagged = table.scan(bucket, hashes[step]).tagged;
+      const StateId first = table.number(bucket[std::countr_zero(tagged | (1U << (bucket_size - 1)))]);
+      const StateId keep = -static_cast<StateId>(tagged != 0);
+      targets[step] = (first & keep) | (harmless & ~keep);
+      __builtin_prefetch(locate(targets[step]).data);
+    }
+    const StateId unwritten = writer.next;
+    for (std::uint32_t step = 0; step < count; ++step) {
+      *doubtful = step;
+      doubtful += static_cast<std::size_t>(!holds(targets[step], state_of(step), width)) |
+                  static_cast<std::size_t>(targets[step] == unwritten);
+    }
+  }
+
+  for (const std::uint32_t step : std::span(writer.doubtful.data(), doubtful)) {
+    const Word* state = state_of(step);
+    for (std::uint32_t* bucket = table.bucket(hashes[step]);;) {
+      auto [tagged, empty] = table.scan(bucket, hashes[step]);
+      while (tagged != 0 && !holds(targets[step] = table.number(bucket[std::countr_zero(tagged)]), state, width)) {
+        tagged &= tagged - 1;
+      }
+      if (tagged != 0) {
+        break;
+      }
+      if (empty == 0) {
+        bucket = table.after(bucket);
+        continue;
+      }
+      if (writer.next == writer.end || chunks_[writer.next >> chunk_bits].stride < stride) {
+        open_chunk(writer, stride);
+      }
+      const Chunk& chunk = chunks_[writer.next >> chunk_bits];
+      std::memcpy(chunk.data + (std::size_t{writer.next % chunk_size} * chunk.stride), state, width * sizeof(Word));
+      if (table.claim(bucket, empty, hashes[step], writer.next)) {
+        targets[step] = writer.next++;
+        writer.novel.push_back(step);
+        break;
+      }
+    }
+  }
+}
+
+bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer) {
+  if (promised_.fetch_add(count, std::memory_order_relaxed) + count > capacity_) {
+    promised_.fetch_sub(count, std::memory_order_relaxed);
+    return false;
+  }
+  writer.novel.clear();
+  if (writer.targets.size() <= count) {
+    writer.targets.resize((2 * count) + 1);
+    writer.hashes.resize((2 * count) + 1);
+    writer.doubtful.resize((2 * count) + 1);
+  }
+  const auto stride = static_cast<std::uint32_t>(layout.bytes());
+  with_width(words_, [&](auto width) { insert(steps, count, stride, writer, width); });
+  promised_.fetch_sub(count - writer.novel.size(), std::memory_order_relaxed);
+  return true;
+}
+
+void Store::note_filled(const Writer& writer) {
+  if (writer.end != 0) {
+    chunks_[(writer.end >> chunk_bits) - 1].filled =
+        static_cast<std::uint16_t>(chunk_size - (writer.end - writer.next));
+  }
+}
+
+void Store::open_chunk(Writer& writer, std::uint32_t stride) {
+  note_filled(writer);
+  const std::size_t state_bytes = words_ * sizeof(Word);
+  stride = opened_.load(std::memory_order_relaxed) < roomy_chunks ? static_cast<std::uint32_t>(state_bytes) : stride;
+  std::byte* data = arena_.take((std::size_t{stride} * chunk_size) + state_bytes);  // the last is written whole too
+  const std::uint32_t chunk = opened_.fetch_add(1, std::memory_order_relaxed);
+  chunks_[chunk] = {data, stride};
+  writer.next = chunk * chunk_size;
+  writer.end = writer.next + chunk_size;
+}
+
+std::size_t Store::unused_at_end() const {
+  const auto last = std::ranges::find(writers_, opened_ * chunk_size, [](const auto& at) { return at.writer.end; });
+  return last == writers_.end() ? 0 : last->writer.end - last->writer.next;
+}
+
+void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
+  const std::uint64_t needed = size() + more;
+  if (needed > most_states) {
+    throw Stopped("one instance has more than 4,000,000,000 states");
+  }
+  for (const PaddedWriter& padded : writers_) {
+    note_filled(padded.writer);
+  }
+  words_ = words;
+  window_.assign(words * sizeof(Word), std::byte{0xff});
+  window_.resize(2 * window_.size());
+  ones_end_ = window_.data() + (words * sizeof(Word));
+  constexpr std::uint64_t small_table = 1U << 19U;
+  while (capacity_ < needed) {
+    capacity_ = std::clamp<std::uint64_t>(capacity_ * (capacity_ < small_table ? 4 : 2), chunk_size, most_states);
+  }
+  // A writer leaves a chunk unfinished only for a longer stride.
+  chunks_.resize(opened_ + ((capacity_ - size()) / chunk_size) + 1 + (writers_.size() * ((words * sizeof(Word)) + 1)));
+  number_mask_ = static_cast<std::uint32_t>(std::bit_ceil((chunks_.size() * chunk_size) + 1) - 1);
+  slots_ = {};
+  slots_ = {(capacity_ / 7 + 1) * bucket_size, *limits_};
+
+  std::atomic<std::uint32_t> next_chunk = 0;
+  const auto refill = [&](unsigned /*member*/) {
+    with_width(words_, [&](auto width) {
+      const Table table(*this);
+      std::array<Word, chunk_size + lookahead> hashes{};
+      for (std::uint32_t chunk = next_chunk++; chunk < opened_; chunk = next_chunk++) {
+        const StateId first = chunk * chunk_size;
+        const StateId filled = chunks_[chunk].filled;
+        for (StateId i = 0; i < filled; ++i) {
+          hashes[i] = hash(locate(first + i), width);
+        }
+        for (StateId i = 0; i < filled; ++i) {
+          __builtin_prefetch(table.bucket(hashes[i + lookahead]));
+          table.add(hashes[i], first + i);
+        }
+      }
+    });
+  };
+  if (opened_ < roomy_chunks) {
+    refill(0);
+  } else {
+    team.run(refill);
+  }
+}
+
+}  // namespace riffle::search

@@ -1,0 +1,110 @@
+// The set of states seen so far, exact and shared by all threads.
+//
+// States lie in chunks, in the order of their discovery and with no more bytes than they need, so the search needs no
+// queue and no parent pointers. A hash table of 32-bit slots finds them. Since the table holds nothing that the chunks
+// do not, it grows by being freed and built again, and memory never doubles.
+//
+// Why it needs no locks: a thread writes a state into its own chunk and only then publishes its number, by a
+// compare-and-swap on an empty slot. Slots never change again and a bucket fills from its start, so two threads with
+// the same state compete for the same slot, and the loser finds the winner's.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "search/graph.hpp"
+#include "search/layout.hpp"
+#include "search/successors.hpp"
+#include "search/team.hpp"
+
+namespace riffle::search {
+
+class Store {
+ public:
+  static constexpr std::size_t most_words = 512;
+  static constexpr unsigned chunk_bits = 10;
+  static constexpr StateId chunk_size = 1U << chunk_bits;
+
+  // One thread's place for new states, and what it learned of its last batch.
+  struct Writer {
+    StateId next = 0;
+    StateId end = 0;
+    std::vector<StateId> targets;      // for each step
+    std::vector<std::uint32_t> novel;  // the steps whose targets are new
+    std::vector<Word> hashes;
+    std::vector<std::uint32_t> doubtful;
+  };
+
+  Store(const Limits& limits, unsigned writers)
+      : limits_(&limits), arena_(limits, most_words * sizeof(Word)), writers_(writers) {}
+
+  [[nodiscard]] Writer& writer(unsigned thread) { return writers_[thread].writer; }
+  [[nodiscard]] std::uint64_t size() const { return promised_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::size_t number_bound() const { return std::size_t{opened_} * chunk_size - unused_at_end(); }
+
+  // Finds or adds the state of each step, unless there may be no room for them: then rebuild() must come first.
+  [[nodiscard]] bool insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer);
+
+  // Makes room for so many more states of this width. No thread may be inserting.
+  void rebuild(std::size_t more, std::size_t words, Team& team);
+
+  // Marks states as belonging to a level that is complete.
+  void close(Range range) { chunks_[range.first >> chunk_bits].closed = ((range.last - 1) % chunk_size) + 1; }
+  [[nodiscard]] bool is_closed(StateId state) const { return state % chunk_size < chunks_[state >> chunk_bits].closed; }
+
+  void load(StateId state, Word* into, auto width) const {
+    const Place place = locate(state);
+    for (std::size_t i = 0; i < width; ++i) {
+      into[i] = place[i];
+    }
+  }
+
+ private:
+  struct Chunk {
+    std::byte* data = nullptr;
+    std::uint32_t stride = 0;
+    std::uint16_t filled = 0;  // kept up to date only while no thread is inserting
+    std::uint16_t closed = 0;
+  };
+  struct alignas(64) PaddedWriter {
+    Writer writer;
+  };
+
+  // A stored state is read in whole words, which run into its neighbour; the mask hides those bytes.
+  struct Place {
+    const std::byte* data;
+    const std::byte* mask;
+    [[nodiscard]] __attribute__((no_sanitize("thread"))) Word operator[](std::size_t i) const {
+      using Unaligned __attribute__((aligned(1), may_alias)) = Word;
+      return reinterpret_cast<const Unaligned*>(data)[i] & reinterpret_cast<const Unaligned*>(mask)[i];
+    }
+  };
+
+  [[nodiscard]] Place locate(StateId state) const {
+    const Chunk& chunk = chunks_[state >> chunk_bits];
+    return {chunk.data + (std::size_t{state % chunk_size} * chunk.stride), ones_end_ - chunk.stride};
+  }
+
+  class Table;
+  [[nodiscard]] bool holds(StateId state, const Word* words, auto width) const;
+  void insert(Steps& steps, std::size_t count, std::uint32_t stride, Writer& writer, auto width);
+  void open_chunk(Writer& writer, std::uint32_t stride);
+  void note_filled(const Writer& writer);
+  [[nodiscard]] std::size_t unused_at_end() const;
+
+  const Limits* limits_;
+  Arena arena_;
+  std::vector<PaddedWriter> writers_;
+  std::vector<Chunk> chunks_;
+  std::vector<std::byte> window_;  // a state's worth of ones, then as many zeros
+  const std::byte* ones_end_ = nullptr;
+  std::size_t words_ = 0;
+
+  Array<std::uint32_t> slots_;
+  std::uint32_t number_mask_ = 0;  // a slot is a state's number plus one, under some bits of its hash
+  std::uint64_t capacity_ = 0;
+  alignas(64) std::atomic<std::uint64_t> promised_ = 0;  // states stored, and steps being inserted
+  std::atomic<std::uint32_t> opened_ = 0;
+};
+
+}  // namespace riffle::search

@@ -1,0 +1,34 @@
+// A fixed number of threads that do one job at a time, together.
+#pragma once
+
+#include <barrier>
+#include <exception>
+#include <functional>
+#include <thread>
+#include <vector>
+
+namespace riffle::search {
+
+class Team {
+ public:
+  explicit Team(unsigned size) : size_(size), gate_(size), errors_(size) {}
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team();
+
+  [[nodiscard]] unsigned size() const { return size_; }
+
+  // Calls job(0) here and job(1) and up on the other threads, waits for all, and rethrows the first exception.
+  void run(const std::function<void(unsigned)>& job);
+
+ private:
+  void take_part(unsigned member);
+
+  unsigned size_;
+  std::barrier<> gate_;
+  const std::function<void(unsigned)>* job_ = nullptr;
+  std::vector<std::exception_ptr> errors_;
+  std::vector<std::jthread> threads_;  // started by the first job
+};
+
+}  // namespace riffle::search

@@ -1,0 +1,35 @@
+// What a step did, less the values involved: the meaning of an edge's label.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "eval/claims.hpp"
+#include "system/world.hpp"
+
+namespace riffle::system {
+
+struct Action {
+  EventKind kind = EventKind::tick;
+  NodeId node = eval::nobody;
+  ChannelId channel = no_channel;
+  std::optional<Fault> crash;
+  std::vector<lang::EventName> names;                   // of the code that ran, then its marks
+  std::vector<std::pair<std::uint32_t, NodeId>> sends;  // each message's kind and receiver
+  std::vector<lang::PointId> points;
+
+  Action() = default;
+  Action(const Event& event, const eval::Outcome& outcome);
+
+  [[nodiscard]] bool is(const eval::Did& did) const;
+  // How many of its messages a bound counts.
+  [[nodiscard]] std::int64_t messages(const eval::Case& bound) const;
+
+  friend bool operator==(const Action&, const Action&) = default;
+};
+
+std::size_t hash_value(const Action& action);
+
+}  // namespace riffle::system

@@ -1,0 +1,84 @@
+#include "system/fields.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace riffle::system {
+
+Fields::Fields(const World& world, Watch watch)
+    : world_(&world), watch_(std::move(watch)), nodes_(world.size()), queues_(world.channels().size()) {
+  budgets_.intern(world.environment().budgets);
+}
+
+Change Fields::set(NodeId node, const NodeState& state) {
+  return {of_node(node), nodes_[node].intern(state, [&] { return watch_.node(node, state.local); })};
+}
+
+Change Fields::set(ChannelId channel, const Queue& queue) {
+  return {of_channel(channel), queue.empty() ? 0 : queues_[channel].intern(queue) + 1};
+}
+
+Values Fields::encode(const State& state) {
+  Values values;
+  values.reserve(size());
+  for (NodeId node = 0; node < state.nodes.size(); ++node) {
+    values.push_back(set(node, state.nodes[node]).value);
+  }
+  for (ChannelId channel = 0; channel < state.channels.size(); ++channel) {
+    values.push_back(set(channel, state.channels[channel]).value);
+  }
+  values.push_back(set(state.budgets).value);
+  return values;
+}
+
+std::size_t Fields::longest_queue(ChannelId channel) const {
+  std::size_t longest = 0;
+  for (std::uint32_t number = queues_[channel].size(); number-- > 0;) {
+    longest = std::max(longest, queues_[channel][number].key.size());
+  }
+  return longest;
+}
+
+std::size_t Fields::longest_queue() const {
+  std::size_t longest = 0;
+  for (ChannelId channel = 0; channel < queues_.size(); ++channel) {
+    longest = std::max(longest, longest_queue(channel));
+  }
+  return longest;
+}
+
+std::string Fields::describe_growth() const {
+  constexpr std::uint32_t sample = 20'000;
+  const eval::Machine& machine = world_->machine();
+  const std::vector<std::string>& names = machine.instance().topology->names;
+  std::size_t most = 0;
+  std::string culprit;
+  for (NodeId node = 0; node < nodes_.size(); ++node) {
+    const std::uint32_t known = nodes_[node].size();
+    for (std::size_t variable = 0; const lang::Field& field : machine.role(node).variables) {
+      std::unordered_set<std::uint64_t> seen;
+      for (std::uint32_t number = 0; number < known; number += (known / sample) + 1) {
+        seen.insert(machine.variables(node, nodes_[node][number].key.local)[variable].bits());
+      }
+      if (seen.size() > most) {
+        most = seen.size();
+        culprit = fmt::format("'{}' of node {}, with {}{} values", field.name, names[node],
+                              known >= sample ? "at least " : "", most);
+      }
+      ++variable;
+    }
+  }
+  for (ChannelId id = 0; id < queues_.size(); ++id) {
+    if (const Channel& channel = world_->channels()[id]; queues_[id].size() > most) {
+      most = queues_[id].size();
+      culprit = fmt::format("the channel from {} to {}, with up to {} messages",
+                            channel.from == eval::nobody ? "anyone" : names[channel.from], names[channel.to],
+                            longest_queue(id));
+    }
+  }
+  return culprit;
+}
+
+}  // namespace riffle::system

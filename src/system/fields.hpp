@@ -1,0 +1,91 @@
+// A state as numbers: one field for each node, one for each channel, and one for the fault budgets.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "system/interner.hpp"
+#include "system/rules.hpp"
+#include "system/world.hpp"
+
+namespace riffle::system {
+
+inline std::size_t hash_value(const Transit& transit) { return transit.message.bits() + transit.age; }
+inline std::size_t hash_value(const NodeState& node) {
+  return boost::hash_value(std::tuple(node.local.bits(), node.rest, node.restarting));
+}
+
+// What claims can see: a step that leaves it as it was needs no second look.
+struct Watch {
+  std::function<eval::Value(NodeId, eval::Value local)> node = [](NodeId, eval::Value) { return eval::Value(); };
+  bool channels = false;
+};
+
+class Fields {
+ public:
+  Fields(const World& world, Watch watch);
+
+  [[nodiscard]] const World& world() const { return *world_; }
+  [[nodiscard]] const Watch& watch() const { return watch_; }
+
+  [[nodiscard]] std::size_t size() const { return of_budgets() + 1; }
+  [[nodiscard]] static FieldId of_node(NodeId node) { return node; }
+  [[nodiscard]] FieldId of_channel(ChannelId channel) const { return world_->size() + channel; }
+  [[nodiscard]] FieldId of_budgets() const { return of_channel(static_cast<ChannelId>(queues_.size())); }
+
+  // `values` is anything that gives a field's number. An empty channel is 0.
+  [[nodiscard]] const NodeState& node(NodeId node, const auto& values) const { return nodes_[node][values[node]].key; }
+  [[nodiscard]] const Queue& queue(ChannelId channel, const auto& values) const {
+    static const Queue empty;
+    const std::uint32_t number = values[of_channel(channel)];
+    return number == 0 ? empty : queues_[channel][number - 1].key;
+  }
+  [[nodiscard]] const Budgets& budgets(const auto& values) const { return budgets_[values[of_budgets()]].key; }
+
+  Change set(NodeId node, const NodeState& state);
+  Change set(ChannelId channel, const Queue& queue);
+  Change set(const Budgets& budgets) { return {of_budgets(), budgets_.intern(budgets)}; }
+
+  // Whether claims could tell the two numbers of a node's field apart.
+  [[nodiscard]] bool look_different(NodeId node, std::uint32_t a, std::uint32_t b) const {
+    return nodes_[node][a].payload != nodes_[node][b].payload;
+  }
+
+  Values encode(const State& state);
+  [[nodiscard]] State decode(const auto& values) const {
+    State state{.budgets = budgets(values)};
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      state.nodes.push_back(node(id, values));
+    }
+    for (ChannelId id = 0; id < queues_.size(); ++id) {
+      state.channels.push_back(queue(id, values));
+    }
+    return state;
+  }
+
+  // Puts into the snapshot the messages of the channels from `first` up to `last`.
+  void add_parcels(eval::Snapshot& snapshot, ChannelId first, ChannelId last, const auto& values) const {
+    for (ChannelId id = first; id < last; ++id) {
+      for (const Transit& transit : queue(id, values)) {
+        snapshot.in_flight.push_back({world_->channels()[id].from, world_->channels()[id].to, transit.message});
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t longest_queue() const;
+  // Names the variable or channel that has taken the most values, for when a search does not end.
+  [[nodiscard]] std::string describe_growth() const;
+
+ private:
+  [[nodiscard]] std::size_t longest_queue(ChannelId channel) const;
+
+  const World* world_;
+  Watch watch_;
+  std::vector<Interner<NodeState, eval::Value>> nodes_;
+  std::vector<Interner<Queue>> queues_;
+  Interner<Budgets> budgets_;
+};
+
+}  // namespace riffle::system

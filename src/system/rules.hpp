@@ -1,0 +1,71 @@
+// A transition system as the search sees it: numbered fields, and rules that each look at a few of them.
+//
+// A step is a chain of rules. It starts at a root; each rule reads its fields, may change them, and names the next rule
+// or ends the step. A rule's effects depend on nothing but the fields that it reads, so the search asks for them once
+// and remembers the answer.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace riffle::system {
+
+using FieldId = std::uint32_t;
+using ScopeId = std::uint32_t;
+inline constexpr FieldId no_field = ~FieldId{0};
+
+// One number for each field. A field takes as many bits as its largest value so far needs.
+using Values = std::vector<std::uint32_t>;
+
+struct Rule {
+  std::uint32_t id = 0;  // 0 is no rule: the step is complete
+  ScopeId scope = 0;
+};
+
+// What kind of step an edge is: a number that the rules give a meaning to, above four flags.
+using Label = std::uint32_t;
+inline constexpr Label label_optional = 1;  // never has to happen, so it does not keep a state from being final
+inline constexpr Label label_watched = 2;   // may change what a claim sees
+inline constexpr Label label_cut = 4;       // is enabled, but leads to no state
+inline constexpr Label label_failed = 8;    // is cut because it is a run-time error
+inline constexpr unsigned label_shift = 4;
+
+struct Change {
+  FieldId field = 0;  // one that the rule reads
+  std::uint32_t value = 0;
+};
+
+struct Effect {
+  std::vector<Change> changes;
+  Rule next;
+  Label label = 0;  // a step's label is the union of those along its chain
+};
+
+struct Root {
+  Rule rule;
+  FieldId trigger = no_field;  // the rule has no effect while this field is 0
+  bool last_resort = false;    // tried only where all other steps are optional
+};
+
+struct Signature {
+  std::size_t fields = 0;
+  std::vector<std::vector<FieldId>> scopes;  // the fields that rules read
+  std::vector<Root> roots;
+};
+
+class Rules {
+ public:
+  Rules() = default;
+  Rules(const Rules&) = delete;
+  Rules& operator=(const Rules&) = delete;
+  virtual ~Rules() = default;
+
+  [[nodiscard]] virtual const Signature& signature() const = 0;
+
+  // Appends the rule's effects: none to end the chain without a step, several to branch. `values` is right only for
+  // the fields of the rule's scope. Called from many threads.
+  virtual void resolve(Rule rule, const Values& values, std::vector<Effect>& effects) = 0;
+};
+
+}  // namespace riffle::system
