@@ -1,6 +1,7 @@
 // Strongly connected components by Tarjan's algorithm, with one number for each vertex and no recursion.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -18,8 +19,8 @@ class Components {
   [[nodiscard]] bool seen(StateId vertex) const { return rank_[vertex] != 0; }
 
   // Calls report(members) for each unseen component that can be reached from `root`, after all that it leads to.
-  // edges_of(vertex) gives a span of Edge; those without a target are passed over.
-  void search(StateId root, const auto& edges_of, const auto& report) {
+  // edges_of(vertex) gives a span of Edge, of which those count that have a target and that keep(edge) accepts.
+  void search(StateId root, const auto& edges_of, const auto& keep, const auto& report) {
     if (seen(root)) {
       return;
     }
@@ -28,7 +29,7 @@ class Components {
       Frame& top = path_.back();
       StateId unseen = no_state;
       for (; top.next != top.end && unseen == no_state; ++top.next) {
-        if (const StateId target = top.next->target; target != no_state) {
+        if (const StateId target = top.next->target; target != no_state && keep(*top.next)) {
           const std::uint32_t rank = rank_[target];
           top.low = std::min(top.low, rank - 1);  // 0, for unseen, wraps round and changes nothing
           unseen = rank == 0 ? target : no_state;
@@ -80,27 +81,57 @@ class Components {
   std::uint32_t finished_ = ~std::uint32_t{0};
 };
 
-// Reports every component of the graph after all that it leads to, as report(members, together), where
-// together(source, target) tells whether an edge stays inside it. States that are `closed` count as having no edges.
-void for_each_component(const Graph& graph, const Limits& limits, const auto& closed, const auto& report) {
+inline constexpr auto no_states = [](StateId) { return false; };
+inline constexpr auto all_edges = [](const Edge&) { return true; };
+
+// Reports every component of the graph after all that it leads to, as report(members, inside), where inside(edge) tells
+// whether a member's edge stays in it. States that are `closed` count as having no edges.
+void for_each_component(const Graph& graph, const Limits& limits, const auto& closed, const auto& keep,
+                        const auto& report) {
   if (graph.layered) {
     for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
       limits.check();
       for_each_state(graph.levels[depth], [&](const StateId state) {
-        report(std::span<const StateId, 1>(&state, 1), [](StateId, StateId) { return false; });
+        report(std::span<const StateId, 1>(&state, 1), [](const Edge&) { return false; });
       });
     }
     return;
   }
   Components components(graph.size(), limits);
   const auto edges_of = [&](StateId state) { return closed(state) ? std::span<const Edge>() : graph.edges[state]; };
-  const auto together = [&](StateId a, StateId b) { return components.together(a, b); };
   // Deep states first: most edges lead deeper, so paths stay short and memory is read nearly in order.
   for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
     for_each_state(graph.levels[depth], [&](StateId root) {
-      components.search(root, edges_of, [&](std::span<const StateId> members) { report(members, together); });
+      components.search(root, edges_of, keep, [&](std::span<const StateId> members) {
+        report(members, [&](const Edge& edge) {
+          return edge.target != no_state && components.together(members[0], edge.target) && keep(edge);
+        });
+      });
     });
   }
+}
+
+// The states that lie on a closed walk of kept edges, one of which `counts`. Empty if there are none.
+std::vector<bool> on_cycles(const Graph& graph, const Limits& limits, const auto& closed, const auto& keep,
+                            const auto& counts) {
+  std::vector<bool> result;
+  if (graph.layered) {
+    return result;
+  }
+  for_each_component(graph, limits, closed, keep, [&](const auto& members, const auto& inside) {
+    const auto has_one = [&](StateId member) {
+      return !closed(member) && std::ranges::any_of(graph.edges[member], [&](const Edge& edge) {
+        return (members.size() > 1 || edge.target == member) && inside(edge) && counts(edge);
+      });
+    };
+    if (std::ranges::any_of(members, has_one)) {
+      result.resize(graph.size());
+      for (const StateId member : members) {
+        result[member] = true;
+      }
+    }
+  });
+  return result;
 }
 
 }  // namespace riffle::search

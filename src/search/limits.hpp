@@ -37,6 +37,8 @@ class Limits {
   // Throws Stopped if so many more bytes would pass the memory limit.
   void reserve(std::uint64_t bytes) const;
 
+  [[nodiscard]] std::uint64_t memory() const { return memory_; }
+
   // Safe in a signal handler.
   void interrupt() { met_.store(Limit::interrupt); }
 

@@ -21,6 +21,7 @@ class Tables final : public Rules {
   void resolve(Rule rule, const Values& values, std::vector<Effect>& effects) override;
 
   [[nodiscard]] Fields& fields() { return fields_; }
+  [[nodiscard]] const Fields& fields() const { return fields_; }
   [[nodiscard]] const World& world() const { return fields_.world(); }
 
   // A label's number is `label >> label_shift`. Number 0 is an action of no node that sends nothing.

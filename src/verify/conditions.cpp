@@ -1,0 +1,122 @@
+#include "verify/conditions.hpp"
+
+#include <algorithm>
+
+namespace riffle::verify {
+namespace {
+
+using search::Word;
+
+constexpr Word not_observed = ~Word{0} - 4;  // a pointer that no value has
+constexpr std::size_t most_key_words = std::size_t{1} << 18U;
+
+eval::Snapshot snapshot(const system::Fields& fields, search::Packed state, bool with_channels) {
+  eval::Snapshot result;
+  result.locals.resize(fields.world().size());
+  for (eval::NodeId node = 0; node < fields.world().size(); ++node) {
+    result.locals[node] = fields.node(node, state).local;
+  }
+  if (with_channels) {
+    fields.add_parcels(result, 0, static_cast<system::ChannelId>(fields.world().channels().size()), state);
+  }
+  return result;
+}
+
+}  // namespace
+
+eval::Value observe_all(const eval::Machine& machine, std::span<const Question> questions, eval::NodeId node,
+                        eval::Value local) {
+  if (questions.size() <= 1) {
+    return questions.empty() ? eval::Value() : eval::observe(machine, *questions[0].condition, node, local);
+  }
+  std::vector<eval::Value> each;
+  each.reserve(questions.size());
+  for (const Question& question : questions) {
+    each.push_back(eval::observe(machine, *question.condition, node, local));
+  }
+  return eval::Value::sequence(each);
+}
+
+Conditions::Conditions(const system::Fields& fields, std::vector<Question> questions, std::vector<bool>& reached)
+    : fields_(&fields),
+      questions_(std::move(questions)),
+      reached_(&reached),
+      reads_channels_(
+          std::ranges::any_of(questions_, [](const auto& q) { return eval::reads_channels(*q.condition); })),
+      observations_(questions_.empty() ? 0 : fields.world().size()) {}
+
+void Conditions::add_to_key(search::Packed state) {
+  for (eval::NodeId node = 0; node < observations_.size(); ++node) {
+    std::vector<Word>& known = observations_[node];
+    const std::uint32_t number = state[system::Fields::of_node(node)];
+    if (number >= known.size()) {
+      known.resize((2 * std::size_t{number}) + 8, not_observed);
+    }
+    if (known[number] == not_observed) {
+      known[number] =
+          observe_all(fields_->world().machine(), questions_, node, fields_->node(node, state).local).bits();
+    }
+    key_.push_back(known[number]);
+  }
+  for (system::ChannelId id = 0; reads_channels_ && id < fields_->world().channels().size(); ++id) {
+    key_.push_back(state[fields_->of_channel(id)]);
+  }
+}
+
+void Conditions::evaluate(const Asked& asked, Truth* answers) {
+  const eval::Snapshot now = snapshot(*fields_, asked.state, reads_channels_);
+  const bool on_step = asked.next.words != nullptr;
+  const eval::Snapshot next = on_step ? snapshot(*fields_, asked.next, reads_channels_) : eval::Snapshot();
+  std::vector<bool> can;
+  std::vector<lang::PointId> premises;
+  for (const Question& question : questions_) {
+    can.clear();
+    for (const std::uint32_t bit : question.goals) {
+      can.push_back(((asked.can[bit / search::word_bits] >> (bit % search::word_bits)) & 1U) != 0);
+    }
+    try {
+      const eval::Situation situation{&now, on_step ? &next : nullptr, &can, &premises};
+      *answers = eval::test(fields_->world().machine(), *question.condition, situation) ? Truth::yes : Truth::no;
+    } catch (const eval::Failure&) {
+      *answers = Truth::failed;
+    }
+    ++answers;
+  }
+  for (const lang::PointId premise : premises) {
+    (*reached_)[premise] = true;
+  }
+}
+
+std::span<const Truth> Conditions::operator()(const Asked& asked) {
+  if (questions_.empty()) {
+    return {};
+  }
+  key_.assign(1, 1);
+  add_to_key(asked.state);
+  if (asked.next.words != nullptr) {
+    add_to_key(asked.next);
+  }
+  key_.insert(key_.end(), asked.can.begin(), asked.can.end());
+
+  if (2 * misses_ >= lines_ && keys_.size() < most_key_words) {
+    lines_ = std::max<std::size_t>(16, 8 * lines_);
+    misses_ = 0;
+    keys_.assign(lines_ * key_.size(), 0);
+    answers_.resize(lines_ * questions_.size());
+  }
+  Word sum = 0;
+  for (const Word word : key_) {
+    sum = (sum + word) * 0xda942042e4dd58b5U;
+  }
+  const std::size_t line = search::mix(sum, 0) & (lines_ - 1);
+  Word* stored = &keys_[line * key_.size()];
+  Truth* answers = &answers_[line * questions_.size()];
+  if (!std::equal(key_.begin(), key_.end(), stored)) {
+    ++misses_;
+    evaluate(asked, answers);
+    std::ranges::copy(key_, stored);
+  }
+  return {answers, questions_.size()};
+}
+
+}  // namespace riffle::verify

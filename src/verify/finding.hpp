@@ -1,0 +1,43 @@
+// What one search found out about one obligation.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "verify/result.hpp"
+#include "verify/walker.hpp"
+
+namespace riffle::verify {
+
+struct Finding {
+  bool violated = false;
+  std::optional<Span> span;  // of a bound
+
+  // Among a claim's violated obligations, the trace comes from the first of the least rank.
+  std::size_t rank = 0;
+  // Makes the counterexample or, if the obligation holds, a witness. It lives no longer than the search.
+  std::function<void(Walker&)> show;
+};
+
+// Parallel to Space::obligations.
+using Findings = std::vector<Finding>;
+
+// A condition fails to evaluate in some state of the graph. Thrown by the analyses that follow a search.
+struct Unevaluable {
+  std::function<bool(StateId)> where;  // true of that state, and of no state where the same question has an answer
+};
+
+// The first level with a state that fits.
+std::optional<std::size_t> least_depth(const search::Graph& graph, const auto& fits) {
+  for (std::size_t depth = 0; depth < graph.levels.size(); ++depth) {
+    bool found = false;
+    search::for_each_state(graph.levels[depth], [&](StateId state) { found = fits(state) || found; });
+    if (found) {
+      return depth;
+    }
+  }
+  return {};
+}
+
+}  // namespace riffle::verify

@@ -1,0 +1,290 @@
+#include "verify/judge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <new>
+
+#include "search/components.hpp"
+#include "verify/bounds.hpp"
+#include "verify/liveness.hpp"
+
+namespace riffle::verify {
+namespace {
+
+using lang::ClaimKind;
+
+// Reduction is tried beside the full search, for a small share of its time, and takes over only where it wins by far
+// more than its states cost. All of this goes by counts, so the choice is the same on every run.
+constexpr std::uint64_t transitions_before_trying = 20'000;
+constexpr std::uint64_t transitions_for_each_call = 300;
+constexpr std::uint64_t calls_when_expected_to_pay = 1'000'000;
+constexpr std::uint64_t least_gain = 12;
+
+// After an unexpected violation, a search this large with a channel this long is taken to be endless.
+constexpr std::uint64_t hopeless_states = 3'000'000;
+constexpr std::size_t hopeless_queue = 12;
+
+constexpr const char* partial_order = "partial-order reduction";
+
+}  // namespace
+
+void Survey::merge(const Survey& other) {
+  states += other.states;
+  transitions += other.transitions;
+  cut |= other.cut;
+  reduced |= other.reduced;
+  notes.insert(other.notes.begin(), other.notes.end());
+  unread.insert(other.unread.begin(), other.unread.end());
+}
+
+std::vector<bool> Judge::reached() const {
+  std::vector<bool> points = space_.reached;
+  for (lang::PointId point = 0; point < points.size(); ++point) {
+    points[point] = points[point] || space_.tables.reached(point);
+  }
+  return points;
+}
+
+// Returns false if a start fails.
+bool Judge::prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling) {
+  initiators_ = initiator_sets[0];
+  space_.starts.clear();
+  initial_.clear();
+  for (const std::vector<bool>& initiators : initiator_sets) {
+    for (system::Start& start : space_.world.starts(initiators)) {
+      if (start.failure() != nullptr) {
+        ruling.failed = true;
+        if (terms.counterexamples) {
+          const std::size_t index = space_.starts.size();
+          ruling.failure = trace(runtime_claim, [&](Walker& walker) { walker.begin_at(index); }, ruling);
+        }
+        return false;
+      }
+      for (const eval::Outcome& outcome : start.outcomes) {
+        for (const lang::PointId point : outcome.points) {
+          space_.reached[point] = true;
+        }
+      }
+      initial_.push_back(space_.tables.fields().encode(start.state));
+      space_.starts.push_back(std::move(start));
+    }
+  }
+  return true;
+}
+
+std::optional<std::string> Judge::why_not_reduce() const {
+  if (auto reason = why_steps_interfere(space_.world)) {
+    return reason;
+  }
+  if (space_.tables.fields().watch().channels) {
+    return "an invariant reads the channels";
+  }
+  for (const Obligation& obligation : space_.obligations) {
+    const ClaimKind kind = obligation.kind;
+    if (obligation.uses_can || kind == ClaimKind::step || kind == ClaimKind::recoverable || kind == ClaimKind::ltl ||
+        (kind == ClaimKind::message_bound && obligation.what.condition)) {
+      return fmt::format("it could change the verdict on '{}'", space_.pass.program->claims[obligation.claim].name);
+    }
+  }
+  return {};
+}
+
+// Whether a reduced search gets as deep as the full one is, with far fewer states.
+bool Judge::reduction_pays(std::size_t depth) {
+  const std::uint64_t allowed = space_.explorer.states() / least_gain;
+  search::Explorer explorer(space_.tables, space_.team, space_.limits);
+  Lookouts lookouts(space_, &*prospects_);
+  search::Search trial{initial_};
+  lookouts.attend(trial);
+  trial.go_on = [&](std::size_t reached) { return reached < depth && explorer.states() <= allowed; };
+  explorer.run(std::move(trial));
+  return explorer.states() <= allowed;
+}
+
+bool Judge::nothing_left(const Lookouts& lookouts) const {
+  const auto violated = [&](std::uint32_t claim) { return lookouts.violated(claim); };
+  return lookouts.failed() || (!space_.pass.plan->expected_states &&
+                               std::ranges::all_of(space_.pass.claims, violated) && !space_.pass.claims.empty());
+}
+
+void Judge::give_up_if_hopeless(const Lookouts& lookouts) const {
+  const auto surprising = [&](const Expectation& expected) {
+    return expected.verdict != Verdict::violated && lookouts.violated(expected.claim);
+  };
+  if (space_.explorer.states() > hopeless_states && std::ranges::any_of(space_.pass.plan->claims, surprising) &&
+      space_.tables.fields().longest_queue() >= hopeless_queue) {
+    throw search::Stopped("the search was given up after a violation, since it may be endless (--keep-going goes on)");
+  }
+}
+
+Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_reducing) {
+  search::Explorer& explorer = space_.explorer;
+  search::Search search{initial_};
+  lookouts.attend(search);
+  search.records = space_.needs_graph;
+  if (terms.progress != nullptr) {
+    search.on_progress = [&](std::uint64_t states) {
+      terms.progress->states.fetch_add(states, std::memory_order_relaxed);
+    };
+  }
+  Ending ending = Ending::finished;
+  std::uint64_t next_try = transitions_before_trying;
+  unsigned trials = 0;
+  search.go_on = [&](std::size_t depth) {
+    lookouts.gather(depth);
+    if (nothing_left(lookouts)) {
+      ending = Ending::decided;
+      return false;
+    }
+    if (explorer.states() > terms.most_states) {
+      throw Outgrown{};
+    }
+    if (!terms.keep_going) {
+      give_up_if_hopeless(lookouts);
+    }
+    if (try_reducing && explorer.transitions() >= next_try &&
+        prospects_->grow(explorer.transitions() / transitions_for_each_call)) {
+      ending = reduction_pays(depth) ? Ending::worth_reducing : Ending::finished;
+      next_try = explorer.transitions() << (2 * ++trials);
+    }
+    return ending == Ending::finished;
+  };
+  if (explorer.run(std::move(search))) {
+    lookouts.gather(explorer.graph().levels.size());
+  }
+  return ending;
+}
+
+// Returns false if the graph, being reduced, is not enough.
+bool Judge::analyse(Findings& findings, bool reduced) {
+  const auto counts = [](const Obligation& obligation) { return obligation.kind == ClaimKind::message_bound; };
+  if (reduced && std::ranges::any_of(space_.obligations, counts) &&
+      !search::on_cycles(space_.graph(), space_.limits, search::no_states, search::all_edges, search::all_edges)
+           .empty()) {
+    return false;
+  }
+  const Futures futures(space_);
+  futures.conclude(findings);
+  conclude_termination(space_, findings);
+  conclude_bounds(space_, futures, findings);
+  conclude_liveness(space_, futures, findings);
+  return true;
+}
+
+Trace Judge::trace(std::uint32_t claim, const std::function<void(Walker&)>& show, const Ruling& ruling) {
+  Walker walker(space_, initiators_);
+  walker.trace.claim = claim;
+  walker.trace.shortest = !ruling.survey.reduced;
+  show(walker);
+  return std::move(walker.trace);
+}
+
+void Judge::pronounce(const Findings& findings, const Terms& terms, Ruling& ruling) {
+  const eval::Instance& instance = space_.machine.instance();
+  std::size_t index = 0;
+  for (std::size_t position = 0; position < ruling.claims.size(); ++position) {
+    const std::uint32_t claim = space_.pass.claims[position];
+    const int key = space_.pass.program->claims[claim].uses_diameter ? instance.topology->diameter
+                                                                     : static_cast<int>(instance.size());
+    Ruling::OnClaim& result = ruling.claims[position];
+    // Violations first, then the shortest or, among witnesses of a bound, the worst.
+    const auto order = [&](std::size_t at) {
+      const Finding& finding = findings[at];
+      return std::tuple(!finding.violated, finding.rank, finding.span && !finding.violated ? -finding.span->max : 0);
+    };
+    std::optional<std::size_t> shown;
+    for (; index < findings.size() && space_.obligations[index].claim == claim; ++index) {
+      result.violated |= findings[index].violated;
+      if (const std::optional<Span>& span = findings[index].span) {
+        result.table[{key, space_.obligations[index].what.limit}].merge(*span);
+      }
+      shown = shown && order(*shown) <= order(index) ? shown : index;
+    }
+    if (!shown || ruling.stopped ||
+        !(result.violated ? terms.counterexamples : terms.witnesses && findings[*shown].show)) {
+      continue;
+    }
+    const auto nowhere = [](Walker& walker) { walker.begin_at(0); };
+    result.trace = trace(claim, findings[*shown].show ? findings[*shown].show : nowhere, ruling);
+    result.trace->case_index = space_.obligations[*shown].case_index;
+    result.trace->witness = !result.violated;
+  }
+}
+
+Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Terms& terms) {
+  Ruling ruling{std::vector<Ruling::OnClaim>(space_.pass.claims.size())};
+  if (!prepare(initiator_sets, terms, ruling)) {
+    return ruling;
+  }
+  const std::optional<std::string> obstacle = terms.reduce ? why_not_reduce() : std::nullopt;
+  const bool may_reduce = terms.reduce && !obstacle;
+  if (obstacle) {
+    ruling.survey.notes.insert(
+        fmt::format("no {}{}: {}", partial_order, space_.pass.with_clock ? " for time bounds" : "", *obstacle));
+  } else if (may_reduce) {
+    if (!prospects_) {
+      prospects_.emplace(space_.world, space_.limits);
+    }
+    for (const system::Start& start : space_.starts) {
+      prospects_->seed(start);
+    }
+  }
+
+  Findings findings(space_.obligations.size());
+  std::optional<Lookouts> lookouts;
+  bool& reduced = ruling.survey.reduced;
+  const auto stop = [&](const std::string& why) {
+    const std::string growth = space_.tables.fields().describe_growth();
+    ruling.stopped = growth.empty() ? why : fmt::format("{}; what grew most is {}", why, growth);
+  };
+  try {
+    reduced = may_reduce && terms.reduce_at_once && prospects_->grow(calls_when_expected_to_pay);
+    for (bool first = true;; first = false, reduced = !reduced) {
+      lookouts.emplace(space_, reduced ? &*prospects_ : nullptr);
+      const Ending ending = search(*lookouts, terms, may_reduce && !reduced && first);
+      if (ending == Ending::worth_reducing) {
+        continue;
+      }
+      ruling.failed = lookouts->failed();
+      lookouts->conclude(findings, ending == Ending::finished && !ruling.failed);
+      if (ruling.failed || ending == Ending::decided || !space_.needs_graph || analyse(findings, reduced)) {
+        break;
+      }
+      findings.assign(findings.size(), {});
+      ruling.survey.notes.insert(fmt::format("no {} where runs are endless: it could change a bound", partial_order));
+    }
+    if (ruling.failed && terms.counterexamples) {
+      ruling.failure = trace(runtime_claim, [&](Walker& walker) { lookouts->show_failure(walker); }, ruling);
+    }
+    ruling.survey.cut = space_.explorer.any_cut();
+  } catch (const Unevaluable& error) {
+    ruling.failed = true;
+    if (terms.counterexamples) {
+      ruling.failure = trace(runtime_claim, [&](Walker& walker) { walker.reach(error.where); }, ruling);
+    }
+  } catch (const search::Stopped& limit) {
+    stop(limit.what());
+  } catch (const std::bad_alloc&) {
+    stop("the system gave no more memory");
+  }
+  ruling.survey.states = space_.explorer.states();
+  ruling.survey.transitions = space_.explorer.transitions();
+  if (lookouts) {
+    ruling.survey.unread = lookouts->unread();
+    if (ruling.stopped) {
+      lookouts->conclude(findings, false);
+    }
+  }
+  if (reduced) {
+    ruling.survey.notes.insert(partial_order);
+  }
+  try {
+    pronounce(findings, terms, ruling);
+  } catch (const search::Stopped&) {  // the verdicts stand without their traces
+    pronounce(findings, {}, ruling);
+  }
+  return ruling;
+}
+
+}  // namespace riffle::verify

@@ -1,0 +1,50 @@
+// Decides, while the search runs, the claims that are about single states and steps, and applies the user's cutoffs.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "verify/finding.hpp"
+#include "verify/persistent_sets.hpp"
+
+namespace riffle::verify {
+
+class Lookouts {
+ public:
+  // With prospects, the search takes only a persistent set of each state's steps.
+  Lookouts(Space& space, const Prospects* prospects);
+  Lookouts(const Lookouts&) = delete;
+  Lookouts& operator=(const Lookouts&) = delete;
+  ~Lookouts();
+
+  // Sets what the search must do for them, and forgets any earlier one.
+  void attend(search::Search& search);
+
+  // Takes in what the threads saw since the last call. Call it when the level at this depth is known but unexplored,
+  // and once more at the end.
+  void gather(std::size_t depth);
+
+  [[nodiscard]] bool failed() const { return !sightings_.back().states.empty(); }
+  [[nodiscard]] bool violated(std::uint32_t claim) const;
+  [[nodiscard]] const std::set<std::uint32_t>& unread() const { return unread_; }
+
+  // Fills in the findings of its obligations. `reachable` can be violated only by a search that `finished`.
+  void conclude(Findings& findings, bool finished) const;
+  void show_failure(Walker& walker) const;
+
+ private:
+  class Lookout;
+  // All the states of the least depth at which something was seen.
+  struct Sighting {
+    std::vector<StateId> states;
+    std::size_t depth = 0;
+  };
+
+  Space* space_;
+  bool reduces_;
+  std::vector<std::unique_ptr<Lookout>> each_;
+  std::vector<Sighting> sightings_;  // for each obligation, and then for run-time errors
+  std::set<std::uint32_t> unread_;
+};
+
+}  // namespace riffle::verify

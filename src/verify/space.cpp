@@ -1,0 +1,57 @@
+#include "verify/space.hpp"
+
+#include <algorithm>
+
+namespace riffle::verify {
+
+Space::Space(const Pass& pass, const eval::Instance& instance, search::Team& team, const search::Limits& limits)
+    : pass(pass),
+      team(team),
+      limits(limits),
+      machine(*pass.program, instance, pass.plan->parameters),
+      world(machine, pass.with_clock ? system::with_clock(pass.plan->environment) : pass.plan->environment),
+      tables(world, sort_obligations()),
+      explorer(tables, team, limits),
+      reached(pass.program->points.size()) {}
+
+system::Watch Space::sort_obligations() {
+  using Kind = lang::ClaimKind;
+  const lang::Program& program = *pass.program;
+  for (const std::uint32_t claim : pass.claims) {
+    for (std::uint32_t index = 0; eval::Case & what : eval::cases(machine, claim)) {
+      obligations.push_back(
+          {claim, index++, program.claims[claim].kind, program.claims[claim].uses_can, std::move(what)});
+    }
+  }
+  for (std::size_t index = 0; index < obligations.size(); ++index) {
+    const Obligation& obligation = obligations[index];
+    const Kind kind = obligation.kind;
+    Checklist* list = nullptr;
+    if (kind == Kind::invariant || kind == Kind::reachable) {
+      list = &on_states;
+    } else if (kind == Kind::at_end || kind == Kind::no_deadlock) {
+      list = &on_finals;
+    } else if (kind == Kind::step) {
+      list = &on_steps;
+    }
+    if (list == nullptr || obligation.uses_can || !obligation.what.condition) {
+      needs_graph = true;
+    } else {
+      list->questions.push_back({&*obligation.what.condition});
+      list->obligations.push_back(index);
+    }
+  }
+  cutoffs.reserve(program.cutoffs.size());
+  for (std::uint32_t index = 0; index < program.cutoffs.size(); ++index) {
+    Checklist& list = program.cutoffs[index].kind == lang::Cutoff::Kind::stop ? on_states : constraints;
+    list.questions.push_back({&cutoffs.emplace_back(eval::cutoff_condition(machine, index))});
+  }
+
+  std::vector<Question> watched = on_states.questions;
+  watched.insert(watched.end(), constraints.questions.begin(), constraints.questions.end());
+  const bool channels = std::ranges::any_of(watched, [](const auto& q) { return eval::reads_channels(*q.condition); });
+  return {[this, watched](eval::NodeId node, eval::Value local) { return observe_all(machine, watched, node, local); },
+          channels};
+}
+
+}  // namespace riffle::verify
