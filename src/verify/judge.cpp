@@ -36,6 +36,10 @@ void Survey::merge(const Survey& other) {
   reduced |= other.reduced;
   notes.insert(other.notes.begin(), other.notes.end());
   unread.insert(other.unread.begin(), other.unread.end());
+  reached.resize(std::max(reached.size(), other.reached.size()));
+  for (std::size_t point = 0; point < other.reached.size(); ++point) {
+    reached[point] = reached[point] || other.reached[point];
+  }
 }
 
 std::vector<bool> Judge::reached() const {
@@ -270,6 +274,7 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
   }
   ruling.survey.states = space_.explorer.states();
   ruling.survey.transitions = space_.explorer.transitions();
+  ruling.survey.reached = reached();
   if (lookouts) {
     ruling.survey.unread = lookouts->unread();
     if (ruling.stopped) {

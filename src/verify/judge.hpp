@@ -36,6 +36,7 @@ struct Survey {
   bool reduced = false;         // by partial order
   std::set<std::string> notes;  // on reductions
   std::set<std::uint32_t> unread;
+  std::vector<bool> reached;  // for each point of the program
 
   void merge(const Survey& other);
 };
@@ -62,14 +63,12 @@ class Judge {
   // Searches from the starts of all these initiator sets at once. Throws Outgrown.
   Ruling rule(std::span<const std::vector<bool>> initiator_sets, const Terms& terms);
 
-  // The points of the program that any of its searches has reached.
-  [[nodiscard]] std::vector<bool> reached() const;
-
  private:
   enum class Ending : std::uint8_t { finished, decided, worth_reducing };
 
   bool prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling);
   [[nodiscard]] std::optional<std::string> why_not_reduce() const;
+  [[nodiscard]] std::vector<bool> reached() const;
   bool reduction_pays(std::size_t depth);
   [[nodiscard]] bool nothing_left(const Lookouts& lookouts) const;
   void give_up_if_hopeless(const Lookouts& lookouts) const;

@@ -64,8 +64,7 @@ class Sweep {
         progress_(progress),
         team_(options.threads),
         family_(open_family(plan)),
-        result_{plan, family_.description, family_.size},
-        reached_(plan.program->points.size()) {
+        result_{plan, family_.description, family_.size} {
     for (const Expectation& expected : plan.claims) {
       result_.claims.push_back({.claim = expected.claim,
                                 .name = plan.program->claims[expected.claim].name,
@@ -250,7 +249,7 @@ class Sweep {
     }
     if (searched) {
       survey_.merge(tally.survey);
-      std::ranges::transform(tally.reached, reached_, reached_.begin(), std::logical_or());
+
       note_reductions(pass, group);
     }
     std::size_t covered = 0;
@@ -351,9 +350,9 @@ class Sweep {
   }
 
   void report_coverage() {
-    for (lang::PointId point = 0; point < reached_.size(); ++point) {
+    for (lang::PointId point = 0; point < survey_.reached.size(); ++point) {
       const std::optional<std::uint32_t> claim = plan_.program->points[point].claim;
-      if (!reached_[point] && (!claim || (is_open(*claim) && result_of(*claim).verdict == Verdict::holds))) {
+      if (!survey_.reached[point] && (!claim || (is_open(*claim) && result_of(*claim).verdict == Verdict::holds))) {
         result_.unreached.push_back(point);
       }
     }
@@ -376,7 +375,6 @@ class Sweep {
   std::vector<std::optional<std::pair<std::uint64_t, Tally>>> by_shape_;  // each pass's latest
   std::map<std::uint32_t, std::pair<Pass, Group>> worst_;                 // where to look for each claim's witness
   Survey survey_;
-  std::vector<bool> reached_;
 };
 
 }  // namespace

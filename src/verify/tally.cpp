@@ -80,14 +80,9 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
             const search::Limits& limits) {
   const std::vector<std::vector<bool>>& sets = group.initiator_sets;
   Tally total{std::vector<Tally::OnClaim>(pass.claims.size())};
-  total.reached.resize(pass.program->points.size());
+
   terms.counterexamples = terms.counterexamples && sets.size() == 1 && !pass.sliced();
   std::optional<Judge> judge;
-  const auto dismiss = [&] {
-    const std::vector<bool> reached = judge->reached();
-    std::ranges::transform(reached, total.reached, total.reached.begin(), std::logical_or());
-    judge.reset();
-  };
 
   if (sets.size() > 1 && can_share(pass)) {
     Ruling all = judge.emplace(pass, group.instance, team, limits).rule(sets, terms);
@@ -95,7 +90,6 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
       all.survey.notes.insert("one search for all initiator sets");
       add(total, pass, std::move(all), terms.keep_going);
       total.judged = static_cast<std::uint32_t>(sets.size());
-      dismiss();
       return total;
     }
     judge.reset();
@@ -127,12 +121,10 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
       break;
     }
     if (!initiators_are_state(pass)) {
-      dismiss();
+      judge.reset();
     }
   }
-  if (judge) {
-    dismiss();
-  }
+
   return total;
 }
 

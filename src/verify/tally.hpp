@@ -22,7 +22,6 @@ struct Tally {
   std::optional<std::string> stopped;  // or a limit was met
   std::optional<Trace> failure;
   Survey survey;
-  std::vector<bool> reached;
 };
 
 // Whether every failing instance of the claim is to be counted.
