@@ -1,0 +1,211 @@
+#include "eval/claims.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <set>
+
+#include "eval/interpreter.hpp"
+
+namespace riffle::eval {
+namespace {
+
+using lang::Op;
+using lang::Term;
+
+// Turns the terms of a formula into a Formula, for the bindings in its frame.
+class Expansion {
+ public:
+  Expansion(const Machine& machine, std::uint32_t frame_size)
+      : code_(machine.bound().code), interpreter(machine.bound()), frame(interpreter.open_frame(frame_size)) {}
+
+  [[nodiscard]] Condition condition(const Term& term) const {
+    Condition result{&code_.predicates[term.index]};
+    for (const std::uint32_t slot : result.predicate->outer) result.bindings.push_back(frame[slot]);
+    return result;
+  }
+
+  Formula formula(const Term& term) {
+    if (++size_ > max_elements)
+      throw Failure{term.where, fmt::format("this formula has more than {} parts", max_elements)};
+    if (term.op == Op::condition) return {Formula::Op::condition, condition(term)};
+    if (term.op == Op::did) return {Formula::Op::did, {}, {node_of(interpreter.eval(term[0])), term.index}};
+    Formula result{connective(term.op)};
+    if (term.op == Op::all || term.op == Op::any) {
+      interpreter.each_binding(std::span(term.args).first(term.args.size() - 1),
+                               [&] { result.operands.push_back(formula(term.args.back())); });
+      return result;
+    }
+    for (const Term& operand : term.args) result.operands.push_back(formula(operand));
+    if (term.op == Op::implication) {
+      Formula negated{Formula::Op::negation};
+      negated.operands.push_back(std::move(result.operands[0]));
+      if (term.point != lang::unset) negated.operands[0].premise = term.point;
+      result.operands[0] = std::move(negated);
+    }
+    return result;
+  }
+
+ private:
+  static Formula::Op connective(Op op) {
+    switch (op) {
+      case Op::negation:
+        return Formula::Op::negation;
+      case Op::all:
+      case Op::conjunction:
+        return Formula::Op::conjunction;
+      case Op::always:
+        return Formula::Op::always;
+      case Op::eventually:
+        return Formula::Op::eventually;
+      case Op::next:
+        return Formula::Op::next;
+      case Op::until:
+        return Formula::Op::until;
+      default:
+        return Formula::Op::disjunction;
+    }
+  }
+
+  const lang::Code& code_;
+  std::size_t size_ = 0;
+
+ public:
+  Interpreter interpreter;
+  std::span<Value> frame;
+};
+
+std::span<Value> open_condition(Interpreter& interpreter, const Condition& condition, std::uint32_t frame_size) {
+  const std::span<Value> frame = interpreter.open_frame(frame_size);
+  for (std::size_t i = 0; i < condition.bindings.size(); ++i) {
+    // A part of a called function has a frame of its own, and reads no slot that it does not set.
+    if (condition.predicate->outer[i] < frame_size) frame[condition.predicate->outer[i]] = condition.bindings[i];
+  }
+  return frame;
+}
+
+bool test_with(Interpreter& interpreter, const Condition& condition, const Situation& situation) {
+  const lang::Predicate& predicate = *condition.predicate;
+  interpreter.look_at(situation, &predicate);
+  open_condition(interpreter, condition, predicate.frame_size);
+  try {
+    return interpreter.holds(predicate.body);
+  } catch (const MissingMember&) {
+    // A goal is asked about every node, also those of roles that the claim never binds.
+    if (predicate.is_goal && !condition.bindings.empty()) return false;
+    throw;
+  }
+}
+
+// No real value is a number this large.
+Value stand_in(const Failure& failure) {
+  const std::size_t hash =
+      std::hash<std::string>()(fmt::format("{}:{}:{}", failure.where.line, failure.where.column, failure.message));
+  return Value::number(static_cast<std::int64_t>((hash >> 4U) | (std::uint64_t{1} << 60U)));
+}
+
+std::optional<Value> observe_part(const Machine& machine, const Condition& condition,
+                                  const lang::Observation& observation, NodeId node, Value local) {
+  Interpreter interpreter(machine.bound());
+  interpreter.set_home(node, local.items().data());
+  const std::span<Value> frame = open_condition(interpreter, condition, observation.frame_size);
+  try {
+    if (!observation.fixed) frame[observation.subject.slot] = Value::number(node);
+    if (interpreter.eval(observation.subject) != Value::number(node)) return {};
+    return interpreter.eval(observation.part);
+  } catch (const Failure& failure) {
+    return stand_in(failure);
+  }
+}
+
+}  // namespace
+
+std::vector<Case> cases(const Machine& machine, std::uint32_t claim) {
+  const lang::ClaimCode& code = machine.bound().code.claims[claim];
+  const lang::Claim& declared = machine.program().claims[claim];
+  std::vector<Case> all;
+  Expansion expansion(machine, code.frame_size);
+  Interpreter& interpreter = expansion.interpreter;
+  const auto add_case = [&] {
+    if (all.size() == max_elements)
+      throw Failure{declared.where, fmt::format("this has more than {} cases", max_elements)};
+    Case& one = all.emplace_back();
+    for (const lang::BoundName& name : code.names) {
+      one.binding += fmt::format("{}{} = {}", one.binding.empty() ? "" : ", ", name.name,
+                                 show(machine.instance(), {name.type, expansion.frame[name.slot]}));
+    }
+    if (declared.kind == lang::ClaimKind::ltl) {
+      one.formula = expansion.formula(*code.formula);
+    } else if (code.formula) {
+      one.condition = expansion.condition(*code.formula);
+    }
+    if (code.limit) one.limit = interpreter.eval(*code.limit).as_number() + code.limit_offset;
+    if (code.from) one.from = node_of(interpreter.eval(*code.from));
+    if (code.to) one.to = node_of(interpreter.eval(*code.to));
+    one.kind = code.kind;
+  };
+  or_error([&] { interpreter.each_binding(code.clauses, add_case); });
+  return all;
+}
+
+Condition cutoff_condition(const Machine& machine, std::uint32_t cutoff) {
+  const lang::Code& code = machine.bound().code;
+  return {&code.predicates[code.cutoffs[cutoff].index]};
+}
+
+std::vector<Formula> goals(const Machine& machine, const Condition& condition) {
+  std::vector<Formula> all;
+  for (const std::uint32_t site : condition.predicate->goals) {
+    const lang::Goal& goal = machine.bound().code.goals[site];
+    Expansion expansion(machine, goal.frame_size);
+    for (NodeId node = 0; node < (goal.slot == lang::unset ? 1 : machine.instance().size()); ++node) {
+      if (goal.slot != lang::unset) expansion.frame[goal.slot] = Value::number(node);
+      all.push_back(or_error([&] { return expansion.formula(goal.formula); }));
+    }
+  }
+  return all;
+}
+
+bool test(const Machine& machine, const Condition& condition, const Situation& situation) {
+  Interpreter interpreter(machine.bound());
+  return test_with(interpreter, condition, situation);
+}
+
+std::vector<Reading> readings(const Machine& machine, const Condition& condition, const Situation& situation) {
+  std::vector<Reading> all;
+  Interpreter interpreter(machine.bound());
+  interpreter.note_readings(all);
+  try {
+    test_with(interpreter, condition, situation);
+  } catch (const Failure& failure) {
+    all.push_back({"error", failure.message});
+  }
+  std::set<std::string> seen;
+  std::erase_if(all, [&](const Reading& reading) { return !seen.insert(reading.expression).second; });
+  return all;
+}
+
+Value observe(const Machine& machine, const Condition& condition, NodeId node, Value local) {
+  const lang::Predicate& predicate = *condition.predicate;
+  const Machine::Bound& bound = machine.bound();
+  thread_local std::vector<Value> seen;
+  seen.clear();
+  for (const lang::Observation& observation : predicate.observations) {
+    if (!observation.roles[bound.roles[node]]) continue;
+    if (const std::optional<Value> value = observe_part(machine, condition, observation, node, local))
+      seen.push_back(*value);
+  }
+  for (const std::uint32_t index : predicate.variables) {
+    const lang::Variable& variable = bound.code.variables[index];
+    if (variable.role == bound.roles[node]) seen.push_back(local.items()[variable.place]);
+  }
+  if (predicate.reads_status) {
+    const Header header = Header::of(local.items()[0]);
+    seen.insert(seen.end(), {truth(header.crashed != 0), truth(header.wait == 0)});
+  }
+  return seen.size() == 1 ? seen[0] : Value::sequence(seen);
+}
+
+bool reads_channels(const Condition& condition) { return condition.predicate->reads_channels; }
+
+}  // namespace riffle::eval

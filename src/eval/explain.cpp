@@ -1,0 +1,136 @@
+#include "eval/explain.hpp"
+
+#include <fmt/format.h>
+
+#include "eval/interpreter.hpp"
+
+namespace riffle::eval {
+namespace {
+
+using Kind = lang::Type::Kind;
+using lang::ViewLine;
+
+constexpr std::size_t max_shown_bytes = 100'000;  // shared parts can make a small value very long to write
+
+void write(const Instance& instance, Typed typed, std::string& out);
+
+void write_parts(const Instance& instance, Typed typed, std::string& out) {
+  const lang::Type& type = *lang::required(typed.type);
+  const bool braces = type.kind == Kind::set || type.kind == Kind::map;
+  const std::string_view brackets = type.kind == Kind::list ? "[]" : "()";
+  if (type.kind == Kind::record) out += type.name;
+  out += braces ? '{' : brackets[0];
+  std::size_t i = 0;
+  for (const Typed& part : parts(typed)) {
+    if (i > 0) out += type.kind == Kind::map && i % 2 == 1 ? " -> " : ", ";
+    if (out.size() > max_shown_bytes) {
+      out += "...";
+      break;
+    }
+    if (type.kind == Kind::record && type.name.empty()) out += type.names[i] + ": ";
+    write(instance, part, out);
+    ++i;
+  }
+  out += braces ? '}' : brackets[1];
+}
+
+void write(const Instance& instance, Typed typed, std::string& out) {
+  if (typed.value == Value::none()) {
+    out += "none";
+    return;
+  }
+  const lang::Type& type = *lang::required(typed.type);
+  const auto index = static_cast<std::size_t>(typed.value.as_number());
+  switch (type.kind) {
+    case Kind::boolean:
+      out += index == 0 ? "false" : "true";
+      break;
+    case Kind::integer:
+      out += std::to_string(typed.value.as_number());
+      break;
+    case Kind::enumeration:
+      out += type.names[index];
+      break;
+    case Kind::node:
+      out += instance.topology->names[index];
+      break;
+    case Kind::resource:
+      out += instance.scenario ? instance.scenario->resources[index] : std::to_string(index);
+      break;
+    default:
+      write_parts(instance, typed, out);
+  }
+}
+
+std::optional<Typed> view_line(const Machine& machine, NodeId node, const Snapshot& state, ViewLine line) {
+  const std::optional<std::uint32_t> index = machine.bound().process(node).view.at(static_cast<std::size_t>(line));
+  if (!index) return {};
+  const lang::Routine& routine = machine.bound().code.routines[*index];
+  Interpreter interpreter(machine.bound());
+  interpreter.look_at({&state});
+  try {
+    return Typed{routine.body.type, interpreter.on_node(node, routine)};
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
+// Of `none`, one node or resource, or a set of them.
+std::vector<std::uint32_t> numbers_in(const std::optional<Typed>& line) {
+  std::vector<std::uint32_t> numbers;
+  if (!line || line->value == Value::none()) return numbers;
+  for (const Value one : Elements(line->value.is_number() ? singleton(line->value) : line->value)) {
+    numbers.push_back(node_of(one));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::string show(const Instance& instance, Typed value) {
+  std::string text;
+  write(instance, value, text);
+  return text;
+}
+
+std::string show_message(const Machine& machine, Value message) {
+  const lang::MessageKind& kind = machine.program().messages[kind_of(message)];
+  std::vector<std::string> fields;
+  fields.reserve(kind.fields.size());
+  for (std::size_t i = 0; i < kind.fields.size(); ++i) {
+    fields.push_back(show(machine.instance(), {kind.fields[i].type, message.items()[i + 1]}));
+  }
+  return fields.empty() ? kind.name : fmt::format("{}({})", kind.name, fmt::join(fields, ", "));
+}
+
+std::vector<Typed> parts(Typed value) {
+  std::vector<Typed> all;
+  const std::vector<const lang::Type*>& types = lang::required(value.type)->parts;
+  if (types.empty() || value.value == Value::none()) return all;
+  for (const Value part : Elements(value.value)) all.push_back({types[all.size() % types.size()], part});
+  return all;
+}
+
+View view(const Machine& machine, NodeId node, const Snapshot& state) {
+  const auto line = [&](ViewLine which) { return view_line(machine, node, state, which); };
+  View result;
+  if (const std::optional<Typed> label = line(ViewLine::label)) result.label = show(machine.instance(), *label);
+  if (const std::optional<Typed> highlight = line(ViewLine::highlight))
+    result.highlight = highlight->value == truth(true);
+  result.points_to = numbers_in(line(ViewLine::points_to));
+  result.waits_for = numbers_in(line(ViewLine::waits_for));
+  result.at = numbers_in(line(ViewLine::at));
+  result.holds = numbers_in(line(ViewLine::holds));
+  result.wants = numbers_in(line(ViewLine::wants));
+  return result;
+}
+
+std::string evaluate(const Machine& machine, const std::string& expression, const Snapshot& state) {
+  const lang::Addition query = lang::check_query(machine.program(), expression);
+  Interpreter interpreter(machine.bound());
+  interpreter.look_at({&state});
+  const Value value = or_error([&] { return interpreter.on_node(nobody, query.routine); });
+  return show(machine.instance(), {query.routine.body.type, value});
+}
+
+}  // namespace riffle::eval

@@ -1,0 +1,172 @@
+// Runs typed terms. An Interpreter lives for one step or one question, and works on a stack that its thread keeps.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "eval/bound.hpp"
+#include "eval/collections.hpp"
+#include "eval/explain.hpp"
+
+namespace riffle::eval {
+
+inline constexpr std::size_t max_elements = 100'000;  // of a collection; also the outcomes and the sends of a step
+
+// `q.x` on a node whose role has no `x`.
+struct MissingMember : Failure {};
+
+// Turns a run-time error into bad input, for what is computed before any state exists.
+template <class Compute>
+auto or_error(Compute compute) {
+  try {
+    return compute();
+  } catch (const Failure& failure) {
+    throw lang::Error(failure.where, failure.message);
+  }
+}
+
+class Interpreter {
+ public:
+  // A unit of fuel is a round of a loop, a call, or an element visited or stored.
+  static constexpr std::int64_t step_fuel = 10'000'000;
+  static constexpr std::int64_t constant_fuel = 50'000'000;
+
+  explicit Interpreter(const Machine::Bound& bound, std::int64_t fuel = step_fuel);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+  ~Interpreter() { stack_.resize(base_); }
+
+  // What terms may read. Reads of the `home` node go to `local` and not to the snapshot.
+  void look_at(const Situation& situation, const lang::Predicate* predicate = nullptr);
+  void set_home(NodeId node, const Value* local) {
+    home_ = node;
+    home_local_ = local;
+  }
+  void note_readings(std::vector<Reading>& readings) { readings_ = &readings; }
+
+  // All of these throw Failure.
+  std::span<Value> open_frame(std::uint32_t size);
+  Value on_node(NodeId node, const lang::Routine& routine);  // or on none, for `nobody`
+  Value eval(const lang::Term& term) {
+    if (term.op == lang::Op::slot) return at_.frame[term.slot];
+    if (term.op == lang::Op::variable) return at_.local[term.slot];
+    return term.op == lang::Op::literal ? Value::number(term.number) : compute(term);
+  }
+  bool holds(const lang::Term& term) { return eval(term) != Value(); }
+
+  // Calls `visit` for each binding of the clauses.
+  template <class Visit>
+  void each_binding(std::span<const lang::Term> clauses, const Visit& visit);
+
+ protected:
+  enum class Flow : std::uint8_t { onward, break_loop, continue_loop, leave, wait, blocked };
+
+  // Where the current term runs.
+  struct Context {
+    Value* frame = nullptr;
+    const Value* local = nullptr;  // the items of the local state of `self`
+    NodeId self = nobody;
+    bool initiator = false;
+    std::uint32_t depth = 0;
+    const Snapshot* now = nullptr;
+  };
+
+  // A free choice on the way through a step.
+  struct Choice {
+    Value options;
+    std::size_t taken = 0;
+  };
+
+  // interpreter.cpp
+  [[noreturn]] static void fail(const lang::Term& term, std::string message);
+  [[noreturn]] void out_of_fuel(const lang::Term& term) const;
+  void burn(const lang::Term& term, std::size_t units = 1) {
+    if ((fuel_ -= static_cast<std::int64_t>(units)) < 0) out_of_fuel(term);
+  }
+  void push(const lang::Term& term, Value value);
+  std::span<Value> pushed_since(std::size_t start) { return std::span(stack_).subspan(start); }
+  std::size_t push_all(std::span<const lang::Term> terms);
+  Value pop_sequence(const lang::Term& term, std::size_t start);
+  Value pop_set(const lang::Term& term, std::size_t start);
+  Value stored(const lang::Term& term, Value collection);
+  [[nodiscard]] std::string shown(const lang::Term& term, Value value) const;
+  void become(NodeId node);
+  Value call(const lang::Term& term, std::size_t arguments);
+  Value member(const lang::Term& term);
+  Value about_instance(const lang::Term& term);
+  Value channels(const lang::Term& term);
+  Value can(const lang::Term& term);
+  Value by_ids(const lang::Term& term);
+
+  // expressions.cpp
+  Value compute(const lang::Term& term);
+  Value arithmetic(const lang::Term& term);
+  Value on_sets(const lang::Term& term);
+  Value make_collection(const lang::Term& term);
+  Value on_lists(const lang::Term& term);
+  Value on_maps(const lang::Term& term);
+  std::size_t index_into(const lang::Term& term, Value list);
+  Value pop_map(const lang::Term& term, std::size_t start);
+
+  // folds.cpp
+  bool search(std::span<const lang::Term> clauses, const lang::Term& body, bool wanted);
+  Value fold(const lang::Term& term);
+  Value collect(const lang::Term& term);
+
+  // statements.cpp
+  Flow execute(const lang::Term& term);
+  Flow run_block(const lang::Term& term, std::size_t first);
+  Flow run_loop(const lang::Term& term);
+  Flow run_for(const lang::Term& term);
+  Flow resume(const lang::Term& term, std::span<const std::uint32_t> path, Flow after_wait);
+  void store(const lang::Term& place, Value value);
+  void send(const lang::Term& term);
+  std::optional<Value> choose(const lang::Term& term);
+  void pass(lang::PointId point);
+  void note_statement(const lang::Term& term);
+
+  const Machine::Bound& bound_;
+  std::vector<Value>& stack_;  // never reallocates, so pointers into it stay valid
+  std::size_t base_;
+  Context at_;
+  std::int64_t fuel_;
+  const lang::Term* longest_loop_ = nullptr;
+  std::int64_t longest_rounds_ = 0;
+  Value result_;  // of the last `return`
+
+  Situation situation_;
+  const lang::Predicate* predicate_ = nullptr;
+  NodeId home_ = nobody;
+  const Value* home_local_ = nullptr;
+  std::vector<Reading>* readings_ = nullptr;
+
+  // Only in a step.
+  Value* variables_ = nullptr;  // `at_.local`, for writing
+  Outcome* outcome_ = nullptr;
+  std::vector<Choice>* trail_ = nullptr;  // the choices of this way through it; those beyond `choices_made_` are due
+  std::size_t choices_made_ = 0;
+  std::uint32_t waits_at_ = 0;
+};
+
+template <class Visit>
+void Interpreter::each_binding(std::span<const lang::Term> clauses, const Visit& visit) {
+  for (std::size_t i = 0; i < clauses.size(); ++i) {
+    const lang::Term& clause = clauses[i];
+    if (clause.op != lang::Op::each) {
+      if (execute(clause) == Flow::blocked) return;
+      continue;
+    }
+    for (const Value element : Elements(eval(clause[0]))) {
+      burn(clause);
+      at_.frame[clause.slot] = element;
+      each_binding(clauses.subspan(i + 1), visit);
+    }
+    return;
+  }
+  visit();
+}
+
+}  // namespace riffle::eval

@@ -1,0 +1,183 @@
+// What only specs have: claims, formulas, fairness and checks.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lang/checker.hpp"
+#include "lang/reach.hpp"
+
+namespace riffle::lang {
+namespace {
+
+bool is_call_of(const Syntax& syntax, const char* name) { return syntax.form == Form::call && syntax.text == name; }
+
+const std::map<std::string, Op>& connectives() {
+  static const std::map<std::string, Op> table = {
+      {"not", Op::negation},        {"and", Op::conjunction}, {"or", Op::disjunction},
+      {"implies", Op::implication}, {"always", Op::always},   {"eventually", Op::eventually},
+      {"next", Op::next},           {"until", Op::until},     {"leadsto", Op::always}};
+  return table;
+}
+
+bool is_connective(const Syntax& syntax) {
+  return (syntax.form == Form::unary || syntax.form == Form::binary) && connectives().contains(syntax.text);
+}
+
+bool is_temporal(const Syntax& syntax) {
+  if (is_call_of(syntax, "can")) return false;
+  return is_call_of(syntax, "did") || (is_connective(syntax) && connectives().at(syntax.text) >= Op::always) ||
+         std::ranges::any_of(syntax.kids, is_temporal);
+}
+
+}  // namespace
+
+void Checker::define_claim(const Syntax& syntax) {
+  static const std::map<std::string, ClaimKind> kinds = {{"invariant", ClaimKind::invariant},
+                                                         {"at_end", ClaimKind::at_end},
+                                                         {"step", ClaimKind::step},
+                                                         {"reachable", ClaimKind::reachable},
+                                                         {"recoverable", ClaimKind::recoverable},
+                                                         {"terminates", ClaimKind::terminates},
+                                                         {"no_deadlock", ClaimKind::no_deadlock},
+                                                         {"bound", ClaimKind::message_bound},
+                                                         {"ltl", ClaimKind::ltl}};
+  enter(claims_, syntax, {});
+  if (syntax.text == "no_runtime_error")
+    throw Error(syntax.where, "'no_runtime_error' is the name of a built-in claim");
+  const Override scope(scope_, Scope{.in_spec = true});
+  const std::string& keyword = syntax[0].text;
+  if (!kinds.contains(keyword)) {
+    program_.cutoffs.push_back(
+        {keyword == "stop" ? Cutoff::Kind::stop : Cutoff::Kind::constraint, syntax.text, syntax[3].text});
+    if (!syntax[1].kids.empty())
+      throw Error(syntax.where, fmt::format("a '{}' takes no 'for'", keyword), "use 'all' or 'any'");
+    code_.cutoffs.push_back(predicate(condition(syntax[2])));
+    return;
+  }
+
+  Claim claim{syntax.text, kinds.at(keyword), Relation::at_most, syntax.where, syntax[3].text};
+  ClaimCode code{clauses(syntax[1], false)};
+  for (const Local& local : scope_.locals) code.names.push_back(local.bound);
+  scope_.claim = static_cast<std::uint32_t>(program_.claims.size());
+  if (claim.kind == ClaimKind::message_bound) {
+    define_bound(syntax[2], claim, code);
+  } else if (claim.kind == ClaimKind::ltl) {
+    code.formula = formula(syntax[2]);
+  } else if (claim.kind == ClaimKind::no_deadlock) {
+    Term everyone = each(fact(Fact::nodes, types_.set(node_), syntax.where), false);
+    Term ended = status({Form::dot, "ended", syntax.where}, element_of(everyone));
+    code.formula = predicate(make(Op::all, bool_, syntax.where, std::move(everyone), std::move(ended)));
+  } else if (claim.kind != ClaimKind::terminates) {
+    code.formula = predicate(condition(syntax[2]));
+  }
+  code.frame_size = scope_.frame_size;
+  program_.claims.push_back(std::move(claim));
+  code_.claims.push_back(std::move(code));
+}
+
+void Checker::define_bound(const Syntax& syntax, Claim& claim, ClaimCode& code) {
+  if (syntax[0].text == "time") claim.kind = ClaimKind::time_bound;
+  if (syntax.text == "==") claim.relation = Relation::exactly;
+  if (syntax.text[0] == '>') claim.relation = Relation::at_least;
+  if (syntax.text.size() == 1) code.limit_offset = syntax.text == "<" ? -1 : 1;
+  if (syntax[1].present()) code.kind = message_kind(syntax[1]);
+  if (syntax[2].present()) code.from = typed(syntax[2], node_);
+  if (syntax[3].present()) code.to = typed(syntax[3], node_);
+  if (syntax[4].present()) code.formula = predicate(condition(syntax[4]));
+  code.limit = typed(syntax[5], int_);
+}
+
+void Checker::define_fairness(const Syntax& syntax) {
+  Fairness fairness;
+  if (syntax.text == "none") fairness.strength = Fairness::Strength::none;
+  if (syntax.text == "strong") fairness.strength = Fairness::Strength::strong;
+  if (syntax[0].text == "channels") {
+    fairness.subject = Fairness::Subject::channels;
+  } else if (syntax[0].text != "nodes") {
+    fairness.subject = Fairness::Subject::event;
+    fairness.event = event(syntax[0]);
+    if (!step_events_.contains(fairness.event)) {
+      throw Error(syntax[0].where, "a mark cannot be fair", "name an action, a timeout or a kind of message");
+    }
+    if (syntax.text == "none") throw Error(syntax.where, "'fair none' is only for 'nodes' and 'channels'");
+  }
+  program_.fairness.push_back(fairness);
+}
+
+void Checker::define_check(const Syntax& syntax) {
+  enter(checks_, syntax, {});
+  Check& check = program_.checks.emplace_back(Check{syntax.text, syntax.where});
+  for (const Syntax& line : syntax.kids) check.settings.push_back({line.text, line[0].text, line[0].where});
+}
+
+Term Checker::formula(const Syntax& syntax) {
+  if (!is_temporal(syntax)) return predicate(condition(syntax));
+  if (is_call_of(syntax, "did")) return did(syntax);
+  if (syntax.form == Form::fold && (syntax.text == "all" || syntax.text == "any")) {
+    const std::size_t outer = scope_.locals.size();
+    Term result{syntax.text == "all" ? Op::all : Op::any, nullptr, syntax.where, clauses(syntax[0], false)};
+    result.args.push_back(formula(syntax[1]));
+    scope_.locals.resize(outer);
+    return result;
+  }
+  if (!is_connective(syntax)) {
+    throw Error(syntax.where, "a temporal formula cannot stand inside this",
+                "combine formulas with not, and, or, implies, all and any");
+  }
+  Term result = make(connectives().at(syntax.text), nullptr, syntax.where);
+  for (const Syntax& kid : syntax.kids) result.args.push_back(formula(kid));
+  if (syntax.text == "implies") result.point = premise(syntax);
+  if (syntax.text != "leadsto") return result;
+  result.op = Op::implication;
+  result.point = premise(syntax);
+  result.args[1] = make(Op::eventually, nullptr, syntax.where, std::move(result.args[1]));
+  return make(Op::always, nullptr, syntax.where, std::move(result));
+}
+
+Term Checker::predicate(Term body) {
+  const std::set<std::uint32_t> outer = free_slots(body);
+  code_.predicates.push_back({body, scope_.frame_size, {outer.begin(), outer.end()}});
+  const Location where = body.where;
+  return with_index(make(Op::condition, nullptr, where, std::move(body)), code_.predicates.size() - 1);
+}
+
+Term Checker::did(const Syntax& syntax) {
+  if (syntax.kids.size() != 2 || syntax[1].form != Form::name) {
+    throw Error(syntax.where, "'did' takes a node and the name of a step", "as in 'did(p, advance)'");
+  }
+  return with_index(make(Op::did, nullptr, syntax.where, typed(syntax[0], node_)), event(syntax[1]));
+}
+
+Term Checker::can(const Syntax& syntax) {
+  if (scope_.role != unset) throw Error(syntax.where, "'can' belongs in a claim, or in a function outside any process");
+  const Override no_premises(scope_.claim, std::optional<std::uint32_t>());
+  Goal goal{is_call_of(syntax[0], "did") ? did(syntax[0]) : predicate(condition(syntax[0]))};
+  if (goal.formula.op == Op::condition) code_.predicates[goal.formula.index].is_goal = true;
+  goal.frame_size = scope_.frame_size;
+  const std::set<std::uint32_t> mentioned = free_slots(goal.formula);
+  for (const Local& local : scope_.locals) {
+    if (!mentioned.contains(local.bound.slot)) continue;
+    if (goal.slot != unset || local.bound.type != node_) {
+      throw Error(syntax.where, fmt::format("this 'can' mentions '{}'", local.bound.name),
+                  "of the names bound outside it, it may mention just one, which is a node");
+    }
+    goal.slot = local.bound.slot;
+  }
+  code_.goals.push_back(goal);
+  return with_index(make(Op::can, bool_, syntax.where, std::move(goal.formula)), code_.goals.size() - 1);
+}
+
+EventName Checker::event(const Syntax& syntax) {
+  const std::vector<std::string>& names = program_.event_names;
+  const auto found = std::ranges::find(names, syntax.text);
+  if (found != names.end()) return static_cast<EventName>(found - names.begin());
+  throw Error(syntax.where, fmt::format("no action, timeout, message or mark is called '{}'", syntax.text),
+              suggest(syntax.text, names));
+}
+
+PointId Checker::premise(const Syntax& syntax) {
+  if (!scope_.claim) return unset;
+  return add_point(Point::Kind::premise, syntax.where, fmt::format("the left side of '{}'", syntax.text));
+}
+
+}  // namespace riffle::lang

@@ -1,0 +1,321 @@
+// The type checker's result: trees in which every name is an index and every operator is chosen by its types.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lang/program.hpp"
+#include "lang/syntax.hpp"
+#include "lang/types.hpp"
+
+namespace riffle::lang {
+
+// Comments give the fields of Term that matter, and then its arguments where they are not obvious.
+enum class Op : std::uint8_t {
+  literal,  // number
+  none,
+  slot,           // slot: a temporary
+  variable,       // index of Code::variables; slot: its place in the local state
+  constant,       // index of Code::constants
+  node_constant,  // the same
+  self,
+  initiator,
+  crashed,
+  finished,   // `run` does not wait
+  fact,       // index: a Fact of the instance
+  node_fact,  // index: a Fact; node
+  role_set,   // index of the role
+  weight,     // from to
+  distance,   // from to
+  member,     // index: how many arguments; node, arguments..., and for each role what to evaluate on that node
+  missing,    // in `member`, for a role that lacks it
+  call,       // index of Code::routines; arguments..., which `member` holds instead if it has them
+  inbox,      // index: the kind; node
+  in_flight,  // index: the kind, or `unset` for all
+  primed,
+  can,  // index of Code::goals; a `condition` or `did`
+
+  negation,
+  conjunction,
+  disjunction,
+  implication,  // point: the premise
+  equal,
+  unequal,
+  less,
+  at_most,
+  lesser,
+  greater,
+  add,
+  subtract,
+  multiply,
+  divide,
+  modulo,
+  absolute,
+  conditional,
+  let_in,   // binds..., body
+  unwrap,   // fails on `none`
+  narrow,   // fails on a `none` anywhere that its type has no place for
+  ordered,  // an arbitrary list, whose order matters from here on
+  by_ids,   // a set, to be iterated in the order of its nodes' ids
+
+  sequence,  // a tuple, record or list
+  field,     // index
+  size,      // of a set or list
+  set,
+  range,
+  between,  // value low high
+  set_union,
+  set_minus,
+  set_meet,
+  insert,
+  erase,
+  subset,
+  in_set,  // set element
+  the,
+  subsets,
+  element,  // list index
+  in_list,  // list element
+  concatenate,
+  append,
+  last,
+  rest,
+  take,
+  drop,
+  repeat,
+  indices,
+  elements,
+  map,  // key value key value...
+  lookup,
+  get,
+  in_map,  // map key
+  remove_key,
+  keys,
+
+  // Folds: clauses (`each`, `bind`, `require`)..., and the body.
+  all,
+  any,
+  count,
+  sum,
+  least,
+  greatest,
+  unite,
+  collect_set,
+  collect_list,
+  collect_map,  // the body is a `sequence` of key and value
+
+  // Clauses and statements, which have no type.
+  each,      // slot; number: whether the order is arbitrary; collection
+  bind,      // slot; value
+  require,   // condition: if it is false, this binding or this way through the step does not exist
+  block,     // point
+  assign,    // place value
+  branch,    // condition then else
+  loop,      // condition body
+  for_each,  // as `each`, and the body
+  break_loop,
+  continue_loop,
+  leave,      // the result, in a function
+  perform,    // index of a procedure; arguments...
+  send,       // index: the kind; target fields...
+  receive,    // index: the wait; arms...
+  arm,        // index: the kind; slot: the sender, and then `number` fields; guard body
+  await,      // index: the wait; point; condition
+  choose,     // slot; collection
+  either,     // type: that of its choice; blocks...
+  mark,       // index: the event
+  assertion,  // condition
+
+  // Formulas, which also use `negation`, `conjunction`, `disjunction`, `implication`, `all` and `any`.
+  condition,  // index of Code::predicates; its body
+  did,        // index: the event; node
+  always,
+  eventually,
+  next,
+  until,
+};
+
+enum class Fact : std::uint8_t {
+  nodes,
+  node_count,
+  ids,
+  initiators,
+  edge_count,
+  diameter,
+  resources,
+  // of one node
+  id,
+  neighbours,
+  in_neighbours,
+  successor,
+  predecessor,
+  eccentricity,
+  route,
+  cyclic
+};
+inline constexpr std::size_t fact_count = static_cast<std::size_t>(Fact::cyclic) + 1;
+
+inline constexpr std::uint32_t unset = ~std::uint32_t{0};
+
+inline constexpr EventName run_event = 0;
+inline constexpr EventName round_event = 1;
+inline constexpr EventName restart_event = 2;
+inline constexpr std::size_t max_round_handlers = 16;
+
+// An expression, a statement or a formula. Within a routine, every binder has a slot of its own.
+struct Term {
+  Op op = Op::block;
+  const Type* type = nullptr;
+  Location where;
+  std::vector<Term> args;
+  std::uint32_t index = 0;
+  std::uint32_t slot = 0;
+  PointId point = unset;
+  std::int32_t number = 0;
+
+  const Term& operator[](std::size_t i) const { return args[i]; }
+  [[nodiscard]] bool is(Fact fact) const {
+    return (op == Op::fact || op == Op::node_fact) && index == static_cast<std::uint32_t>(fact);
+  }
+  // Of a `member`: the node and the arguments, and the terms for the roles.
+  [[nodiscard]] std::span<const Term> operands() const { return std::span(args).first(index + 1); }
+  [[nodiscard]] std::span<const Term> by_role() const { return std::span(args).subspan(index + 1); }
+};
+
+// Code with a frame of its own, whose first slots are the parameters.
+struct Routine {
+  std::string name;
+  Term body;
+  std::uint32_t frame_size = 0;
+  std::uint32_t parameters = 0;
+  std::uint32_t height = 0;  // what a call costs in stack
+  bool recursive = false;
+};
+
+struct Constant {
+  std::uint32_t routine = 0;
+  std::uint32_t role = unset;
+  std::uint32_t parameter = unset;
+  // What must be known before it can be computed.
+  enum class Stage : std::uint8_t { parameters, instance, roles };
+  Stage stage = Stage::parameters;
+};
+
+struct Variable {
+  std::uint32_t routine = 0;  // assigns its initial value
+  std::uint32_t role = 0;
+  std::uint32_t place = 0;  // in the local state, from 1
+  Modifiers modifiers;
+};
+
+// A handler is an `arm`. Any other step is a block that ends with its guard's `require` and its body.
+struct Step {
+  std::uint32_t routine = 0;
+  EventName name = 0;
+  bool lazy = false;
+};
+
+// A `receive`, `yield` or `await` in `run`.
+struct Wait {
+  std::vector<std::uint32_t> path;  // the argument to enter at each level of `run`
+  std::vector<std::uint32_t> live;  // the slots still needed
+  bool reads_initiator = false;
+};
+
+enum class ViewLine : std::uint8_t { label, highlight, points_to, waits_for, at, holds, wants };
+inline constexpr std::size_t view_line_count = static_cast<std::size_t>(ViewLine::wants) + 1;
+
+struct Process {
+  Location where;
+  std::uint32_t count = unset;           // a constant
+  std::vector<std::uint32_t> variables;  // in the order in which they are initialised
+  std::uint32_t run = unset;
+  std::vector<Wait> waits;  // the first stands for a `run` that has finished
+  std::vector<Step> handlers;
+  std::vector<Step> actions;
+  std::vector<Step> timeouts;
+  std::vector<Step> rounds;
+  std::vector<Step> restarts;
+  std::uint32_t crashed = 0;  // the routines behind `p.crashed` and `p.ended`
+  std::uint32_t ended = 0;
+  std::array<std::optional<std::uint32_t>, view_line_count> view;
+};
+
+// A part of a condition that reads one node.
+struct Observation {
+  Term part;
+  Term subject;        // that node
+  bool fixed = false;  // the subject follows from the condition's bindings; otherwise it is a slot, and may be anyone
+  std::uint32_t frame_size = 0;
+  std::vector<bool> roles;  // those whose state it can read
+};
+
+struct Predicate {
+  Term body;
+  std::uint32_t frame_size = 0;
+  std::vector<std::uint32_t> outer;  // the slots that Condition::bindings fill
+  bool is_goal = false;
+  std::vector<std::uint32_t> goals;
+  bool reads_channels = false;
+  std::vector<Observation> observations;
+  std::vector<std::uint32_t> variables;  // read in ways that no observation covers
+  bool reads_status = false;             // likewise: whether a node has crashed or finished
+};
+
+// One can(...) in the text.
+struct Goal {
+  Term formula;
+  std::uint32_t frame_size = 0;
+  std::uint32_t slot = unset;  // of the node that it mentions
+};
+
+struct BoundName {
+  std::string name;
+  std::uint32_t slot = 0;
+  const Type* type = nullptr;
+};
+
+struct ClaimCode {
+  std::vector<Term> clauses;  // of its `for`
+  std::vector<BoundName> names;
+  std::optional<Term> formula;  // a `condition`, except in an ltl claim
+  std::optional<Term> limit;
+  std::int32_t limit_offset = 0;  // turns < into <=, and > into >=
+  std::optional<std::uint32_t> kind;
+  std::optional<Term> from;
+  std::optional<Term> to;
+  std::uint32_t frame_size = 0;
+};
+
+struct Code {
+  std::shared_ptr<const std::vector<Syntax>> declarations;  // kept to check what users type later
+  std::shared_ptr<Types> types;
+  std::vector<Routine> routines;
+  std::vector<Constant> constants;
+  std::vector<std::uint32_t> constant_order;  // each after those that it needs
+  std::vector<Variable> variables;
+  std::vector<Process> processes;  // parallel to Program::roles
+  std::vector<EventName> message_events;
+  std::vector<PointId> message_points;
+  std::vector<Predicate> predicates;
+  std::vector<Goal> goals;
+  std::vector<ClaimCode> claims;
+  std::vector<Term> cutoffs;  // each a `condition`
+};
+
+// An expression typed after the program was checked. It may use the program's routines and constants.
+struct Addition {
+  Routine routine;
+  std::uint32_t parameter = unset;  // that it is the value of
+  std::shared_ptr<Types> types;
+};
+
+// Both throw Error.
+std::vector<Addition> check_settings(const Program& program, std::span<const Setting> settings);
+Addition check_query(const Program& program, const std::string& expression);
+
+}  // namespace riffle::lang

@@ -1,0 +1,115 @@
+// The parser's result: a tree of what was written, with no name resolved.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lang/diagnostic.hpp"
+
+namespace riffle::lang {
+
+// Each comment gives the node's `text` in quotes, and then its children. Those in brackets may be `absent`.
+enum class Form : std::uint8_t {
+  absent,
+  group,  // any number of children
+
+  type_name,      // "name" arguments...
+  type_enum,      // names...
+  type_record,    // fields...
+  type_tuple,     // types...
+  type_optional,  // type
+  field,          // "name" type; in a view, "name" expression
+
+  number,       // "digits"
+  name,         // "name"
+  unary,        // "operator" operand
+  binary,       // "operator" left right
+  conditional,  // condition then else
+  let_in,       // pattern value body
+  tuple,        // parts...
+  list,         // elements...
+  set,          // elements...
+  map,          // key value key value...
+  dot,          // "name or digits" target
+  method,       // "name" target arguments...
+  call,         // "name" arguments...
+  index,        // target index
+  prime,        // operand
+  fold,         // "name" binders body
+  set_of,       // binders element
+  list_of,      // binders element
+  map_of,       // binders tuple(key value)
+  filter,       // condition. Binders are a group of these and of `pattern in collection`.
+
+  block,      // statements...
+  assign,     // "operator" place value
+  let,        // "let or var" pattern [type] value
+  branch,     // condition block [block]
+  loop,       // [condition] block
+  for_each,   // binders block
+  jump,       // "break, continue or return" [value]
+  send,       // "message" group(fields) target
+  receive,    // arms...
+  arm,        // "message" [group(patterns)] [sender] [guard] [block]; also a handler
+  await,      // [condition]
+  choose,     // binders
+  either,     // blocks...
+  mark,       // "name"
+  assertion,  // condition
+
+  import,     // "path"
+  model,      // "path"
+  parameter,  // "name" [type] value
+  constant,   // "name" [type] value
+  variable,   // "name" [type] value
+  type,       // "name" type
+  message,    // "name" fields...
+  function,   // "name" group(fields) [type] expression-or-block
+  procedure,  // "name" group(fields) absent block
+  process,    // "name" [count] group(members)
+  part,       // "name" absent group(members)
+  include,    // "name"
+  needs,      // "what"
+  run,        // block
+  action,     // "name" binders [guard] block
+  timeout,    // "name" binders [guard] block
+  end_when,   // condition
+  view,       // fields...
+  claim,      // "name" name(keyword) binders [body] name(as written); also a cutoff
+  bound,      // "relation" name(measure) [name(message)] [from] [to] [until] limit
+  fair,       // "strength" name(subject)
+  check,      // "name" settings...
+  setting,    // "key" name(value); also the model's `network`
+};
+
+struct Modifiers {
+  bool visible = false;
+  bool durable = false;
+  bool ghost = false;
+  bool lazy = false;
+  bool anonymous = false;
+  bool chosen = false;   // `var x in ...`
+  bool in_spec = false;  // a declaration that the model cannot see
+};
+
+struct Syntax {
+  Form form = Form::absent;
+  std::string text;
+  Location where;
+  std::vector<Syntax> kids;
+  Modifiers modifiers;
+  std::uint32_t height = 0;
+
+  [[nodiscard]] bool present() const { return form != Form::absent; }
+  const Syntax& operator[](std::size_t i) const { return kids[i]; }
+};
+
+// Both throw Error.
+std::vector<Syntax> parse_file(const std::shared_ptr<const Source>& source);
+Syntax parse_expression(const std::shared_ptr<const Source>& source);
+
+// `NAME=VALUE, ...` as constants. Everything in them is located at `where`.
+std::vector<Syntax> parse_assignments(const std::string& text, const Location& where);
+
+}  // namespace riffle::lang
