@@ -44,10 +44,12 @@ fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absol
 
 fs::path path_to_record(const fs::path& file, const fs::path& spec) {
   const fs::path target = folder_of(spec) / spec.filename();
-  const fs::path exact = target.lexically_relative(folder_of(file));
+  fs::path exact = target.lexically_relative(folder_of(file));
   fs::path downward;
   for (const fs::path& part : exact) {
-    downward = part == ".." ? downward : downward / part;
+    if (part != "..") {
+      downward /= part;
+    }
   }
   fs::path meeting = folder_of(file);
   for (auto part = exact.begin(); *part == ".."; ++part, meeting = meeting.parent_path()) {

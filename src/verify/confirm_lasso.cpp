@@ -81,6 +81,7 @@ class Lasso {
   // The formula's truth at each position.
   std::vector<bool> truth(const Formula& formula) {
     std::vector<std::vector<bool>> operands;
+    operands.reserve(formula.operands.size());
     for (const Formula& operand : formula.operands) {
       operands.push_back(truth(operand));
     }
