@@ -132,14 +132,11 @@ Status status_of(const Findings& findings) {
   return findings.strict && !findings.warnings.empty() ? Status::differs : status;
 }
 
-// A search may end once every claim is settled, and only a claim about all runs that holds rules that out.
+// A search may end once every claim is violated.
 bool searched_to_the_end(const CheckResult& check) {
-  const auto needed_all = [&](const ClaimResult& claim) {
-    const lang::Claim* written = stated(check, claim);
-    return claim.verdict == Verdict::holds && (written == nullptr || written->kind != lang::ClaimKind::reachable);
-  };
-  return !check.unreached.empty() || !check.unread.empty() ||
-         (check.finished() && std::ranges::any_of(check.claims, needed_all));
+  return check.finished() && std::ranges::any_of(check.claims, [](const ClaimResult& claim) {
+           return claim.verdict == Verdict::holds && claim.claim != verify::runtime_claim;
+         });
 }
 
 std::vector<Warning> coverage_warnings(const std::vector<CheckResult>& checks) {
