@@ -47,6 +47,12 @@ std::string offer(const report::Move& move) {
   return text + (move.effect.changes.empty() ? "" : fmt::format("   [{}]", fmt::join(move.effect.changes, ", ")));
 }
 
+struct Violation {
+  std::uint32_t claim = 0;
+  std::uint32_t case_index = 0;
+  std::string reason;
+};
+
 // With several initial states, choosing one is the first step.
 class Walk {
  public:
@@ -84,9 +90,10 @@ class Walk {
     for (const system::Step& step : steps) {
       offers.push_back(offer(report::record(world_, last(), step)) + (step.outcome.failure ? "; fails" : ""));
     }
-    for (const verify::Evidence& broken : violations()) {
-      const report::Story story = report::tell(broken.trace, broken.confirmation);
-      out.begin(0).add(fmt::format("{} is violated: {}", story.claim, broken.confirmation.reason), Tone::bad);
+    for (const Violation& broken : violations()) {
+      const std::string name = broken.claim == verify::runtime_claim ? verify::runtime_claim_name
+                                                                     : trace_.stage->program->claims[broken.claim].name;
+      out.begin(0).add(fmt::format("{} is violated: {}", name, broken.reason), Tone::bad);
     }
     if (has_state() && system::is_final(world_.steps(last()))) {
       out.begin(0).add("This state is final.");
@@ -185,9 +192,9 @@ class Walk {
     }
   }
 
-  // The claims that the last step alone shows to be false, each with just that step as its run.
-  [[nodiscard]] std::vector<verify::Evidence> violations() const {
-    std::vector<verify::Evidence> found;
+  // The claims that the last step alone shows to be false.
+  [[nodiscard]] std::vector<Violation> violations() const {
+    std::vector<Violation> found;
     verify::Trace tail{.stage = trace_.stage, .claim = verify::runtime_claim, .start = trace_.start};
     if (!trace_.steps.empty()) {
       tail.start.state = trace_.state(trace_.steps.size() - 1);
@@ -196,7 +203,7 @@ class Walk {
     const auto shows = [&] {
       verify::Confirmation confirmation = verify::confirm(tail, limits_);
       if (confirmation.shows) {
-        found.push_back({tail, confirmation});
+        found.push_back({tail.claim, tail.case_index, confirmation.reason});
       }
       return confirmation.shows;
     };
@@ -222,10 +229,10 @@ class Walk {
       throw lang::Error(file.empty() ? "'save' needs the name of a file" : "choose a start first");
     }
     verify::Trace saved = trace_;
-    const std::vector<verify::Evidence> broken = violations();
+    const std::vector<Violation> broken = violations();
     if (!broken.empty()) {
-      saved.claim = broken[0].trace.claim;
-      saved.case_index = broken[0].trace.case_index;
+      saved.claim = broken[0].claim;
+      saved.case_index = broken[0].case_index;
     }
     report::Recording recording = report::record(saved);
     recording.claim = broken.empty() ? "" : recording.claim;
