@@ -1,0 +1,341 @@
+"""The commands, their reports and their exit codes, through the real binary."""
+import json
+import os
+import pty
+import resource
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = ROOT / "build" / "riffle"
+
+MODEL = """\
+param start: int = 1
+param spare: int = 0
+message ping(k: int)
+message pong
+
+process Node {
+  var got = 0
+  run {
+    if initiator {
+      send ping(start) to neighbours
+      receive pong
+    } else {
+      receive ping(k) from q
+      got = k
+      send pong to q
+    }
+  }
+}
+"""
+
+SPEC = """\
+model "ping.rfl"
+invariant small: all(p in nodes: p.got < 2)
+no_deadlock
+bound sent: messages <= 2
+bound quick: time <= 2
+reachable heard: any(p in nodes: p.got > 0)
+
+check pair { topology path(2); initiators 0 }
+check too-big { topology path(2); initiators 0; set start=2; set spare=1; claims small, sent; expect small violated }
+"""
+
+ENDLESS = "process Node { var x = 0\n action count when true { x += 1 } }\n"
+
+
+class Project(unittest.TestCase):
+    """A scratch folder with one model and one spec."""
+
+    def setUp(self):
+        self.outside = Path(tempfile.mkdtemp(prefix="riffle test "))
+        self.addCleanup(shutil.rmtree, self.outside)
+        self.folder = self.outside / "project"
+        self.write("specs/ping.rfl", MODEL)
+        self.write("specs/ping.spec", SPEC)
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+    def spec(self, text, model=MODEL):
+        self.write("own.rfl", model)
+        self.write("own.spec", 'model "own.rfl"\n' + text)
+        return "own.spec"
+
+    def riffle(self, code, command, *arguments, **options):
+        limits = [] if "--timeout" in arguments else ["--timeout", "120"]
+        options = {"cwd": self.folder, "stdout": subprocess.PIPE, "input": "", **options}
+        done = subprocess.run([BINARY, command, *arguments, *limits, "--max-memory", "2G"], stderr=subprocess.PIPE,
+                              encoding="utf-8", **options)
+        self.assertEqual(done.returncode, code, f"{arguments}\n{done.stdout}\n{done.stderr}")
+        return done
+
+    def report(self, code, *arguments):
+        return json.loads(self.riffle(code, "check", *arguments, "--json", "-").stdout)
+
+    def claims(self, code, *arguments):
+        return {claim["name"]: claim for claim in self.report(code, *arguments)["checks"][0]["claims"]}
+
+
+class Check(Project):
+    def test_report(self):
+        report = self.report(0, "specs")
+        self.assertEqual(report["format"], 1)
+        self.assertEqual([(c["name"], c["instances"]) for c in report["checks"]], [("pair", 1), ("too-big", 1)])
+        self.assertEqual(report["checks"][0]["claims"][2]["table"], [{"nodes": 2, "bound": 2, "max": 2, "min": 2}])
+        small = report["checks"][1]["claims"][0]
+        self.assertEqual((small["verdict"], small["expected"]), ("violated", "violated"))
+        self.assertEqual(small["counterexample"]["steps"], 1)
+
+    def test_an_override_runs_the_first_check_without_its_expectations(self):
+        self.assertEqual([c["name"] for c in self.report(1, "specs", "--set", "start=3")["checks"]], ["pair"])
+        check = self.report(1, "--check", "too-big", "specs", "--set", "spare=5")["checks"][0]
+        self.assertEqual(check["set"], ["start=2", "spare=5"])
+        self.assertEqual(check["claims"][0]["expected"], "holds")
+
+    def test_in_a_folder_a_name_needs_only_one_file(self):
+        self.write("specs/deep/other.spec", 'model "../ping.rfl"\nterminates\ncheck other { topology path(2) }')
+        self.write("specs/.hidden.spec", "not a spec")
+        self.assertEqual([c["name"] for c in self.report(0, "specs")["checks"]], ["other", "pair", "too-big"])
+        self.assertEqual([c["name"] for c in self.report(0, "specs", "--claim", "quick")["checks"]], ["pair"])
+
+    def test_bad_usage(self):
+        for arguments, message in [
+            (["--check", "pear"], "no check is called 'pear'"),
+            (["--claim", "smal"], "did you mean 'small'?"),
+            (["--check", "too-big", "--claim", "quick"], "runs the claim 'quick'"),
+            (["--set", "strat=1"], "did you mean 'start'?"),
+            (["--set", "start=1", "--set", "start=2"], "given twice"),
+            (["--topology", "path(2)", "--scenario", "x.json"], "both say"),
+            (["--threads", "0"], "--threads"),
+            (["--timeout", "soon"], "--timeout"),
+            (["--json", "specs"], "cannot write 'specs'"),
+            (["--json", "-", "--junit", "/dev/stdout"], "two outputs"),
+            (["--trace-dir", "specs/ping.rfl"], "cannot write"),
+            (["missing.spec"], "missing.spec"),
+        ]:
+            with self.subTest(arguments):
+                done = self.riffle(2, "check", "specs", *arguments)
+                self.assertIn(message, done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_a_fault_in_a_later_check_shows_before_any_search(self):
+        for line, message in [
+            ("topolgy path(2)", "topology"),
+            ("ids any; ids index", "given twice"),
+            ("expect terminates broken", "no verdict is called"),
+            ("expect terminates violated on many", "not a count"),
+            ("claims terminates; expect no_deadlock violated", "does not run"),
+            ("network lossy", "lossy"),
+            ('only where "absent.spec" terminates holds', "absent.spec"),
+        ]:
+            with self.subTest(line):
+                spec = self.spec(f"terminates\nno_deadlock\ncheck a {{ topology path(2) }}\ncheck b {{ {line} }}")
+                done = self.riffle(2, "check", spec)
+                self.assertRegex(done.stderr, r"^own\.spec:5:\d+: error")
+                self.assertIn(message, done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_a_spec_needs_a_claim(self):
+        self.assertIn("no claim", self.riffle(2, "check", self.spec("check a { topology path(2) }")).stderr)
+
+    def test_expected_counts(self):
+        template = "terminates\nno_deadlock\ncheck a {{ topology path(2); initiators {}; expect {} }}"
+        self.riffle(0, "check", self.spec(template.format("0", "states 3")))
+        wrong = self.spec(template.format("0", "states 4"))
+        self.assertIn("3 states, but 4 were expected", self.riffle(1, "check", wrong).stdout)
+        self.riffle(0, "check", wrong, "--claim", "terminates")
+        self.riffle(0, "check", self.spec(template.format("any", "no_deadlock violated on 1")))
+        self.riffle(1, "check", self.spec(template.format("any", "no_deadlock violated on 2")))
+
+    def test_an_unbounded_maximum(self):
+        model = "message m\nprocess Node { run { send m to neighbours; loop { receive m; send m to neighbours } } }"
+        claims = self.claims(1, self.spec("bound b: messages <= 9", model), "--topology", "path(2)")
+        self.assertEqual(claims["b"]["max"], "unbounded")
+
+    def test_only_an_unexpected_counterexample_is_shown_in_full(self):
+        step = "1 receives ping(2) from 0; sends pong to 0   [got = 2]"
+        self.assertNotIn(step, self.riffle(0, "check", "specs").stdout)
+        self.assertIn(step, self.riffle(0, "check", "specs", "--show-all").stdout)
+        self.assertIn(step, self.riffle(1, "check", "specs", "--set", "start=2").stdout)
+
+    def test_a_limit_is_an_error_in_junit(self):
+        spec = self.spec("invariant i: all(p in nodes: p.x >= 0)", ENDLESS)
+        self.riffle(3, "check", spec, "--topology", "path(2)", "--timeout", "0.05", "--junit", "out/r.xml")
+        self.assertIn("time limit", ElementTree.parse(self.folder / "out/r.xml").find(".//error").get("message"))
+
+    def on_terminal(self, arguments, environment, interrupt_at=None):
+        master, slave = pty.openpty()
+        process = subprocess.Popen([BINARY, "check", *arguments, "--timeout", "120", "--max-memory", "2G"],
+                                   cwd=self.folder, stdout=slave, stderr=slave, env={"TERM": "xterm", **environment})
+        os.close(slave)
+        seen = b""
+        with open(master, "rb", buffering=0) as terminal:
+            while True:
+                try:
+                    seen += terminal.read(4096)
+                except OSError:  # the other side has closed
+                    return process.wait(), seen
+                if interrupt_at and interrupt_at in seen:
+                    process.send_signal(signal.SIGINT)
+                    interrupt_at = None
+
+    def test_colour_needs_a_terminal(self):
+        self.assertIn(b"\x1b[32mholds", self.on_terminal(["specs"], {})[1])
+        self.assertNotIn(b"\x1b[0m", self.on_terminal(["specs"], {"NO_COLOR": "1"})[1])
+        self.assertNotIn("\x1b", self.riffle(0, "check", "specs").stdout)
+
+    def test_ctrl_c_during_the_progress_line_still_gives_a_report(self):
+        spec = self.spec("invariant i: all(p in nodes: p.x >= 0)", ENDLESS)
+        code, _ = self.on_terminal([spec, "--topology", "path(2)", "--json", "r.json"], {}, b"default: ")
+        self.assertEqual(code, 3)
+        self.assertIn("interrupted", (self.folder / "r.json").read_text())
+
+    def test_junit_and_annotations_keep_text_as_text(self):
+        name = 'a&b <c>, "д" 100%.spec'
+        self.write(f"specs/{name}", SPEC)
+        done = self.riffle(1, "check", f"specs/{name}", "--set", "start=2", "--junit", "r.xml", "--github")
+        suites = ElementTree.parse(self.folder / "r.xml").getroot()
+        self.assertEqual((suites.get("tests"), suites.get("failures"), suites.get("errors")), ("5", "1", "0"))
+        case = suites.find(".//testcase[failure]")
+        self.assertEqual((case.get("name"), case.get("file"), case.get("line")), ("small", f"specs/{name}", "2"))
+        self.assertIn("p.got < 2", case.find("failure").text)
+        commands = [line for line in done.stdout.splitlines() if line.startswith("::")]
+        self.assertEqual(len(commands), 1)
+        self.assertRegex(commands[0], '^::error file=specs/a&b <c>%2C "д" 100%25.spec,line=2,.*%0A')
+
+    def test_coverage_is_merged_over_the_checks_of_a_spec(self):
+        model = "param k: int = 0\nprocess Node { var x = 0\n action rare when x < k { x += 1 } }"
+        spec = self.spec("terminates\ncheck a { topology path(2) }\ncheck b { topology path(2); set k=1 }", model)
+        self.assertEqual(self.report(0, spec, "--strict")["warnings"], [])
+        self.assertEqual([(w["file"], w["line"]) for w in self.report(0, spec, "--check", "a")["warnings"]],
+                         [("own.rfl", 3)])
+        self.riffle(1, "check", spec, "--check", "a", "--strict", "--junit", "r.xml")
+        self.assertIn("rare", ElementTree.parse(self.folder / "r.xml").find(".//failure").text)
+
+    def test_a_file_is_written_whole_or_not_at_all(self):
+        self.write("out/r.json", "old")
+        done = self.riffle(2, "check", "specs", "--json", "out/r.json",
+                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        self.assertIn("cannot write 'out/r.json'", done.stderr)
+        self.assertEqual([(p.name, p.read_text()) for p in (self.folder / "out").iterdir()], [("r.json", "old")])
+        self.assertIn("No space left", self.riffle(2, "check", "specs", "--junit", "/dev/full").stderr)
+
+    def test_standard_output_may_be_a_file(self):
+        with open(self.folder / "log", "w") as log:
+            self.riffle(0, "check", "specs", "--json", "/dev/stdout", stdout=log)
+        self.assertEqual(json.loads((self.folder / "log").read_text())["exit_code"], 0)
+
+
+class Replay(Project):
+    TRACE = "traces/ping.too-big.small.trace.json"
+
+    def setUp(self):
+        super().setUp()
+        self.riffle(0, "check", "specs", "--trace-dir", "traces")
+
+    def test_traces_are_the_same_on_every_run(self):
+        self.riffle(0, "check", self.folder / "specs", "--trace-dir", "a/b/c", "--threads", "1")
+        self.assertEqual([p.read_bytes() for p in (self.folder / "a/b/c").iterdir()],
+                         [(self.folder / self.TRACE).read_bytes()])
+
+    def test_the_project_may_move(self):
+        self.riffle(0, "check", "specs", "--trace-dir", self.outside / "kept")
+        kept = self.outside / "kept" / Path(self.TRACE).name
+        self.riffle(1, "replay", kept, cwd="/")
+        self.folder = self.folder.rename(self.outside / "moved")
+        self.riffle(1, "replay", self.folder / self.TRACE, cwd="/")
+        self.riffle(1, "replay", kept)
+        self.assertIn("--spec", self.riffle(2, "replay", kept, cwd="/").stderr)
+        self.riffle(1, "replay", kept, "--spec", self.folder / "specs/ping.spec", cwd="/")
+        (self.folder / "specs/ping.rfl").unlink()
+        self.assertIn("ping.rfl", self.riffle(2, "replay", self.TRACE).stderr)
+
+    def test_an_edited_model(self):
+        for old, new, code, message in [
+            ("message ping", "message other\nmessage ping", 1, "small still fails"),
+            ("  run {", "  action idle when got == 0 { }\n  run {", 1, "small still fails"),
+            ("var got = 0", "var got = 7", 1, "small still fails"),
+            ("got = k", "got = 1", 0, "no longer fails after step 1"),
+            ("ping(start)", "ping(1)", 0,
+             "step 1 (1 receives ping(2) from 0) cannot happen: that channel holds ping(1)"),
+            ("from q\n", "from q when k < 2\n", 0, "cannot happen"),
+        ]:
+            with self.subTest(new):
+                self.write("specs/ping.rfl", MODEL.replace(old, new))
+                self.assertIn(message, self.riffle(code, "replay", self.TRACE).stdout)
+
+    def test_a_damaged_file(self):
+        text = (self.folder / self.TRACE).read_text()
+        edits = [('"format": 1', '"format": 2'), ('"receive"', '"recieve"'), ('"from":0', '"from":9'),
+                 ('"from":0', '"from":0.5'), ('"ids":[0,1]', '"ids":[0]'), ("[[1],[0]]", "[[5],[0]]"),
+                 ('"steps"', '"step"'), ('"clock"', '"loop": 9, "clock"'), ('"message"', '"massage"')]
+        for damaged in ["", "[]", "[" * 100000, text[:len(text) // 2]] + [text.replace(*edit) for edit in edits]:
+            with self.subTest(damaged[:1000]):
+                self.write("traces/bad.json", damaged)
+                self.assertIn("bad.json", self.riffle(2, "replay", "traces/bad.json").stderr)
+
+    def test_witnesses(self):
+        self.riffle(0, "check", "specs", "--check", "pair", "--trace-dir", "w", "--witnesses")
+        self.assertEqual({p.name.split(".")[2] for p in (self.folder / "w").iterdir()}, {"heard", "quick", "sent"})
+        self.assertIn("takes 2 time units", self.riffle(0, "replay", "w/ping.pair.quick.witness.trace.json").stdout)
+
+    def test_an_unreachable_state_is_looked_for_again(self):
+        self.riffle(1, "check", "specs", "--set", "start=0", "--trace-dir", "t")
+        self.riffle(1, "replay", "t/ping.pair.heard.trace.json")
+        self.write("specs/ping.rfl", MODEL.replace("got = k", "got = 1"))
+        self.riffle(0, "replay", "t/ping.pair.heard.trace.json")
+
+    def test_every_shipped_counterexample_replays(self):
+        report = self.report(0, ROOT / "specs", "--trace-dir", "shipped", "--timeout", "900")
+        violated = sum(claim["verdict"] == "violated" for check in report["checks"] for claim in check["claims"])
+        traces = list((self.folder / "shipped").iterdir())
+        self.assertGreater(violated, 0)
+        self.assertEqual(len(traces), violated)
+        for trace in traces:
+            with self.subTest(trace.name):
+                self.riffle(1, "replay", trace)
+
+
+class Step(Project):
+    def test_a_walk_can_be_undone_saved_and_taken_up_again(self):
+        script = "1\nprint sum(p in nodes: p.got) + 40\nundo\nprint sum(p in nodes: p.got) + 70\n1\nsave w.trace.json\n"
+        walked = self.riffle(0, "step", "specs/ping.spec", "--check", "too-big", input=script).stdout
+        for line in ["\n42\n", "\n70\n", "small is violated"]:
+            self.assertIn(line, walked)
+        self.assertIn("small still fails", self.riffle(1, "replay", "w.trace.json").stdout)
+        self.assertIn("This state is final", self.riffle(0, "step", "w.trace.json", input="1\n").stdout)
+
+    def test_a_bad_command_ends_a_script(self):
+        self.assertIn("no step 9", self.riffle(2, "step", "specs/ping.spec", input="9\n").stderr)
+
+    def test_random_walks_follow_their_seed_and_replay_exactly(self):
+        self.write("m.rfl", """
+            message m(k: int)
+            process Node {
+              var x in {0, 1}
+              var left = 3
+              action go when left > 0 { left -= 1; choose k in 0..1; send m(k) to neighbours }
+              on m(k) { x = k }
+              on m(k) { x = 1 - k }
+            }""")
+        walks = set()
+        for seed in ["1", "2", "3", "4", "5", "6", "1"]:
+            self.riffle(0, "step", "m.rfl", "--topology", "ring(3)", "--random", "40", "--seed", seed, "--clock",
+                        "--network", "unordered,loss=1,duplication=1,restarts=1", input="save a.json")
+            self.riffle(0, "step", "a.json", input="save b.json")
+            self.assertEqual((self.folder / "a.json").read_text(), (self.folder / "b.json").read_text())
+            walks.add((self.folder / "a.json").read_text())
+        self.assertEqual(len(walks), 6)
+
+
+if __name__ == "__main__":
+    unittest.main()
