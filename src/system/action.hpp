@@ -12,7 +12,7 @@
 namespace riffle::system {
 
 struct Action {
-  EventKind kind = EventKind::tick;
+  EventKind kind = EventKind::unprompted;  // of nobody: the empty action must equal no real one
   NodeId node = eval::nobody;
   ChannelId channel = no_channel;
   std::optional<Fault> crash;
