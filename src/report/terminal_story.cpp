@@ -78,7 +78,7 @@ Words situation(const Story& story, const NodeFrame& node) {
     parts.emplace_back("crashed");
   }
   if (node.view.label && !node.view.label->empty()) {
-    parts.push_back(*node.view.label);
+    parts.push_back("shows " + *node.view.label);
   }
   resources("is at", node.view.at);
   resources("holds", node.view.holds);
@@ -188,7 +188,12 @@ void print_story(Lines& out, const Story& story, std::size_t indent) {
   if (story.loop && *story.loop < length) {
     out.begin(indent + 2).add(fmt::format("-- back to step {}, for ever --", *story.loop + 1), Tone::doubtful);
   }
-  print_situation(out, story, indent + 2);
+  Lines trial;
+  print_situation(trial, story, 0);
+  if (!trial.text().empty()) {
+    out.begin(indent).add("In the last state", Tone::strong);
+    print_situation(out, story, indent + 2);
+  }
   print_ending(out, story, indent);
 }
 
