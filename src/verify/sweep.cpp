@@ -178,7 +178,7 @@ class Sweep {
     std::vector<std::vector<const Job*>> answers(window.size());  // for each group and pass; null for the last window's
     std::vector<std::deque<Job>> jobs(passes_.size());
     for (std::size_t p = 0; p < passes_.size(); ++p) {
-      std::optional<std::uint64_t> shape = by_shape_[p] ? std::optional(by_shape_[p]->first) : std::nullopt;
+      std::uint64_t shape = by_shape_[p] ? by_shape_[p]->first : ~std::uint64_t{0};
       for (std::size_t i = 0; i < window.size(); ++i) {
         if (!window[i].initiator_sets.empty() && (!goes_by_shape(passes_[p]) || shape != window[i].shape)) {
           jobs[p].push_back({&passes_[p], &window[i]});
@@ -188,9 +188,9 @@ class Sweep {
         shape = window[i].shape;
         answers[i].push_back(jobs[p].empty() ? nullptr : &jobs[p].back());
       }
-      run_jobs(
-          jobs[p],
-          {.reduce_at_once = survey_.reduced, .counterexamples = family_.size == 1, .keep_going = options_.keep_going});
+      run_jobs(jobs[p], {.reduce_at_once = survey_.reduced || options_.reduce_at_once,
+                         .counterexamples = family_.size == 1,
+                         .keep_going = options_.keep_going});
     }
     for (std::size_t i = 0; i < window.size() && !open_.empty(); ++i) {
       std::size_t covered = 0;

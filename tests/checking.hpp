@@ -1,0 +1,31 @@
+// Runs checks from text, as the tests of verdicts do.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "verify/sweep.hpp"
+
+namespace riffle::testing {
+
+inline verify::Plan plan_of(const std::string& model, const std::string& spec, verify::Selection selection = {}) {
+  return verify::make_plans({std::make_shared<const lang::Program>(lang::compile(model, spec))}, selection).at(0);
+}
+
+inline verify::CheckResult run(const verify::Plan& plan, const verify::Options& options = {}) {
+  static const search::Limits limits;
+  verify::Progress progress;
+  return verify::run_check(plan, options, limits, progress);
+}
+
+inline const verify::ClaimResult& claim(const verify::CheckResult& result, const std::string& name) {
+  const auto found = std::ranges::find(result.claims, name, &verify::ClaimResult::name);
+  if (found == result.claims.end()) {
+    throw std::out_of_range("no result for " + name);
+  }
+  return *found;
+}
+
+}  // namespace riffle::testing

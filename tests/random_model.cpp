@@ -1,0 +1,244 @@
+#include "random_model.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+namespace riffle::testing {
+namespace {
+
+// Every draw is a statement of its own, so that a seed gives the same text whatever the order in which a compiler
+// evaluates arguments.
+class Writer {
+ public:
+  Writer(std::uint32_t seed, bool family) : random_(seed), family_(family) {}
+
+  RandomModel write() {
+    // Half are free of all that turns reductions off, but for one such feature now and then.
+    exotic_ = chance(50) ? 30 : 3;
+    looping_ = chance(35);
+    anonymous_ = chance(15);
+    looks_ = chance(exotic_ / 2);
+    inbox_ = chance(exotic_ / 2);
+    failing_ = chance(8);
+    RandomModel result{model(), {}};
+    result.spec = claims();
+    result.spec += check();
+    return result;
+  }
+
+ private:
+  bool chance(unsigned percent) { return random_() % 100 < percent; }
+
+  // Picks a template and fills its holes: $n a number, $e an expression, $c a condition, $s statements, $m a message,
+  // $p a condition on node p, $g one on the whole state.
+  std::string any(const std::vector<std::string>& templates) {
+    const std::string& chosen = templates[random_() % templates.size()];
+    std::string text;
+    for (std::size_t at = 0; at < chosen.size(); ++at) {
+      text += chosen[at] == '$' ? fill(chosen[++at]) : std::string(1, chosen[at]);
+    }
+    return text;
+  }
+
+  std::string fill(char hole) {
+    switch (hole) {
+      case 'n':
+        return std::to_string(random_() % 3);
+      case 'e':
+        return has_value_ && chance(50) ? "v" : any({"x", "y", "$n", "$n", "min(id, 2)", "max(x, y)"});
+      case 'c':
+        return condition();
+      case 's':
+        return statements();
+      case 'm':
+        return anonymous_ && chance(40) ? "c" : any({"a($e)", "a($e)", "b"});
+      case 'p':
+        return any(
+            {"p.x == $n", "p.x != $n", "p.y < $n", "p.y == $n", "p.x == p.y", "p.fuel == 0", "p.x == 2 and p.y == $n"});
+      default:
+        return global();
+    }
+  }
+
+  std::string condition() {
+    if (guarding_ && inbox_ && chance(50)) {
+      return any({"size(inbox(a)) != $n", "all(m in inbox(a): m.v >= x)", "empty(inbox(b))"});
+    }
+    if (guarding_ && looks_ && chance(50)) {
+      return any({"all(o in neighbours: o.x != $n)", "any(o in others: o.x == x)"});
+    }
+    return any({"x == $e", "x != $e", "y < $e", "y >= $e", "x != $n", "fuel > 0"});
+  }
+
+  std::string statement() {
+    if (failing_ && chance(10)) {
+      return any({"assert x != 2 or y != $n", "z = 2 / (2 - y)"});
+    }
+    if (depth_ < 3 && chance(25)) {
+      return any({"if $c { $s }", "if $c { $s } else { $s }", "either { $s } or { x = $e }"});
+    }
+    if (chance(35)) {
+      return any({"if fuel > 0 { fuel -= 1; send $m to neighbours }",
+                  "if fuel > 0 { fuel -= 1; send $m to neighbours }",
+                  "if fuel > 0 { fuel -= 1; choose t in neighbours; send $m to t; send $m to t }",
+                  "if fuel > 0 { fuel -= 1; send $m to self }"});
+    }
+    return any(
+        {"x = $e", "y = $e", "x = max(x, $e)", "y = (y + 1) % 3", "x = (x + $e) % 3", "z = $e", "y = min(y, z)"});
+  }
+
+  std::string statements() {
+    ++depth_;
+    std::string text = statement();
+    if (chance(50)) {
+      text += "; " + statement();
+    }
+    --depth_;
+    return text;
+  }
+
+  std::string guard(unsigned percent) {
+    guarding_ = true;
+    const std::string text = chance(percent) ? any({" when $c"}) : "";
+    guarding_ = false;
+    return text;
+  }
+
+  std::string handler(const std::string& head) {
+    has_value_ = head.find("(v)") != std::string::npos;
+    std::string text = "  on " + head + guard(25);
+    if (looping_ && chance(30)) {
+      text += any({" { y = $e; choose t in neighbours; send $m to t }\n",
+                   " { if $c { choose t in neighbours; send $m to t } }\n"});
+    } else {
+      text += any({" { $s }\n"});
+    }
+    has_value_ = false;
+    return text;
+  }
+
+  std::string sequential() {
+    std::string text = any({"if initiator { yield; send $m to neighbours }", "if initiator { send $m to neighbours }",
+                            "yield; send $m to neighbours"});
+    for (unsigned waits = 1 + (random_() % 3); waits > 0; --waits) {
+      text +=
+          any({"\n    if true { receive a(w); x = w }\n    $s", "\n    receive { a(w) { y = w; $s }  b { $s } }",
+               "\n    receive { a(w) when w != $n { x = w }  b { send $m to neighbours } }", "\n    await $c\n    $s"});
+    }
+    return "  run {\n    " + text + "\n  }\n";
+  }
+
+  std::string model() {
+    std::string text =
+        fmt::format("message a(v: int)\nmessage b\n{}process Node {{\n", anonymous_ ? "anonymous message c\n" : "");
+    text +=
+        looks_ ? "  visible var x = 0\n" : any({"  var x = 0\n", "  var x = min(id, 2)\n", "  durable var x = 0\n"});
+    text += chance(10) ? "  var y in {0, 1}\n" : "  var y = 0\n";
+    text += any({"  var z = 0\n  durable var fuel = 1\n", "  var z = 1\n  durable var fuel = 0\n"});
+    text += "  durable var begun = false\n";
+    const bool handlers = chance(60);
+    if (handlers) {
+      text += any({"  action go when initiator and not begun { begun = true; send $m to neighbours }\n"});
+      text += handler("a(v) from q");
+      text += chance(90) ? handler("b") : "";
+      text += chance(15) ? handler("a(v)") : "";
+    } else {
+      text += sequential();
+    }
+    text += anonymous_ ? handler("c") : "";
+    text += any({"  lazy action poll when fuel > 0 and $c { fuel -= 1; $s }\n",
+                 "  action poll when y == 1 and x == $n { y = 2 }\n", "  action poll when false { x = 0 }\n"});
+    if (looping_ && chance(50)) {
+      text += any({"  action spin", "  lazy action spin"});
+      text += guard(100);
+      text += any({" { z = $e }\n", " { y = (y + 1) % 3 }\n"});
+    }
+    text += chance(exotic_ / 2) ? any({"  timeout late when y != 2 { y = 2; $s }\n"}) : "";
+    text += chance(exotic_ / 3) ? any({"  on round when x != 2 { x = 2; $s }\n"}) : "";
+    text += chance(30) ? any({"  end when $c\n"}) : "";
+    return text + "}\n";
+  }
+
+  std::string global() {
+    if (chance(exotic_ / 2)) {
+      return any({"size(in_flight) <= $n + 1", "all(m in in_flight(a): m.v != $n)", "empty(in_flight(b))"});
+    }
+    return any({"all(p in nodes: $p)", "any(p in nodes: $p)", "count(p in nodes: $p) <= 1",
+                "count(p in nodes: $p) != $n", "not (any(p in nodes: $p) and any(p in nodes: $p))",
+                "any(p in nodes: $p) implies any(p in nodes: $p)", "all(p in nodes, o in p.neighbours: p.x <= o.y + 1)",
+                "sum(p in nodes: p.x) != $n + 2"});
+  }
+
+  std::string claims() {
+    std::string text = any({"invariant i1: $g\n", "at_end e1: $g\n", "terminates t1\n"});
+    const std::vector<std::pair<unsigned, std::vector<std::string>>> menu{
+        {50, {"invariant i2: $g\n", "invariant i2: for p in nodes: $p\n"}},
+        {40, {"at_end e2: $g\n"}},
+        {40, {"terminates t2\n"}},
+        {40, {"no_deadlock\n"}},
+        {25, {"reachable r: $g\n"}},
+        {50,
+         {"bound m: messages <= 3 * $n + n\n", "bound m: messages(a) >= $n\n", "bound m: messages == 2 * $n\n",
+          "bound m: for p in nodes: messages(from p) <= $n + 2\n"}},
+        {exotic_, {"bound u: messages until ($g) <= 2 * $n\n"}},
+        {exotic_, {"recoverable c: $g\n", "recoverable c: all(p in nodes: $p or can(did(p, a)))\n"}},
+        {exotic_ / 2, {"invariant k: any(p in nodes: can($p))\n"}},
+        {exotic_, {"step s: all(p in nodes: p.x' >= p.x)\n", "step s: all(p in nodes: p.y' == p.y or p.y' != $n)\n"}},
+        {exotic_ / 2, {"constraint within: $g\n", "constraint within: size(in_flight) <= 3\n", "stop there: $g\n"}},
+    };
+    for (const auto& [percent, templates] : menu) {
+      text += chance(percent) ? any(templates) : "";
+    }
+    persistent_ = chance(exotic_ / 4);
+    if (!persistent_ && chance(35)) {
+      text +=
+          any({"bound clock: time <= $n + 1\n", "bound clock: time until ($g) <= $n\n", "bound clock: time >= $n\n"});
+    }
+    return text;
+  }
+
+  std::string check() {
+    std::string text = "check random {\n  topology ";
+    text +=
+        any({"path(2)", "path(2)", "path(3)", "path(3)", "directed_ring(3)", "directed_ring(3)", "ring(3)", "star(4)"});
+    text += family_ ? any({"; initiators any", "; initiators any; ids any", "; initiators one; ids any"})
+                    : any({"; initiators 0", "; initiators 1", "; initiators all"});
+    text += "\n  network ";
+    text += persistent_ ? "persistent" : any({"fifo", "fifo", "unordered"});
+    if (chance(exotic_)) {
+      text += any({",loss", ",loss=1", ",crashes=1", ",restarts=1", persistent_ ? ",loss=2" : ",duplication=1"});
+    }
+    if (!persistent_ && chance(exotic_)) {
+      text += any({"\n  timing instant", "\n  timing delay=$n,gap=$n", "\n  timing delay=1,gap=3"});
+    }
+    text += chance(exotic_ / 2) ? any({"\n  throttle poll 0", "\n  throttle poll 1"}) : "";
+    return text + "\n}\n";
+  }
+
+  std::mt19937 random_;
+  bool family_;
+  unsigned exotic_ = 0;
+  unsigned depth_ = 0;
+  bool looping_ = false;
+  bool anonymous_ = false;
+  bool looks_ = false;
+  bool inbox_ = false;
+  bool failing_ = false;
+  bool persistent_ = false;
+  bool has_value_ = false;
+  bool guarding_ = false;
+};
+
+}  // namespace
+
+RandomModel random_model(std::uint32_t seed, bool family) { return Writer(seed, family).write(); }
+
+std::uint32_t seed_count(std::uint32_t usual) {
+  const char* given = std::getenv("RIFFLE_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  return given == nullptr ? usual : static_cast<std::uint32_t>(std::stoul(given));
+}
+
+}  // namespace riffle::testing
