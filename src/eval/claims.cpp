@@ -17,11 +17,14 @@ using lang::Term;
 class Expansion {
  public:
   Expansion(const Machine& machine, std::uint32_t frame_size)
-      : code_(machine.bound().code), interpreter(machine.bound()), frame(interpreter.open_frame(frame_size)) {}
+      : code_(machine.bound().code), interpreter_(machine.bound()), frame_(interpreter_.open_frame(frame_size)) {}
+
+  Interpreter& interpreter() { return interpreter_; }
+  Value& slot(std::uint32_t index) { return frame_[index]; }
 
   [[nodiscard]] Condition condition(const Term& term) const {
     Condition result{&code_.predicates[term.index]};
-    for (const std::uint32_t slot : result.predicate->outer) result.bindings.push_back(frame[slot]);
+    for (const std::uint32_t slot : result.predicate->outer) result.bindings.push_back(frame_[slot]);
     return result;
   }
 
@@ -29,11 +32,11 @@ class Expansion {
     if (++size_ > max_elements)
       throw Failure{term.where, fmt::format("this formula has more than {} parts", max_elements)};
     if (term.op == Op::condition) return {Formula::Op::condition, condition(term)};
-    if (term.op == Op::did) return {Formula::Op::did, {}, {node_of(interpreter.eval(term[0])), term.index}};
+    if (term.op == Op::did) return {Formula::Op::did, {}, {node_of(interpreter_.eval(term[0])), term.index}};
     Formula result{connective(term.op)};
     if (term.op == Op::all || term.op == Op::any) {
-      interpreter.each_binding(std::span(term.args).first(term.args.size() - 1),
-                               [&] { result.operands.push_back(formula(term.args.back())); });
+      interpreter_.each_binding(std::span(term.args).first(term.args.size() - 1),
+                                [&] { result.operands.push_back(formula(term.args.back())); });
       return result;
     }
     for (const Term& operand : term.args) result.operands.push_back(formula(operand));
@@ -68,11 +71,9 @@ class Expansion {
   }
 
   const lang::Code& code_;
+  Interpreter interpreter_;
+  std::span<Value> frame_;
   std::size_t size_ = 0;
-
- public:
-  Interpreter interpreter;
-  std::span<Value> frame;
 };
 
 std::span<Value> open_condition(Interpreter& interpreter, const Condition& condition, std::uint32_t frame_size) {
@@ -125,14 +126,14 @@ std::vector<Case> cases(const Machine& machine, std::uint32_t claim) {
   const lang::Claim& declared = machine.program().claims[claim];
   std::vector<Case> all;
   Expansion expansion(machine, code.frame_size);
-  Interpreter& interpreter = expansion.interpreter;
+  Interpreter& interpreter = expansion.interpreter();
   const auto add_case = [&] {
     if (all.size() == max_elements)
       throw Failure{declared.where, fmt::format("this has more than {} cases", max_elements)};
     Case& one = all.emplace_back();
     for (const lang::BoundName& name : code.names) {
       one.binding += fmt::format("{}{} = {}", one.binding.empty() ? "" : ", ", name.name,
-                                 show(machine.instance(), {name.type, expansion.frame[name.slot]}));
+                                 show(machine.instance(), {name.type, expansion.slot(name.slot)}));
     }
     if (declared.kind == lang::ClaimKind::ltl) {
       one.formula = expansion.formula(*code.formula);
@@ -159,7 +160,7 @@ std::vector<Formula> goals(const Machine& machine, const Condition& condition) {
     const lang::Goal& goal = machine.bound().code.goals[site];
     Expansion expansion(machine, goal.frame_size);
     for (NodeId node = 0; node < (goal.slot == lang::unset ? 1 : machine.instance().size()); ++node) {
-      if (goal.slot != lang::unset) expansion.frame[goal.slot] = Value::number(node);
+      if (goal.slot != lang::unset) expansion.slot(goal.slot) = Value::number(node);
       all.push_back(or_error([&] { return expansion.formula(goal.formula); }));
     }
   }

@@ -11,7 +11,14 @@ namespace {
 
 constexpr std::size_t max_routines = 4000;
 constexpr std::size_t max_roles = 64;
+constexpr std::size_t max_points = 20'000;
+constexpr std::size_t max_slots = 4000;
+constexpr std::size_t max_terms = 500'000;  // counting a part once for each process that includes it
 constexpr std::uint32_t max_depth = 500;
+
+void require_below(std::size_t limit, std::size_t count, const Location& where, const char* what) {
+  if (count >= limit) throw Error(where, fmt::format("there are more than {} {}", limit, what));
+}
 
 bool breaks_out(const Term& term) {
   return term.op == Op::break_loop ||
@@ -145,7 +152,7 @@ void Checker::declare_definition(const Syntax& syntax, std::uint32_t role) {
 
 void Checker::declare_process(const Syntax& syntax) {
   const auto role = static_cast<std::uint32_t>(roles_.size());
-  if (role == max_roles) throw Error(syntax.where, fmt::format("there are more than {} processes", max_roles));
+  require_below(max_roles, role, syntax.where, "processes");
   enter(globals_.values, syntax, {.index = role, .state = Symbol::State::done, .type = types_.set(node_)});
   roles_.emplace_back();
   program_.roles.push_back({syntax.text});
@@ -204,6 +211,7 @@ void Checker::declare_nested(const Syntax& syntax) {
   }
   if (syntax.form == Form::action || syntax.form == Form::timeout) step_events_.insert(add_event(syntax.text));
   if (syntax.form == Form::mark) add_event(syntax.text);
+  require_below(max_routines, program_.event_names.size() - 1, syntax.where, "names of steps");
   for (const Syntax& kid : syntax.kids) declare_nested(kid);
 }
 
@@ -215,16 +223,12 @@ Checker::Symbol& Checker::enter(Table& table, const Syntax& syntax, Symbol symbo
     throw Error(syntax.where, fmt::format("'{}' is declared twice", syntax.text),
                 fmt::format("the other is at {}:{}", other.source->path.string(), other.line));
   }
-  if (table.size() > max_routines) {
-    throw Error(syntax.where, fmt::format("there are more than {} declarations", max_routines));
-  }
+  require_below(max_routines, table.size() - 1, syntax.where, "declarations");
   return entry->second;
 }
 
 std::uint32_t Checker::add_routine(const Syntax& syntax) {
-  if (code_.routines.size() == max_routines) {
-    throw Error(syntax.where, fmt::format("there are more than {} declarations", max_routines));
-  }
+  require_below(max_routines, code_.routines.size(), syntax.where, "declarations");
   code_.routines.push_back({syntax.text, {.where = syntax.where}});
   return static_cast<std::uint32_t>(code_.routines.size() - 1);
 }
@@ -244,6 +248,7 @@ PointId Checker::add_point(Point::Kind kind, const Location& where, const std::s
            point.kind == kind;
   };
   const auto id = static_cast<PointId>(std::ranges::find_if(points, same) - points.begin());
+  require_below(max_points, id, where, "steps and branches");
   if (id == points.size()) points.push_back({kind, where, what, scope_.claim});
   return id;
 }
@@ -347,11 +352,15 @@ void Checker::finish(std::uint32_t routine, Term body) {
   code_.routines[routine].body = std::move(body);
 }
 
+// Every recursion of the checker passes here, so this is where its limits are kept.
 Override<std::uint32_t> Checker::deeper(const Location& where) {
   if (depth_ >= max_depth) {
     throw Error(where, fmt::format("definitions depend on each other more than {} deep", max_depth),
                 "declare them in the order in which they are needed");
   }
+  require_below(max_terms, terms_++, where, "expressions and blocks");
+  require_below(max_slots, scope_.frame_size, where, "temporaries in one body");
+  types_.blame(where);
   return {depth_, depth_ + 1};
 }
 

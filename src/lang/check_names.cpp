@@ -258,7 +258,6 @@ void Checker::bind(const Syntax& pattern, Local local, std::vector<Term>& out) {
     if (pattern.text != "_") scope_.locals.push_back(std::move(local));
     return;
   }
-  if (pattern.form != Form::tuple) throw Error(pattern.where, "expected a name, or names in parentheses");
   const Term whole = present(with_slot(make(Op::slot, local.bound.type, pattern.where), local.bound.slot));
   const std::vector<const Type*>& parts = whole.type->parts;
   if ((whole.type->kind != Kind::tuple && whole.type->kind != Kind::record) || parts.size() != pattern.kids.size()) {

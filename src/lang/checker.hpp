@@ -222,6 +222,7 @@ class Checker {
   std::set<EventName> step_events_;  // all but those that only name a mark
   Scope scope_;
   std::uint32_t depth_ = 0;
+  std::size_t terms_ = 0;
 };
 
 }  // namespace riffle::lang

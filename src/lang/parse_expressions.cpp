@@ -1,6 +1,8 @@
 // Expressions, by precedence climbing. An operator continues an expression across a line break; a bracket does not.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "lang/parser.hpp"
 
 namespace riffle::lang {
@@ -22,7 +24,13 @@ constexpr int negation = 10;
 
 constexpr std::size_t max_binders = 32;
 
-bool is_binder(const Syntax& syntax) { return syntax.form == Form::binary && syntax.text == "in"; }
+bool is_pattern(const Syntax& syntax) {
+  return syntax.form == Form::name || (syntax.form == Form::tuple && std::ranges::all_of(syntax.kids, is_pattern));
+}
+
+bool is_binder(const Syntax& syntax) {
+  return syntax.form == Form::binary && syntax.text == "in" && is_pattern(syntax[0]);
+}
 
 }  // namespace
 

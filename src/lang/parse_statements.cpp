@@ -13,7 +13,7 @@ Syntax Parser::statement() {
   // A word such as `mark` or `send` is the user's own name if what follows could not follow the keyword.
   const bool own_name = at_any({"=", "+=", "-=", "."}, 1) || (peek(1).text == "[" && !at_any({"assert", "await"})) ||
                         (peek(1).text == "(" && at_any({"send", "receive", "mark", "loop", "either"}));
-  if (!own_name) {
+  if (!own_name || at_any({"if", "while", "return"})) {
     if (Syntax result = keyword_statement(); result.present()) return result;
   }
   if (peek().kind != Token::Kind::word) fail("a statement");

@@ -32,7 +32,7 @@ bool same_shape(const Type* a, const Type* b) {
 }  // namespace
 
 const Type* Types::make(Type type) {
-  if (size_of(type) > max_type_size) throw Error(fmt::format("a type has more than {} parts", max_type_size));
+  if (size_of(type) > max_type_size) throw Error(blamed_, fmt::format("a type has more than {} parts", max_type_size));
   return &all_.try_emplace({type.kind, type.parts, type.names, type.name}, type).first->second;
 }
 

@@ -18,8 +18,9 @@ class Types {
   Types& operator=(const Types&) = delete;
   ~Types() = default;
 
-  // Throws Error, without a place, if the type is too large.
+  // Throws Error, at the place last blamed, if the type is too large.
   const Type* make(Type type);
+  void blame(const Location& where) { blamed_ = where; }
   const Type* optional(const Type* inner);
   const Type* set(const Type* element) { return make({Type::Kind::set, {element}}); }
   const Type* list(const Type* element) { return make({Type::Kind::list, {element}}); }
@@ -38,6 +39,7 @@ class Types {
 
  private:
   std::map<std::tuple<Type::Kind, std::vector<const Type*>, std::vector<std::string>, std::string>, Type> all_;
+  Location blamed_;
 };
 
 enum class Fit : std::uint8_t { always, unless_none, never };
