@@ -227,7 +227,8 @@ std::string describe(const system::World& world, const system::Step& step) {
 Story tell(const verify::Trace& trace, const verify::Confirmation& confirmation) {
   const system::World& world = trace.stage->world;
   const eval::Machine& machine = world.machine();
-  Story story{.claim = verify::runtime_claim_name,
+  Story story{.stage = trace.stage,
+              .claim = verify::runtime_claim_name,
               .instance = instance::describe(machine.instance()),
               .witness = trace.witness,
               .shortest = trace.shortest,
@@ -235,8 +236,9 @@ Story tell(const verify::Trace& trace, const verify::Confirmation& confirmation)
               .loop = trace.loop,
               .confirmation = confirmation};
   if (trace.claim != verify::runtime_claim) {
-    story.claim = machine.program().claims[trace.claim].name;
-    story.statement = machine.program().claims[trace.claim].text;
+    story.stated = &machine.program().claims[trace.claim];
+    story.claim = story.stated->name;
+    story.statement = story.stated->text;
     if (const auto cases = eval::cases(machine, trace.claim); trace.case_index < cases.size()) {
       story.binding = cases[trace.case_index].binding;
     }

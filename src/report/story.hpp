@@ -61,6 +61,8 @@ struct Actor {
 };
 
 struct Story {
+  std::shared_ptr<const verify::Stage> stage;
+  const lang::Claim* stated = nullptr;  // null for the built-in claim
   std::string claim;
   std::string statement;  // the claim as written
   std::string binding;    // of the claim's `for`

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "report/phrases.hpp"
+
 namespace riffle::report {
 namespace {
 
@@ -24,8 +26,6 @@ Tone tone_of(Status status) {
   }
   return status == Status::incomplete ? Tone::doubtful : Tone::bad;
 }
-
-std::string figure(std::int64_t value) { return value == verify::unbounded ? "unbounded" : std::to_string(value); }
 
 // How far the nearest run stays from the limit; negative if one passes it.
 std::string slack(Relation relation, std::int64_t limit, const verify::Span& span) {
@@ -62,28 +62,6 @@ void print_table(Lines& out, const lang::Claim& claim, const std::map<verify::Ro
   }
 }
 
-// What stands beside the verdict, apart from the word itself.
-std::vector<std::string> remarks(const CheckResult& check, const Item& item) {
-  const ClaimResult& claim = *item.claim;
-  std::vector<std::string> result;
-  std::string rest = item.summary.substr(std::string_view(name_of(claim.verdict)).size());
-  rest.erase(0, rest.find_first_not_of(",: "));
-  if (!rest.empty()) {
-    result.push_back(rest);
-  }
-  const lang::Claim* written = stated(check, claim);
-  if (written != nullptr && !claim.table.empty()) {
-    result.push_back(written->text);
-  }
-  if (claim.verdict != Verdict::incomplete && !check.cutoffs.empty()) {
-    result.push_back(fmt::format("within {}{}", fmt::join(check.cutoffs, ", "), check.cut ? "" : " (nothing cut off)"));
-  }
-  if (written != nullptr && written->kind == lang::ClaimKind::ltl && !check.fairness.empty()) {
-    result.push_back("fairness: " + check.fairness);
-  }
-  return result;
-}
-
 void print_claim(Lines& out, const CheckResult& check, const Item& item, std::size_t name_width, const Detail& detail) {
   const ClaimResult& claim = *item.claim;
   const std::vector<std::string> beside = remarks(check, item);
@@ -104,26 +82,6 @@ void print_claim(Lines& out, const CheckResult& check, const Item& item, std::si
     const char* lead = claim.evidence->trace.witness ? "witness on " : "on ";
     out.begin(claim_indent + verdict_width + 2).add(lead + outline(*claim.evidence), Tone::faint);
   }
-}
-
-std::string assumptions(const CheckResult& check) {
-  const verify::Plan& plan = check.plan;
-  std::string text = fmt::format("{}; {}; {}", check.family, system::describe_network(plan.environment),
-                                 system::describe_timing(plan.environment));
-  for (const lang::Setting& setting : plan.settings) {
-    text += setting.key == "set" ? "; " + setting.value : "";
-  }
-  return text;
-}
-
-std::string effort(const CheckResult& check) {
-  std::string text = check.instances == check.family_size ? "" : grouped(check.instances) + " of ";
-  text += counted(check.family_size, "instance");
-  if (check.set_aside > 0) {
-    text += fmt::format(" ({} set aside by 'only where')", grouped(check.set_aside));
-  }
-  return fmt::format("{}, {}, {}, {:.2f} s", text, counted(check.states, "state"),
-                     counted(check.transitions, "transition"), check.seconds);
 }
 
 }  // namespace

@@ -5,49 +5,13 @@
 #include <algorithm>
 
 #include "instance/family.hpp"
+#include "report/phrases.hpp"
 #include "report/terminal.hpp"
 
 namespace riffle::report {
 namespace {
 
-using Words = std::vector<std::string>;
-
 constexpr std::size_t most_readings = 24;
-
-std::string joined(const Words& words, std::string_view separator = ", ") {
-  return fmt::format("{}", fmt::join(words, separator));
-}
-
-Words node_names(const Story& story, const std::vector<NodeId>& nodes) {
-  Words names;
-  for (const NodeId node : nodes) {
-    names.push_back(story.actors[node].name);
-  }
-  return names;
-}
-
-// Equal messages from one node are told together, as they were most likely written.
-Words sends(const Story& story, const Frame& frame) {
-  Words result;
-  const Message* previous = nullptr;
-  for (const MessageId id : frame.sent) {
-    const Message& message = story.messages[id];
-    const std::string& receiver = story.actors[message.to].name;
-    if (previous != nullptr && previous->text == message.text && previous->from == message.from) {
-      result.back() += ", " + receiver;
-    } else {
-      const std::string sender = frame.event ? "" : story.actors[message.from].name + " ";
-      result.push_back(fmt::format("{}sends {} to {}", sender, message.text, receiver));
-    }
-    previous = &message;
-  }
-  return result;
-}
-
-std::string assignment(const Story& story, const Frame& frame, const Change& change) {
-  return fmt::format("{} = {}", story.actors[change.node].variables[change.variable],
-                     frame.nodes[change.node].values[change.variable]);
-}
 
 std::size_t margin(const Story& story) { return story.timed ? 13 : 6; }
 
@@ -63,42 +27,14 @@ void print_variables(Lines& out, const Story& story, const Frame& frame, std::si
   }
 }
 
-Words situation(const Story& story, const NodeFrame& node) {
-  Words parts;
-  const auto resources = [&](const char* verb, const std::vector<eval::ResourceId>& ids) {
-    Words names;
-    for (const eval::ResourceId id : ids) {
-      names.push_back(story.resources.at(id));
-    }
-    if (!names.empty()) {
-      parts.push_back(fmt::format("{} {}", verb, joined(names)));
-    }
-  };
-  if (node.crashed) {
-    parts.emplace_back("crashed");
-  }
-  if (node.view.label && !node.view.label->empty()) {
-    parts.push_back("shows " + *node.view.label);
-  }
-  resources("is at", node.view.at);
-  resources("holds", node.view.holds);
-  resources("wants", node.view.wants);
-  if (!node.view.points_to.empty()) {
-    parts.push_back("points to " + joined(node_names(story, node.view.points_to)));
-  }
-  if (!node.view.waits_for.empty()) {
-    parts.push_back("waits for " + joined(node_names(story, node.view.waits_for)));
-  }
-  if (node.waiting_at && !node.crashed) {
-    parts.push_back("waits at " + place_of(*node.waiting_at));
-  }
-  return parts;
-}
-
 void print_situation(Lines& out, const Story& story, std::size_t indent) {
   const Frame& last = story.frames.back();
   for (NodeId node = 0; node < last.nodes.size(); ++node) {
-    if (const Words parts = situation(story, last.nodes[node]); !parts.empty()) {
+    Words parts = situation(story, last.nodes[node]);
+    if (last.nodes[node].waiting_at && !last.nodes[node].crashed) {
+      parts.push_back("waits at " + place_of(*last.nodes[node].waiting_at));
+    }
+    if (!parts.empty()) {
       out.begin(indent).add(fmt::format("node {}: {}", story.actors[node].name, joined(parts, "; ")));
     }
   }

@@ -1,0 +1,25 @@
+// The wording that the terminal, the page and the exports share.
+#pragma once
+
+#include "report/findings.hpp"
+#include "report/story.hpp"
+
+namespace riffle::report {
+
+using Words = std::vector<std::string>;
+
+std::string joined(const Words& words, std::string_view separator = ", ");
+
+Words node_names(const Story& story, const std::vector<NodeId>& nodes);
+Words sends(const Story& story, const Frame& frame);                                   // "sends pack(2) to 0, 1"
+std::string assignment(const Story& story, const Frame& frame, const Change& change);  // "best = 2"
+Words situation(const Story& story, const NodeFrame& node);                            // "is at b2", "waits for 1"
+
+std::string figure(std::int64_t value);  // of a bound's measure
+
+// What stands beside the verdict, apart from the word itself.
+Words remarks(const verify::CheckResult& check, const Item& item);
+std::string assumptions(const verify::CheckResult& check);
+std::string effort(const verify::CheckResult& check);
+
+}  // namespace riffle::report
