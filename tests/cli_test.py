@@ -113,6 +113,7 @@ class Check(Project):
             (["--claim", "smal"], "did you mean 'small'?"),
             (["--check", "too-big", "--claim", "quick"], "runs the claim 'quick'"),
             (["--set", "strat=1"], "did you mean 'start'?"),
+            (["--set", "start=x"], "error: --set start=x: "),
             (["--set", "start=1", "--set", "start=2"], "given twice"),
             (["--topology", "path(2)", "--scenario", "x.json"], "both say"),
             (["--threads", "0"], "--threads"),

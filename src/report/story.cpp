@@ -86,6 +86,9 @@ class Narrator {
     if (!frame.failure) {
       arrive(start.state);
     }
+    for (NodeId node = 0; node < frame.nodes.size(); ++node) {
+      frame.text += frame.nodes[node].crashed ? fmt::format(", in which {} crashes", name_of(world_, node)) : "";
+    }
   }
 
   void step(const system::Step& step) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <iomanip>
@@ -168,11 +169,31 @@ void add_expectation(Plan& plan, const Setting& line) {
   }
 }
 
+// One assignment at a time, so that a fault on the command line, which has no place, can be blamed on its option.
+std::vector<eval::Value> parameters_of(const Plan& plan) {
+  std::vector<Setting> assignments;
+  std::vector<eval::Value> values = eval::parameter_values(*plan.program, assignments);
+  for (const Setting& line : plan.settings) {
+    if (line.key != "set") {
+      continue;
+    }
+    assignments.push_back(line);
+    try {
+      values = eval::parameter_values(*plan.program, assignments);
+    } catch (const Error& error) {
+      if (line.where.source) {
+        throw;
+      }
+      throw Error(
+          fmt::format("--set {}: {}", line.value, boost::erase_first_copy(std::string(error.what()), "error: ")));
+    }
+  }
+  return values;
+}
+
 // Derives what the settings imply, which also finds the faults in them.
 void bind(Plan& plan) {
-  std::vector<Setting> assignments;
-  std::ranges::copy_if(plan.settings, std::back_inserter(assignments), [](const auto& s) { return s.key == "set"; });
-  plan.parameters = eval::parameter_values(*plan.program, assignments);
+  plan.parameters = parameters_of(plan);
   plan.request.fixed_size = eval::fixed_size(*plan.program, plan.parameters);
   plan.environment = system::make_environment(*plan.program, plan.settings);
   for (const Expectation& expectation : plan.claims) {
