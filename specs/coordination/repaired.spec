@@ -1,0 +1,13 @@
+# The repair needs no timing, and has no deadlock from any start that is not already on a knot.
+model "../../models/coordination/repaired.rfl"
+import "claims.rfl"
+
+check triangle { scenario "scenarios.json" triangle; claims no_collision, no_deadlock }
+check crossroads { scenario "crossroads.json" }
+check pairs { routes 2 on 2x3 length 6 open; claims no_collision, no_deadlock }
+check quadruples { routes 4 on 2x2 length 2 open; timing instant; claims no_collision, no_deadlock }
+
+# Its limits: it needs the acks, an agent can starve, and a start on a knot can deadlock although it is not doomed.
+check without_acks { scenario "scenarios.json" crossing; set acks=0; expect no_collision violated }
+check loops { scenario "scenarios.json" loops_triangle; expect no_starvation violated }
+check tight_start { scenario "scenarios.json" tight_start; expect no_deadlock violated }
