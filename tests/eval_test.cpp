@@ -358,6 +358,11 @@ TEST_CASE("Parameters and roles", "[eval]") {
   CHECK_THROWS_WITH(values("mod=fast"), ContainsSubstring("did you mean 'mode'?"));
   CHECK_THROWS_WITH(values("f=fast"), ContainsSubstring("expected int"));
   CHECK_THROWS_WITH(values("f=n"), ContainsSubstring("depend on the instance"));
+  const lang::Program flagged = lang::compile("param on_off: bool = false\nprocess P {}", "");
+  CHECK(parameter_values(flagged, std::vector<lang::Setting>{{"set", "on_off=1"}}) ==
+        parameter_values(flagged, std::vector<lang::Setting>{{"set", "on_off=true"}}));
+  CHECK_THROWS_WITH(parameter_values(flagged, std::vector<lang::Setting>{{"set", "on_off=2"}}),
+                    ContainsSubstring("expected bool"));
   CHECK_THROWS_WITH(Bench(program), ContainsSubstring("need 2 nodes, but the instance has 3"));
   const Bench bench(program, binary_tree(2));
   CHECK(test(bench.machine, bench.condition(0), {&bench.state}));

@@ -5,4 +5,7 @@ import "lock-price.rfl"
 bound at_most_price: messages <= price
 
 check pairs { routes 2 on 2x3 length 6 open; timing instant }
-check triangle { scenario "scenarios.json" triangle; timing delay=1,gap=3 }
+check acknowledged {
+  scenario "scenarios.json" crossing; set acks=1
+  expect at_most_price violated    # acks are extra
+}

@@ -12,7 +12,7 @@ check pairs {
   expect above_price violated
   expect at_most_price violated
 }
-check triangle { scenario "scenarios.json" triangle; timing delay=1,gap=3; claims at_least_price }
+check triangle { scenario "scenarios.json" triangle; timing instant; claims at_least_price }
 
 # If the lost flowchart does not report each resource taken, the claim is false.
 check without_use_broadcast {

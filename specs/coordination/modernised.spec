@@ -33,5 +33,5 @@ check precedes_any {
   scenario "scenarios.json" same_way_round; timing instant; set precedes=any
   expect no_deadlock violated
 }
-check nn_all { scenario "scenarios.json" corridor; timing instant; set nn=all; expect no_deadlock violated }
+check nn_all { scenario "scenarios.json" corridor; timing delay=1,gap=3; set nn=all; expect no_deadlock violated }
 check keep { scenario "scenarios.json" convoy; timing instant; set on_failure=keep; expect no_deadlock violated }

@@ -44,7 +44,7 @@ const coordinated = [[Action(0, 1, 1, {r1}, {}, {}), Action(2, 3, 1, {r1, r2}, {
 at_end carried_out: for p in Agent: size(p.begun) == size(p.plan)
 
 check coordinated { set plans=coordinated; timing instant }
-check competition { set plans=competing; timing instant; expect no_competition violated }
+check competition { set plans=competing; timing instant; expect no_competition violated; expect carried_out violated }
 check repetition { set plans=repeating; timing instant; expect no_repetition violated }
 check cancellation { set plans=cancelling; timing instant; expect no_cancellation violated; expect carried_out violated }
 

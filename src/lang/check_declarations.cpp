@@ -376,7 +376,10 @@ Addition Checker::setting(const Syntax& assignment) {
     names.push_back(program_.parameters[i].name);
     if (names.back() != assignment.text) continue;
     scope_ = {.in_spec = true};
-    Term value = typed(assignment[1], program_.parameters[i].type);
+    const Syntax& given = assignment[1];
+    const Type* type = program_.parameters[i].type;
+    const bool digit = type == bool_ && given.form == Form::number && (given.text == "0" || given.text == "1");
+    Term value = digit ? literal(bool_, given.where, given.text == "1" ? 1 : 0) : typed(given, type);
     return {{assignment.text, std::move(value), scope_.frame_size}, i, code_.types};
   }
   std::string hint = suggest(assignment.text, names);
