@@ -24,9 +24,16 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 option(Boost_USE_STATIC_LIBS "Link Boost statically" ON)
 find_package(Boost CONFIG REQUIRED COMPONENTS graph regex)
 
+foreach(asset page.html run.html page.css picture.css page.js)
+  string(MAKE_C_IDENTIFIER ${asset} variable)
+  file(READ src/report/${asset} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/${asset})
+endforeach()
+configure_file(src/report/assets.cpp.in assets.cpp @ONLY)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
-add_library(riffle_core STATIC ${sources})
+add_library(riffle_core STATIC ${sources} ${PROJECT_BINARY_DIR}/assets.cpp)
 target_include_directories(riffle_core PUBLIC src)
 target_compile_definitions(riffle_core PUBLIC RIFFLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(riffle_core PUBLIC

@@ -9,6 +9,7 @@
 #include "report/ci.hpp"
 #include "report/json_report.hpp"
 #include "report/output.hpp"
+#include "report/page.hpp"
 #include "report/trace_file.hpp"
 
 namespace riffle::cli {
@@ -87,7 +88,7 @@ verify::CheckResult run(const verify::Plan& plan, const verify::Options& options
 
 report::Status check(const CheckOptions& options, const search::Limits& limits) {
   const std::vector<verify::Plan> plans = verify::make_plans(load_specs(options.paths), options.selection);
-  const Console console({options.json, options.junit});
+  const Console console({options.json, options.junit, options.html});
   TraceFolder traces(options.trace_dir);
   report::Findings findings{.strict = options.strict};
   report::Lines ending = console.lines();
@@ -109,6 +110,9 @@ report::Status check(const CheckOptions& options, const search::Limits& limits) 
   }
   if (!options.junit.empty()) {
     report::write_file(options.junit, report::junit_report(findings));
+  }
+  if (!options.html.empty()) {
+    report::write_file(options.html, report::findings_page(findings));
   }
   return report::status_of(findings);
 }

@@ -22,6 +22,7 @@ struct CheckOptions {
   bool github = false;
   std::string json;
   std::string junit;
+  std::string html;
   std::string trace_dir;
 };
 report::Status check(const CheckOptions& options, const search::Limits& limits);
@@ -29,6 +30,10 @@ report::Status check(const CheckOptions& options, const search::Limits& limits);
 struct ReplayOptions {
   std::string trace;
   std::string spec;  // empty for the one that the trace names
+  std::string html;
+  std::string svg;
+  std::string mermaid;
+  std::string itf;
 };
 report::Status replay(const ReplayOptions& options, const search::Limits& limits);
 
@@ -38,6 +43,7 @@ struct StepOptions {
   bool clock = false;
   std::uint64_t seed = 1;
   std::uint64_t random = 0;  // steps to take before the first command
+  std::string dot;           // where to write the whole state graph, instead of walking
 };
 report::Status step(const StepOptions& options, const search::Limits& limits);
 

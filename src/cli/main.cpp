@@ -43,7 +43,7 @@ Exit codes:
   3  no verdict differs, but some claim is incomplete)";
 
 constexpr const char* replay_notes = R"(Example:
-  riffle replay traces/NAME.trace.json
+  riffle replay traces/NAME.trace.json --html run.html
 
 Exit codes:
   0  the run no longer fails, or can no longer happen
@@ -150,6 +150,8 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   command.add_flag("--keep-going", options.search.keep_going, "Count all failing instances")->group("Search");
   add_output(command, "--json", options.json, "Write a JSON report; - is standard output");
   add_output(command, "--junit", options.junit, "Write a JUnit report");
+  add_output(command, "--html", options.html, "Write a page with all verdicts, counterexamples and witnesses")
+      ->each([&](const std::string&) { options.search.witnesses = true; });
   add_output(command, "--trace-dir", options.trace_dir, "Write a trace file for each violated claim")->type_name("DIR");
   const auto flag = [&](const char* name, bool& value, const char* help) {
     command.add_flag(name, value, help)->group("Reports");
@@ -167,6 +169,10 @@ CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
   CLI::App& command = *app.add_subcommand("replay", "Run a trace against the model as it is now")->footer(replay_notes);
   command.add_option("TRACE", options.trace, "A *.trace.json file")->type_name("")->required();
   command.add_option("--spec", options.spec, "Use this spec, not the one that the trace names")->type_name("FILE");
+  add_output(command, "--html", options.html, "Write a page that steps through the run");
+  add_output(command, "--svg", options.svg, "Write a picture of the run");
+  add_output(command, "--mermaid", options.mermaid, "Write a Mermaid sequence diagram");
+  add_output(command, "--itf", options.itf, "Write the states in the Informal Trace Format");
   return &command;
 }
 
@@ -178,6 +184,8 @@ CLI::App* add_step(CLI::App& app, StepOptions& options) {
   command.add_flag("--clock", options.clock, "Let time pass in ticks, as for a time bound");
   command.add_option("--random", options.random, "Begin with so many random steps")->type_name("K");
   command.add_option("--seed", options.seed, "For the random steps (default: 1)")->type_name("N");
+  add_output(command, "--dot", options.dot, "Do not walk, but write the state graph of a small instance")
+      ->excludes("--random", "--seed");
   add_instance_options(command, options.selection);
   return &command;
 }

@@ -3,6 +3,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "report/exports.hpp"
+#include "report/output.hpp"
+#include "report/page.hpp"
 #include "report/trace_file.hpp"
 
 namespace riffle::cli {
@@ -31,7 +34,7 @@ std::string conclusion(const report::Recording& recording, const report::Replay&
 }  // namespace
 
 report::Status replay(const ReplayOptions& options, const search::Limits& limits) {
-  const Console console;
+  const Console console({options.html, options.svg, options.mermaid, options.itf});
   const report::Recording recording = report::read_trace(options.trace, options.spec);
   const report::Replay result = report::replay(recording, limits);
   const report::Story story = report::tell(result.evidence.trace, result.evidence.confirmation);
@@ -44,6 +47,16 @@ report::Status replay(const ReplayOptions& options, const search::Limits& limits
   report::print_story(out, story, 2);
   out.begin(0).add(conclusion(recording, result), result.fails ? report::Tone::bad : report::Tone::good);
   console.print(out);
+
+  const auto write = [](const std::string& file, const auto& content) {
+    if (!file.empty()) {
+      report::write_file(file, content());
+    }
+  };
+  write(options.html, [&] { return report::story_page(story); });
+  write(options.svg, [&] { return report::svg_export(story); });
+  write(options.mermaid, [&] { return report::mermaid_export(story); });
+  write(options.itf, [&] { return report::itf_export(result.evidence.trace, story); });
   return result.fails ? report::Status::differs : report::Status::as_expected;
 }
 

@@ -10,6 +10,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "report/output.hpp"
+#include "report/state_graph.hpp"
 #include "report/trace_file.hpp"
 
 namespace riffle::cli {
@@ -277,11 +279,16 @@ verify::Trace from_spec(const StepOptions& options, Lines& out) {
 }  // namespace
 
 report::Status step(const StepOptions& options, const search::Limits& limits) {
-  const Console console;
+  const Console console({options.dot});
   const bool interactive = isatty(STDIN_FILENO) != 0;
   Lines out = console.lines();
-  Walk walk(options.path.ends_with(".json") ? from_trace(options, limits, out) : from_spec(options, out), options.seed,
-            limits);
+  verify::Trace trace = options.path.ends_with(".json") ? from_trace(options, limits, out) : from_spec(options, out);
+  if (!options.dot.empty()) {
+    console.print(out);
+    report::write_file(options.dot, report::state_graph_dot(*trace.stage, limits));
+    return report::Status::as_expected;
+  }
+  Walk walk(std::move(trace), options.seed, limits);
   walk.wander(options.random);
   walk.show_trace(out);
   walk.show_choices(out);

@@ -1,0 +1,22 @@
+// What to point out in a run: the nodes at fault, the steps that led there, and a few sentences on how it ends.
+#pragma once
+
+#include "report/phrases.hpp"
+
+namespace riffle::report {
+
+// For each frame, whether it happened before what the claim is about, in Lamport's sense. In doubt it did.
+std::vector<bool> causal_frames(const Story& story);
+
+bool fails(const Story& story);
+bool has_cycle(const Story& story);  // a loop with steps in it
+
+std::string headline(const Story& story);  // "unique_leader is violated"
+Words explanation(const Story& story);     // the reason, the circle of waiting, what a loop never changes
+std::string equation(const eval::Reading& reading);
+
+std::string event_of(const Frame& frame);                        // with its choices and its failure
+std::string effects_of(const Story& story, const Frame& frame);  // its marks and changes
+std::string journey(const Story& story, MessageId id);           // "pack(2) from 0 to 1"
+
+}  // namespace riffle::report

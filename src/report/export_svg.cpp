@@ -1,0 +1,73 @@
+// The part of exports.hpp that puts the drawings of a run on one sheet.
+#include <algorithm>
+
+#include "report/assets.hpp"
+#include "report/diagnosis.hpp"
+#include "report/exports.hpp"
+#include "report/scene.hpp"
+#include "report/space_time.hpp"
+
+namespace riffle::report {
+namespace {
+
+constexpr double margin = 20;
+constexpr double least_text_width = 400;
+constexpr std::size_t most_readings = 12;
+
+Drawing summary(const Story& story, double width) {
+  Markup body;
+  double y = 0;
+  const auto write = [&](const std::string& text, const std::string& classes, double size = 13) {
+    for (const std::string& part : wrapped(text, static_cast<std::size_t>(width / text_width("m", size)))) {
+      y += 1.4 * size;
+      body += label({0, y}, classes, part);
+    }
+    y += 5;
+  };
+  const std::string tone = fails(story) ? " bad" : "";
+  write(headline(story), "large strong" + tone, 21);
+  write(story.statement, "code");
+  for (const std::string& sentence : explanation(story)) {
+    write(sentence, "");
+  }
+  const std::vector<eval::Reading>& readings = story.confirmation.readings;
+  for (std::size_t k = 0; k < std::min(readings.size(), most_readings + 1); ++k) {
+    write(k < most_readings ? equation(readings[k]) : "…", "code" + tone);
+  }
+  y += 6;
+  const std::vector<NodeFrame>& nodes = story.frames.back().nodes;
+  for (NodeId node = 0; node < nodes.size(); ++node) {
+    if (const Words parts = situation(story, nodes[node]); !parts.empty()) {
+      write(story.actors[node].name + ": " + joined(parts, "; "), "tinted " + colour_of(node));
+    }
+  }
+  y += 6;
+  write(story.instance, "small faint", 11);
+  return {{width, y}, body};
+}
+
+}  // namespace
+
+std::string svg_export(const Story& story) {
+  const Scene scene(story);
+  Drawing state = scene.backdrop();
+  for (const Markup& piece : scene.pieces(story.frames.size() - 1)) {
+    state.body += piece;
+  }
+  const SpaceTime diagram = draw_space_time(story);
+  const double text_left = state.size.real() + 2 * margin;
+  const double right = std::max(text_left + least_text_width, margin + diagram.rows.size.real());
+  const Drawing text = summary(story, right - text_left);
+  const double heads_top = std::max(state.size.imag(), text.size.imag()) + 2 * margin;
+  const double rows_top = heads_top + diagram.heads.size.imag();
+  const Point size(right + margin, rows_top + diagram.rows.size.imag() + margin / 2);
+
+  Markup sheet = markup("<style>\n{}</style>\n{}\n", Markup{std::string(assets::picture_css)}, box({}, size, "paper"));
+  sheet += placed({margin, margin}, state.body);
+  sheet += placed({text_left, margin}, text.body);
+  sheet += placed({margin, heads_top}, diagram.heads.body);
+  sheet += placed({margin, rows_top}, diagram.rows.body);
+  return svg({size, sheet}, "sheet", headline(story)).text;
+}
+
+}  // namespace riffle::report

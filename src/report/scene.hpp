@@ -1,0 +1,38 @@
+// The network, or the board with its agents, in one state of a run, as the model's `view` tells it.
+#pragma once
+
+#include "report/markup.hpp"
+#include "report/story.hpp"
+
+namespace riffle::report {
+
+class Scene {
+ public:
+  explicit Scene(const Story& story);  // which must outlive it
+
+  [[nodiscard]] bool is_board() const { return board_; }
+
+  // What no step changes: the edges, or the cells and routes.
+  [[nodiscard]] Drawing backdrop() const;
+
+  // The rest, from the bottom up, in pieces that mostly recur from one frame to the next.
+  [[nodiscard]] std::vector<Markup> pieces(std::size_t at) const;
+
+ private:
+  [[nodiscard]] Point middle(const std::vector<eval::ResourceId>& resources) const;
+  [[nodiscard]] std::vector<Point> positions(const Frame& frame) const;
+  [[nodiscard]] Markup route(NodeId agent) const;
+  [[nodiscard]] Markup locks(NodeId agent, const eval::View& view) const;
+  [[nodiscard]] Markup arrows(std::size_t at, NodeId node, const std::vector<Point>& where) const;
+  [[nodiscard]] Markup token(std::size_t at, NodeId node, Point where) const;
+  [[nodiscard]] std::vector<Markup> traffic(const Frame& frame) const;
+
+  const Story& story_;
+  const eval::Instance& instance_;
+  bool board_ = false;
+  std::vector<Point> cells_;  // the middle of each resource
+  std::vector<Point> homes_;  // of each node; on a board, where an agent stands that is at no resource
+  Point size_;
+};
+
+}  // namespace riffle::report

@@ -1,0 +1,213 @@
+#include "report/space_time.hpp"
+
+#include <algorithm>
+
+#include "report/diagnosis.hpp"
+
+namespace riffle::report {
+namespace {
+
+using system::EventKind;
+
+constexpr double row_height = 34;
+constexpr double note_height = 22;  // of a row below the last step
+constexpr double gutter = 58;       // for the steps' numbers and the arrow of a loop
+constexpr std::size_t longest_account = 56;
+
+class Diagram {
+ public:
+  explicit Diagram(const Story& story)
+      : story_(story),
+        causal_(causal_frames(story)),
+        spacing_(std::clamp(400.0 / story.actors.size(), 52.0, 130.0)),
+        margin_(gutter + spacing_ * story.actors.size() + 12) {
+    std::size_t longest = 32;
+    std::vector<bool> arrived(story.messages.size());
+    for (const Frame& frame : story.frames) {
+      longest = std::max({longest, characters(event_of(frame)), characters(effects_of(story, frame))});
+      if (frame.message && frame.event->kind == EventKind::receive) {
+        arrived[*frame.message] = true;  // a persistent channel keeps it all the same
+      }
+    }
+    for (const MessageId id : story.frames.back().in_flight) {
+      if (!arrived[id]) {
+        waiting_.push_back(id);
+        longest = std::max(longest, characters(waiting_note(id)));
+      }
+    }
+    width_ = margin_ + 7.0 * std::min(longest, longest_account) + 16;
+  }
+
+  [[nodiscard]] Drawing heads() const {
+    const eval::Instance& instance = story_.stage->machine.instance();
+    const lang::Program& program = *story_.stage->program;
+    const bool all_initiate = std::ranges::count(instance.initiators, false) == 0;
+    Markup body;
+    double height = 34;
+    for (NodeId node = 0; node < story_.actors.size(); ++node) {
+      const std::string name = shortened(story_.actors[node].name, static_cast<std::size_t>(spacing_ / 9));
+      const double width = std::max(30.0, text_width(name, 13) + 12);
+      Markup head = box({x(node) - width / 2, 6}, {width, 24}, "solid");
+      head += label({x(node), 23}, "name", name);
+      Words facts{program.roles.size() > 1 ? story_.actors[node].role : "",
+                  program.sight.ids && !instance.scenario ? fmt::format("id {}", instance.ids[node]) : "",
+                  instance.initiators[node] && !all_initiate ? "initiator" : ""};
+      std::erase(facts, "");
+      for (std::size_t k = 0; k < facts.size(); ++k) {
+        head += label({x(node), 44.0 + 13 * k}, "small faint middle", facts[k]);
+        height = std::max(height, 49.0 + 13 * k);
+      }
+      body += markup("<g class='{}'><title>{}</title>{}</g>\n", colour_of(node), story_.actors[node].name, head);
+    }
+    return {{width_, height}, body};
+  }
+
+  [[nodiscard]] Drawing rows() const {
+    Markup body = loop();
+    for (NodeId node = 0; node < story_.actors.size(); ++node) {
+      body += lane(node);
+    }
+    for (std::size_t at = 0; at <= last(); ++at) {
+      body += row(at);
+    }
+    for (std::size_t k = 0; k < waiting_.size(); ++k) {
+      body += waiting(waiting_[k], note_y(k));
+    }
+    return {{width_, note_y(waiting_.size())}, body};
+  }
+
+ private:
+  [[nodiscard]] std::size_t last() const { return story_.frames.size() - 1; }
+  [[nodiscard]] double x(NodeId node) const { return gutter + spacing_ * (node + 0.5); }
+  [[nodiscard]] static double y(std::size_t at) { return row_height * (at + 0.5); }
+  [[nodiscard]] double note_y(std::size_t k) const {
+    return y(last()) + row_height + note_height * (k + (story_.loop ? 1 : 0));
+  }
+  [[nodiscard]] std::string waiting_note(MessageId id) const { return "in flight: " + journey(story_, id); }
+
+  // A duplicate is drawn from where its original was sent.
+  [[nodiscard]] Point origin(MessageId id) const {
+    while (story_.messages[id].copy_of) {
+      id = *story_.messages[id].copy_of;
+    }
+    return {x(story_.messages[id].from), y(story_.messages[id].sent_in)};
+  }
+
+  // Where a message that does not arrive is left, just before the receiver's line.
+  [[nodiscard]] Point short_of(const Message& message, double level) const {
+    return {x(message.to) + spacing_ * (message.from < message.to ? -0.3 : 0.3), level};
+  }
+
+  [[nodiscard]] Markup loop() const {
+    if (!story_.loop) {
+      return {};
+    }
+    const Point note(margin_, y(last()) + row_height + 2);
+    if (!has_cycle(story_)) {
+      return label(note, "looping strong", "the run stays here for ever");
+    }
+    const std::size_t first = *story_.loop + 1;
+    return markup(
+        "<g class='loop looping'>{}<path class='shaft' d='M22 {}H9V{}h7'/>{}{}</g>\n",
+        box({2, row_height * first}, {width_ - 4, row_height * (last() + 1 - first) + note_height + 6}, "band"),
+        y(last()) + row_height / 2, y(first), arrowhead({24, y(first)}, 1, 9),
+        label(note, "looping strong", fmt::format("back to step {}, for ever", first)));
+  }
+
+  // The line is broken while the node is down, and glows while its view highlights it.
+  [[nodiscard]] Markup lane(NodeId node) const {
+    const auto style = [&](std::size_t at) -> std::string_view {
+      const std::vector<NodeFrame>& nodes = story_.frames[at].nodes;
+      if (!nodes.empty() && nodes[node].crashed) {
+        return "lane down";
+      }
+      return !nodes.empty() && nodes[node].view.highlight ? "lane glow" : "lane";
+    };
+    Markup body;
+    for (std::size_t begin = 0, end = 1; begin <= last(); begin = end++) {
+      while (end <= last() && style(end) == style(begin)) {
+        ++end;
+      }
+      body += line({x(node), begin == 0 ? 0 : y(begin)}, {x(node), end > last() ? note_y(waiting_.size()) - 6 : y(end)},
+                   style(begin));
+    }
+    return markup("<g class='{}'>{}</g>\n", colour_of(node), body);
+  }
+
+  // A row has one message at most, so a name at the arrow's end meets no other.
+  [[nodiscard]] Markup message(const Frame& frame, double level) const {
+    const Message& message = story_.messages[*frame.message];
+    if (frame.event->kind == EventKind::duplication) {
+      return label(short_of(message, level + 4), "duplicated looping strong middle halo", "×2");
+    }
+    const bool arrives = frame.event->kind == EventKind::receive;
+    const bool rightward = message.from < message.to;
+    const Point end = frame.event->kind == EventKind::loss ? short_of(message, level) : Point(x(message.to), level);
+    Markup body = arrow(origin(*frame.message), end, {.bend = message.from == message.to ? 16.0 : 0, .clearance = 6});
+    body += arrives ? Markup{} : cross(end);
+    body += label(end + Point(rightward ? -10 : 10, 14), rightward ? "small tinted halo end" : "small tinted halo",
+                  shortened(message.text, static_cast<std::size_t>(spacing_ / 6)));
+    return markup("<g class='message {}{}'>{}</g>", colour_of(message.from), arrives ? "" : " lost", body);
+  }
+
+  [[nodiscard]] Markup waiting(MessageId id, double level) const {
+    const Message& message = story_.messages[id];
+    return markup("<g class='message waiting {}{}'>{}{}</g>\n", colour_of(message.from),
+                  causal_[message.sent_in] ? "" : " dim", arrow(origin(id), short_of(message, level), {}),
+                  label({margin_, level + 4}, "faint", shortened(waiting_note(id), longest_account)));
+  }
+
+  [[nodiscard]] Markup dots(std::size_t at) const {
+    const Frame& frame = story_.frames[at];
+    Markup body;
+    for (NodeId node = 0; node < story_.actors.size(); ++node) {
+      if (at == 0 || node == frame.node) {
+        const bool crashes =
+            at == 0 ? !frame.nodes.empty() && frame.nodes[node].crashed : frame.event->crash.has_value();
+        body += crashes || frame.failure ? markup("<g class='crash'>{}</g>", cross({x(node), y(at)}))
+                                         : disc({x(node), y(at)}, at == 0 ? 3 : 5, "solid " + colour_of(node));
+      }
+    }
+    return body;
+  }
+
+  [[nodiscard]] Markup row(std::size_t at) const {
+    const Frame& frame = story_.frames[at];
+    Markup body = box({2, row_height * at}, {width_ - 4, row_height}, "cursor");
+    body += label({gutter - 8, y(at) + 4}, "small faint end", std::to_string(at));
+    if (frame.message) {
+      body += message(frame, y(at));
+    }
+    body += dots(at);
+    const std::string event = event_of(frame);
+    const std::string effects = effects_of(story_, frame);
+    if (frame.event && frame.node == eval::nobody && !frame.message) {
+      body += line({gutter, y(at)}, {margin_ - 8, y(at)}, "tick");
+      body += label({margin_, y(at) + 4}, "clock strong",
+                    frame.event->kind == EventKind::tick ? fmt::format("time {}", frame.clock) : event);
+    } else {
+      body += label({margin_, y(at) + (effects.empty() ? 4 : -2)},
+                    frame.failure || (frame.event && frame.event->is_fault()) ? "bad" : "",
+                    shortened(event, longest_account));
+      body += label({margin_, y(at) + 12}, "small code faint", shortened(effects, longest_account));
+    }
+    return markup("<g class='step{}' data-step='{}'><title>{}</title>{}</g>\n", causal_[at] ? "" : " dim", at,
+                  effects.empty() ? event : event + ": " + effects, body);
+  }
+
+  const Story& story_;
+  std::vector<bool> causal_;
+  double spacing_;  // between two nodes' lines
+  double margin_;   // where the words begin
+  double width_ = 0;
+  std::vector<MessageId> waiting_;
+};
+
+}  // namespace
+
+SpaceTime draw_space_time(const Story& story) {
+  const Diagram diagram(story);
+  return {diagram.heads(), diagram.rows()};
+}
+
+}  // namespace riffle::report
