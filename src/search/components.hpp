@@ -17,6 +17,8 @@ class Components {
   // Whether two vertices that have been reported lie in the same component.
   [[nodiscard]] bool together(StateId a, StateId b) const { return rank_[a] == rank_[b]; }
   [[nodiscard]] bool seen(StateId vertex) const { return rank_[vertex] != 0; }
+  // Between searches, makes a vertex unseen again.
+  void forget(StateId vertex) { rank_[vertex] = 0; }
 
   // Calls report(members) for each unseen component that can be reached from `root`, after all that it leads to.
   // edges_of(vertex) gives a span of Edge, of which those count that have a target and that keep(edge) accepts.

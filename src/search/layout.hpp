@@ -19,6 +19,12 @@ using system::FieldId;
 using Word = std::uint64_t;
 inline constexpr unsigned word_bits = 64;
 
+inline std::size_t words_for(std::size_t bits) { return (bits + word_bits - 1) / word_bits; }
+inline void set_bit(Word* words, std::size_t bit) { words[bit / word_bits] |= Word{1} << (bit % word_bits); }
+inline bool has_bit(const Word* words, std::size_t bit) {
+  return ((words[bit / word_bits] >> (bit % word_bits)) & 1U) != 0;
+}
+
 // The number of words in a state: a constant for the common sizes, so that loops over words unroll.
 template <class Function>
 void with_width(std::size_t words, const Function& function) {

@@ -9,15 +9,14 @@ namespace {
 
 using eval::Formula;
 using lang::ClaimKind;
+using search::has_bit;
+using search::set_bit;
 using search::Word;
-using search::word_bits;
+using search::words_for;
 
 bool same_goal(const Formula& a, const Formula& b) {
   return a.op == b.op && a.condition == b.condition && a.did == b.did;
 }
-std::size_t words_for(std::size_t bits) { return (bits + word_bits - 1) / word_bits; }
-void set_bit(Word* words, std::size_t bit) { words[bit / word_bits] |= Word{1} << (bit % word_bits); }
-bool has_bit(const Word* words, std::size_t bit) { return ((words[bit / word_bits] >> (bit % word_bits)) & 1U) != 0; }
 
 }  // namespace
 
@@ -62,10 +61,12 @@ Question Futures::question(const eval::Condition& condition) const {
   return result;
 }
 
-std::span<const Truth> Futures::ask(const std::shared_ptr<Conditions>& conditions, StateId state) const {
-  const auto answer = [](const Futures& futures, Conditions& asked, StateId at) {
-    return asked(
-        {futures.space_->explorer.state(at), {}, futures.words_ == 0 ? std::span<const Word>() : futures.can(at)});
+std::span<const Truth> Futures::ask(const std::shared_ptr<Conditions>& conditions, StateId state,
+                                    unsigned member) const {
+  const auto answer = [member](const Futures& futures, Conditions& asked, StateId at) {
+    return asked({futures.space_->explorer.state(at, member),
+                  {},
+                  futures.words_ == 0 ? std::span<const Word>() : futures.can(at)});
   };
   const std::span<const Truth> answers = answer(*this, *conditions, state);
   if (std::ranges::count(answers, Truth::failed) > 0) {

@@ -17,8 +17,8 @@ class Futures {
 
   [[nodiscard]] Question question(const eval::Condition& condition) const;
 
-  // The answers to questions made by question(). Throws Unevaluable.
-  std::span<const Truth> ask(const std::shared_ptr<Conditions>& conditions, StateId state) const;
+  // The answers to questions made by question(), for this member of the team. Throws Unevaluable.
+  std::span<const Truth> ask(const std::shared_ptr<Conditions>& conditions, StateId state, unsigned member = 0) const;
 
   // Decides the `recoverable` obligations, and those on states and final states that use can(...).
   void conclude(Findings& findings) const;

@@ -8,7 +8,7 @@
 #include <chrono>
 #include <deque>
 
-#include "verify/liveness.hpp"
+#include "verify/fairness.hpp"
 #include "verify/tally.hpp"
 
 namespace riffle::verify {

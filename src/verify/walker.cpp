@@ -67,6 +67,7 @@ Edge Walker::advance(const std::function<bool(const Edge&)>& fits) {
   if (!end_with(matches)) {
     disagree();
   }
+  path.emplace_back(at_, taken);
   at_ = taken.target;
   return taken;
 }

@@ -26,6 +26,7 @@ class Walker {
   Walker(Space& space, const std::vector<bool>& initiators);
 
   Trace trace;
+  std::vector<std::pair<StateId, Edge>> path;  // the source and the edge of each of its steps that has one
   [[nodiscard]] StateId at() const { return at_; }
 
   // A trace begins in one of these ways.

@@ -1,0 +1,156 @@
+#include "verify/fair_cycles.hpp"
+
+#include <algorithm>
+
+namespace riffle::verify {
+namespace {
+
+constexpr std::size_t most_vertices = std::size_t{1} << 31U;
+
+std::size_t vertices(const search::Graph& graph, std::size_t width) {
+  if (graph.size() * width > most_vertices) {
+    throw search::Stopped("the product of the states with an ltl claim's automaton has over 2^31 positions");
+  }
+  return graph.size() * width;
+}
+
+}  // namespace
+
+// Calls visit(edge, transition, target) for each move that stays in the automaton's component.
+void FairCycles::for_each_move(Vertex source, const auto& visit) const {
+  const StateId state = source / width_;
+  for (const Edge& edge : runs_.space.graph().edges[state]) {
+    if (edge.target == no_state || !runs_.cyclic[edge.target]) {
+      continue;
+    }
+    const Letter letter = runs_.letters.letter(state, edge);
+    for (const Transition& transition : (*automaton_)[component_[source % width_]]) {
+      if (place_[transition.target] != no_state && automaton_->allows(transition, letter)) {
+        visit(edge, transition, vertex(edge.target, transition.target));
+      }
+    }
+  }
+}
+
+std::span<const Edge> FairCycles::edges_of(Vertex source) {
+  if (is_subgraph_) {
+    const Letter letter = runs_.letters.letter(runs_.letters.valuation(source));
+    const auto stays = [&](const Transition& transition) {
+      return transition.target == component_[0] && automaton_->allows(transition, letter);
+    };
+    return runs_.cyclic[source] && std::ranges::any_of((*automaton_)[component_[0]], stays)
+               ? runs_.space.graph().edges[source]
+               : std::span<const Edge>();
+  }
+  scratch_.clear();
+  for_each_move(source, [&](const Edge&, const Transition&, Vertex target) { scratch_.push_back({target}); });
+  Edge* copy = std::pmr::polymorphic_allocator<Edge>(&copies_).allocate(scratch_.size());
+  return {copy, std::uninitialized_copy(scratch_.begin(), scratch_.end(), copy)};
+}
+
+// Also records which of the duties the members enable, and which they serve among themselves.
+bool FairCycles::accepted(std::span<const Vertex> members) {
+  for (const Duty duty : enabled_) {
+    records_[duty] = {};
+  }
+  enabled_.clear();
+  Promises never_kept = all_promises;
+  for (const Vertex member : members) {
+    runs_.space.limits.check();
+    const StateId state = member / width_;
+    for (const Edge& edge : runs_.space.graph().edges[state]) {
+      for (const Duty duty : runs_.duties.served_by(edge)) {
+        Record& record = records_[duty];
+        if (record.enabled == 0) {
+          enabled_.push_back(duty);
+        }
+        record.enabled += record.last == member ? 0 : 1;
+        record.last = member;
+      }
+    }
+    for_each_move(member, [&](const Edge& edge, const Transition& transition, Vertex target) {
+      if (components_.together(member, target)) {
+        never_kept &= never_kept == 0 ? 0 : automaton_->put_off(transition, runs_.letters.letter(state, edge));
+        for (const Duty duty : runs_.duties.served_by(edge)) {
+          records_[duty].served = true;
+        }
+      }
+    });
+  }
+  return never_kept == 0;
+}
+
+void FairCycles::examine(std::span<const Vertex> members) {
+  const auto loops = [state = members[0] / width_](const Edge& edge) { return edge.target == state; };
+  if ((members.size() == 1 && std::ranges::none_of(runs_.space.graph().edges[members[0] / width_], loops)) ||
+      !accepted(members)) {
+    return;
+  }
+  const auto neglected = [&](Duty duty) { return !records_[duty].served && runs_.duties.strong(duty); };
+  const auto hopeless = [&](Duty duty) { return !records_[duty].served && records_[duty].enabled == members.size(); };
+  if (std::ranges::any_of(enabled_, hopeless)) {
+    return;
+  }
+  if (std::ranges::none_of(enabled_, neglected)) {
+    fair_.resize(runs_.space.graph().size() * width_);
+    for (const Vertex member : members) {
+      fair_[member] = true;
+    }
+    return;
+  }
+  std::ranges::copy_if(members, std::back_inserter(to_split_.emplace_back()), [&](Vertex member) {
+    return std::ranges::none_of(runs_.space.graph().edges[member / width_], [&](const Edge& edge) {
+      return std::ranges::any_of(runs_.duties.served_by(edge), neglected);
+    });
+  });
+}
+
+// A part to split is searched again with all around it still seen, which keeps the search inside it.
+void FairCycles::search(Vertex root) {
+  const auto from = [&](Vertex vertex) {
+    components_.search(
+        vertex, [&](Vertex source) { return edges_of(source); }, search::all_edges,
+        [&](std::span<const Vertex> members) { examine(members); });
+    if (!is_subgraph_) {
+      copies_.release();
+    }
+  };
+  from(root);
+  while (!to_split_.empty()) {
+    const std::vector<Vertex> part = std::move(to_split_.back());
+    to_split_.pop_back();
+    for (const Vertex member : part) {
+      components_.forget(member);
+    }
+    std::ranges::for_each(part, from);
+  }
+}
+
+FairCycles::FairCycles(const Runs& runs, std::size_t automaton, std::vector<std::uint32_t> component, Want want)
+    : runs_(runs),
+      automaton_(&runs.automata[automaton]),
+      component_(std::move(component)),
+      width_(static_cast<std::uint32_t>(component_.size())),
+      place_(automaton_->size(), no_state),
+      components_(vertices(runs.space.graph(), width_), runs.space.limits),
+      records_(runs.duties.size()) {
+  for (std::uint32_t place = 0; place < width_; ++place) {
+    place_[component_[place]] = place;
+  }
+  is_subgraph_ = width_ == 1 && std::ranges::none_of((*automaton_)[component_[0]], [&](const Transition& transition) {
+                   return transition.target == component_[0] && automaton_->reads_step(transition);
+                 });
+  // Deep states first: most edges lead deeper, so paths stay short and memory is read nearly in order.
+  const search::Levels& levels = runs.space.graph().levels;
+  for (std::size_t depth = levels.size(); depth-- > 0 && (want == Want::all || empty());) {
+    search::for_each_state(levels[depth], [&](StateId state) {
+      for (const std::uint32_t at : component_) {
+        if (runs.cyclic[state] && runs.product.reaches(state, automaton, at) && !components_.seen(vertex(state, at))) {
+          search(vertex(state, at));
+        }
+      }
+    });
+  }
+}
+
+}  // namespace riffle::verify

@@ -1,0 +1,216 @@
+#include "verify/lasso.hpp"
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+#include <utility>
+
+namespace riffle::verify {
+namespace {
+
+using Memory = Quest::Memory;
+
+// A closed walk in a fair component. It goes to the nearest move that pays something still owed, again and again, and
+// then home. The way may enable strong duties, which are then owed too.
+class Tour {
+ public:
+  Tour(const Runs& runs, const Automaton& automaton, const FairCycles& cycles, Walker& walker, std::uint32_t at)
+      : runs_(runs),
+        automaton_(automaton),
+        cycles_(cycles),
+        walker_(walker),
+        home_(walker.at()),
+        home_at_(at),
+        at_(at),
+        served_(runs.duties.size()) {
+    for (const Edge& edge : runs.space.graph().edges[home_]) {
+      std::ranges::copy(runs.duties.served_by(edge), std::inserter(owed_, owed_.end()));
+    }
+    // Every loop from here begins with one of these, so no other promise can be put off all the way round.
+    for (const Transition& move : automaton[at]) {
+      unkept_ |= move.promises;
+    }
+  }
+
+  void walk() {
+    do {
+      go([&](StateId source, const Edge& edge, const Transition& move) {
+        return owes() ? pays(source, edge, move) : edge.target == home_ && move.target == home_at_;
+      });
+    } while (owes() || walker_.at() != home_ || at_ != home_at_);
+  }
+
+ private:
+  [[nodiscard]] bool owes() const { return unkept_ != 0 || !owed_.empty(); }
+
+  [[nodiscard]] bool excused(Duty duty, StateId state) const {
+    return !runs_.duties.strong(duty) && std::ranges::none_of(runs_.space.graph().edges[state], [&](const Edge& edge) {
+      return std::ranges::count(runs_.duties.served_by(edge), duty) > 0;
+    });
+  }
+
+  [[nodiscard]] bool pays(StateId source, const Edge& edge, const Transition& move) const {
+    return (unkept_ & ~automaton_.put_off(move, runs_.letters.letter(source, edge))) != 0 ||
+           std::ranges::any_of(runs_.duties.served_by(edge), [&](Duty duty) { return owed_.contains(duty); }) ||
+           std::ranges::any_of(owed_, [&](Duty duty) { return excused(duty, edge.target); });
+  }
+
+  // To a nearest move that fits. The memory after it also says which transition it took: its source and its place.
+  void go(const auto& fits) {
+    constexpr unsigned field = 16;
+    constexpr Memory field_mask = (Memory{1} << field) - 1;
+    static_assert(Automaton::most_states < field_mask && Automaton::most_choices < field_mask);
+    const auto follow = [&](StateId source, Memory before, const Edge& edge, std::vector<Memory>& after) {
+      for (Memory place = 1; const Transition& move : automaton_[before & field_mask]) {
+        if (cycles_.together(home_, home_at_, edge.target, move.target) &&
+            automaton_.allows(move, runs_.letters.letter(source, edge))) {
+          after.push_back(move.target | (fits(source, edge, move) ? ((place << field) | before) << field : 0));
+        }
+        ++place;
+      }
+    };
+    const std::size_t first = walker_.path.size();
+    const Memory last = walker_.extend({follow, [](StateId, Memory memory) { return memory > field_mask; }}, at_);
+    const Transition& move = automaton_[(last >> field) & field_mask][(last >> (2 * field)) - 1];
+    at_ = move.target;
+    unkept_ &= automaton_.put_off(move, runs_.letters.letter(walker_.path.back().first, walker_.path.back().second));
+    for (const auto& step : std::span(walker_.path).subspan(first)) {
+      settle(step.second);
+    }
+  }
+
+  void settle(const Edge& taken) {
+    for (const Duty duty : runs_.duties.served_by(taken)) {
+      served_[duty] = true;
+    }
+    std::erase_if(owed_, [&](Duty duty) { return served_[duty] || excused(duty, taken.target); });
+    for (const Edge& edge : runs_.space.graph().edges[taken.target]) {
+      std::ranges::copy_if(runs_.duties.served_by(edge), std::inserter(owed_, owed_.end()),
+                           [&](Duty duty) { return runs_.duties.strong(duty) && !served_[duty]; });
+    }
+  }
+
+  const Runs& runs_;
+  const Automaton& automaton_;
+  const FairCycles& cycles_;
+  Walker& walker_;
+  StateId home_;
+  std::uint32_t home_at_;
+  std::uint32_t at_;
+  Promises unkept_ = 0;
+  std::set<Duty> owed_;
+  std::vector<bool> served_;
+};
+
+// An automaton may take some steps to settle, or several turns of the graph's loop to close its own. The same run is
+// then told with a shorter loop that begins earlier.
+void tighten(Walker& walker, std::size_t loop) {
+  const auto same = [&](std::size_t a, std::size_t b) {
+    const auto& [source, edge] = walker.path[a];
+    return source == walker.path[b].first && edge.target == walker.path[b].second.target &&
+           edge.label == walker.path[b].second.label;
+  };
+  const std::size_t length = walker.path.size() - loop;
+  const auto repeats_after = [&](std::size_t period) {
+    std::size_t at = loop + period;
+    while (at < loop + length && same(at, at - period)) {
+      ++at;
+    }
+    return at == loop + length;
+  };
+  std::size_t period = 1;
+  while (length % period != 0 || !repeats_after(period)) {
+    ++period;
+  }
+  while (loop > 0 && same(loop - 1, loop - 1 + period)) {
+    --loop;
+  }
+  walker.trace.steps.resize(loop + period);
+  walker.trace.loop = loop;
+}
+
+}  // namespace
+
+Lassos::Lassos(const Runs& runs, std::size_t automaton) : runs_(runs), automaton_(&runs.automata[automaton]) {
+  if (!runs.cyclic.empty()) {
+    for (std::vector<std::uint32_t>& component : automaton_->accepting_components(runs.space.limits)) {
+      if (cycles_.emplace_back(runs, automaton, std::move(component), FairCycles::Want::all).empty()) {
+        cycles_.pop_back();
+      }
+    }
+  }
+}
+
+bool Lassos::rests(StateId state, std::uint32_t at) {
+  if (!runs_.space.graph().is_final(state)) {
+    return false;
+  }
+  const std::uint32_t valuation = runs_.letters.valuation(state);
+  std::vector<bool>& accepts = accepts_for_ever_[valuation];
+  if (accepts.empty()) {
+    accepts = automaton_->accepts_for_ever(runs_.letters.letter(valuation), runs_.space.limits);
+  }
+  return accepts[at];
+}
+
+const FairCycles* Lassos::cycles_through(StateId state, std::uint32_t at) const {
+  const auto found = std::ranges::find_if(cycles_, [&](const FairCycles& some) { return some.contains(state, at); });
+  return found == cycles_.end() ? nullptr : &*found;
+}
+
+Quest Lassos::approach() {
+  return {[this](StateId source, Memory before, const Edge& edge, std::vector<Memory>& after) {
+            for (const Transition& move : (*automaton_)[before]) {
+              if (automaton_->allows(move, runs_.letters.letter(source, edge))) {
+                after.push_back(move.target);
+              }
+            }
+          },
+          [this](StateId state, Memory at) { return cycles_through(state, at) != nullptr || rests(state, at); }};
+}
+
+std::size_t Lassos::distance() {
+  const search::Graph& graph = runs_.space.graph();
+  const Quest quest = approach();
+  const search::Array<search::Word> seen(search::words_for(graph.size() * automaton_->size()), runs_.space.limits);
+  std::vector<std::pair<StateId, std::uint32_t>> next;
+  const auto meet = [&](StateId state, Memory at) {
+    if (const std::size_t bit = (at * graph.size()) + state; state != no_state && !search::has_bit(seen.begin(), bit)) {
+      search::set_bit(seen.begin(), bit);
+      next.emplace_back(state, at);
+    }
+  };
+  for (const StateId state : runs_.space.explorer.initial()) {
+    meet(state, 0);
+  }
+  std::vector<Memory> after;
+  for (std::size_t depth = 0; !next.empty(); ++depth) {
+    for (const auto& [state, at] : std::exchange(next, {})) {
+      runs_.space.limits.check();
+      if (quest.achieved(state, at)) {
+        return depth;
+      }
+      for (const Edge& edge : graph.edges[state]) {
+        after.clear();
+        quest.follow(state, at, edge, after);
+        for (const Memory memory : after) {
+          meet(edge.target, memory);
+        }
+      }
+    }
+  }
+  throw std::logic_error("an accepted run cannot be found again");
+}
+
+void Lassos::show(Walker& walker) {
+  const auto at =
+      static_cast<std::uint32_t>(walker.begin(approach(), [](std::size_t) { return std::vector<Memory>{0}; }));
+  const std::size_t loop = walker.path.size();
+  walker.trace.loop = loop;
+  if (!rests(walker.at(), at)) {
+    Tour(runs_, *automaton_, *cycles_through(walker.at(), at), walker, at).walk();
+    tighten(walker, loop);
+  }
+}
+
+}  // namespace riffle::verify

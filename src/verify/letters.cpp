@@ -1,0 +1,94 @@
+#include "verify/letters.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+namespace riffle::verify {
+namespace {
+
+constexpr std::size_t states_worth_sharing = 20'000;
+constexpr StateId states_in_a_share = 4096;
+
+// What one thread needs to evaluate conditions. An Unevaluable keeps it alive.
+struct Reader {
+  Reader(const Space& space, std::vector<Question> questions)
+      : reached(space.reached.size()), conditions(space.tables.fields(), std::move(questions), reached) {}
+
+  std::vector<bool> reached;
+  Conditions conditions;
+  std::array<std::uint32_t, 1024> recent{};  // valuations plus one, by hash, so that the lock is seldom taken
+};
+
+std::vector<search::Range> shares_of(const search::Graph& graph) {
+  std::vector<search::Range> shares;
+  for (search::Range range : graph.levels.all()) {
+    while (range.first != range.last) {
+      shares.push_back({range.first, range.first + std::min(range.last - range.first, states_in_a_share)});
+      range.first = shares.back().last;
+    }
+  }
+  return shares;
+}
+
+}  // namespace
+
+void share_out(Space& space, std::size_t count, const std::function<void(std::size_t, unsigned)>& job) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](unsigned member) {
+    for (std::size_t index = next++; index < count; index = next++) {
+      space.limits.check();
+      job(index, member);
+    }
+  };
+  if (space.graph().size() < states_worth_sharing) {
+    work(0);
+  } else {
+    space.team.run(work);
+  }
+}
+
+Letters::Letters(Space& space, const Futures& futures, const NormalForm& terms)
+    : of_state_(space.graph().size(), space.limits), of_action_(space.tables.action_count()) {
+  std::vector<Truth> done(terms.dids().size(), Truth::no);
+  deeds_.intern(done);
+  for (std::uint32_t action = 1; action < of_action_.size() && !done.empty(); ++action) {
+    std::ranges::transform(terms.dids(), done.begin(), [&](const eval::Did& did) {
+      return space.tables.action(action).is(did) ? Truth::yes : Truth::no;
+    });
+    of_action_[action] = deeds_.intern(done);
+  }
+
+  std::vector<Question> questions;
+  for (const eval::Condition& condition : terms.conditions()) {
+    questions.push_back(futures.question(condition));
+  }
+  std::vector<std::shared_ptr<Reader>> readers(space.team.size());
+  const std::vector<search::Range> shares = shares_of(space.graph());
+  share_out(space, shares.size(), [&](std::size_t share, unsigned member) {
+    std::shared_ptr<Reader>& reader = readers[member];
+    if (!reader) {
+      reader = std::make_shared<Reader>(space, questions);
+    }
+    const std::shared_ptr<Conditions> conditions(reader, &reader->conditions);
+    search::for_each_state({&shares[share], 1}, [&](StateId state) {
+      const std::span<const Truth> answers = futures.ask(conditions, state, member);
+      search::Word sum = 0;
+      for (const Truth answer : answers) {
+        sum = (3 * sum) + static_cast<search::Word>(answer);
+      }
+      std::uint32_t& known = reader->recent[search::mix(sum, 0) % reader->recent.size()];
+      if (known == 0 || !std::ranges::equal(answers, valuations_[known - 1].key)) {
+        known = valuations_.intern({answers.begin(), answers.end()}) + 1;
+      }
+      of_state_[state] = known - 1;
+    });
+  });
+  for (const std::shared_ptr<Reader>& reader : readers) {
+    for (std::size_t point = 0; reader && point < space.reached.size(); ++point) {
+      space.reached[point] = space.reached[point] || reader->reached[point];
+    }
+  }
+}
+
+}  // namespace riffle::verify

@@ -1,0 +1,42 @@
+// The states and edges of a recorded graph, as the atoms of its LTL formulas see them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "system/interner.hpp"
+#include "verify/futures.hpp"
+#include "verify/normal_form.hpp"
+
+namespace riffle::verify {
+
+// States on which all conditions agree have the same valuation, and steps on which all did(...) agree the same deed.
+// The numbers of both depend on the timing of threads, so they must not break ties.
+class Letters {
+ public:
+  static constexpr std::uint32_t no_deed = 0;  // every did(...) is false, as it is while a run stays in a final state
+
+  // Evaluates every condition on every state. Throws Unevaluable.
+  Letters(Space& space, const Futures& futures, const NormalForm& terms);
+
+  [[nodiscard]] std::uint32_t valuation_count() const { return valuations_.size(); }
+  [[nodiscard]] std::uint32_t valuation(StateId state) const { return of_state_[state]; }
+  [[nodiscard]] std::uint32_t deed(const Edge& edge) const { return of_action_[edge.label >> system::label_shift]; }
+
+  [[nodiscard]] Letter letter(std::uint32_t valuation, std::uint32_t deed = no_deed) const {
+    return {valuations_[valuation].key.data(), deeds_[deed].key.data()};
+  }
+  [[nodiscard]] Letter letter(StateId source, const Edge& edge) const { return letter(valuation(source), deed(edge)); }
+
+ private:
+  system::Interner<std::vector<Truth>> valuations_;
+  system::Interner<std::vector<Truth>> deeds_;
+  search::Array<std::uint32_t> of_state_;
+  std::vector<std::uint32_t> of_action_;
+};
+
+// Calls job(index, member) for each index below `count`, on all the team's threads if the graph is large enough.
+void share_out(Space& space, std::size_t count, const std::function<void(std::size_t index, unsigned member)>& job);
+
+}  // namespace riffle::verify

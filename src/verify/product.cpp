@@ -1,0 +1,145 @@
+#include "verify/product.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <deque>
+#include <map>
+
+namespace riffle::verify {
+namespace {
+
+using search::Word;
+
+constexpr std::size_t most_cache_lines = 4096;
+
+}  // namespace
+
+// The mask after a letter, through a direct-mapped cache. A line holds the letter plus one, the mask, and the answer.
+class Product::Successors {
+ public:
+  explicit Successors(const Product& product)
+      : product_(product),
+        words_(product.words_),
+        lines_(std::min(most_cache_lines, std::bit_ceil(product.space_->graph().size()))),
+        cache_(lines_ * (1 + (2 * words_))) {}
+
+  // Good until the next call.
+  const Word* operator()(const Word* mask, std::uint32_t valuation, std::uint32_t deed) {
+    const Word key = ((Word{deed} << 32U) | valuation) + 1;
+    Word sum = search::mix(key, 0);
+    for (std::size_t word = 0; word < words_; ++word) {
+      sum = search::mix(sum, mask[word]);
+    }
+    Word* line = &cache_[(sum & (lines_ - 1)) * (1 + (2 * words_))];
+    Word differs = line[0] ^ key;
+    for (std::size_t word = 0; word < words_; ++word) {
+      differs |= line[1 + word] ^ mask[word];
+    }
+    if (differs != 0) {
+      line[0] = key;
+      std::copy_n(mask, words_, line + 1);
+      follow(mask, product_.letters_->letter(valuation, deed), line + 1 + words_);
+    }
+    return line + 1 + words_;
+  }
+
+ private:
+  void follow(const Word* mask, Letter letter, Word* after) const {
+    std::fill_n(after, words_, 0);
+    for (std::size_t index = 0; const Automaton& automaton : *product_.automata_) {
+      const std::size_t first = product_.first_bit_[index++];
+      for (std::uint32_t at = 0; at < automaton.size(); ++at) {
+        for (std::size_t i = 0; search::has_bit(mask, first + at) && i < automaton[at].size(); ++i) {
+          if (automaton.allows(automaton[at][i], letter)) {
+            search::set_bit(after, first + automaton[at][i].target);
+          }
+        }
+      }
+    }
+  }
+
+  const Product& product_;
+  std::size_t words_;
+  std::size_t lines_;
+  std::vector<Word> cache_;
+};
+
+Product::Product(const Space& space, const Letters& letters, const std::vector<Automaton>& automata)
+    : space_(&space), letters_(&letters), automata_(&automata) {
+  std::size_t bits = 0;
+  for (const Automaton& automaton : automata) {
+    first_bit_.push_back(bits);
+    bits += automaton.size();
+  }
+  words_ = search::words_for(bits);
+  masks_ = {space.graph().size() * words_, space.limits};
+  for (const StateId state : space.explorer.initial()) {
+    for (std::size_t index = 0; state != no_state && index < automata.size(); ++index) {
+      search::set_bit(mask(state), first_bit_[index]);
+    }
+  }
+  propagate();
+}
+
+// Level by level, since most edges lead deeper. A state that gains a bit after its turn gets another.
+void Product::propagate() {
+  const search::Graph& graph = space_->graph();
+  Successors successors(*this);
+  const search::Array<bool> passed_on(graph.size(), space_->limits);
+  std::deque<StateId> again;
+  const auto pass_on = [&, words = words_](StateId state) {
+    space_->limits.check();
+    passed_on[state] = true;
+    const Word* after = nullptr;
+    std::uint32_t deed = 0;
+    for (const Edge& edge : graph.edges[state]) {
+      if (edge.target == no_state) {
+        continue;
+      }
+      if (after == nullptr || letters_->deed(edge) != deed) {
+        deed = letters_->deed(edge);
+        after = successors(mask(state), letters_->valuation(state), deed);
+      }
+      Word* known = mask(edge.target);
+      Word gained = 0;
+      for (std::size_t word = 0; word < words; ++word) {
+        gained |= after[word] & ~known[word];
+        known[word] |= after[word];
+      }
+      if (passed_on[edge.target] && gained != 0) {
+        passed_on[edge.target] = false;
+        again.push_back(edge.target);
+      }
+    }
+  };
+  search::for_each_state(graph.levels.all(), [&](StateId state) {
+    pass_on(state);
+    if (graph.is_final(state)) {
+      finals_.push_back(state);
+    }
+  });
+  for (; !again.empty(); again.pop_front()) {
+    pass_on(again.front());
+  }
+}
+
+std::vector<bool> Product::accept_at_rest() const {
+  std::map<std::uint32_t, std::vector<Word>> by_valuation;
+  for (const StateId state : finals_) {
+    std::vector<Word>& all = by_valuation.try_emplace(letters_->valuation(state), words_).first->second;
+    std::transform(all.begin(), all.end(), mask(state), all.begin(), std::bit_or());
+  }
+  std::vector<bool> result(automata_->size());
+  for (const auto& [valuation, all] : by_valuation) {
+    for (std::size_t index = 0; index < result.size(); ++index) {
+      const std::vector<bool> accepts =
+          (*automata_)[index].accepts_for_ever(letters_->letter(valuation), space_->limits);
+      for (std::uint32_t at = 0; at < accepts.size(); ++at) {
+        result[index] = result[index] || (accepts[at] && search::has_bit(all.data(), first_bit_[index] + at));
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace riffle::verify
