@@ -95,6 +95,22 @@ class Check(Project):
         self.assertEqual((small["verdict"], small["expected"]), ("violated", "violated"))
         self.assertEqual(small["counterexample"]["steps"], 1)
 
+    def test_initially_picks_initial_states_and_no_others(self):
+        model = "process Node { var x in 0..2\n action rise when x < 2 { x += 1 } }"
+        text = "invariant small: all(p in nodes: p.x < 3)\ncheck pair { topology path(2) }\ninitially chosen: "
+        check = self.report(0, self.spec(text + "all(p in nodes: p.x == 1)", model))["checks"][0]
+        self.assertEqual((check["states"], check["cut"]), (4, True))
+        self.assertIn("no initial state", self.riffle(2, "check", self.spec(text + "n > 2", model)).stderr)
+        self.assertIn("zero", self.riffle(2, "check", self.spec(text + "all(p in nodes: 1 / p.x > 0)", model)).stderr)
+
+    def test_a_message_that_a_guard_counts_is_not_unread(self):
+        model = """message vote
+                   process Node { var won = false
+                     run { send vote to others; await %s; won = true } }"""
+        text = "no_deadlock\ncheck pair { topology path(2) }"
+        for guard, unread in (("true", ["vote"]), ("size(inbox(vote)) > 0", [])):
+            self.assertEqual(self.report(0, self.spec(text, model % guard))["checks"][0]["coverage"]["unread"], unread)
+
     def test_an_override_runs_the_first_check_without_its_expectations(self):
         self.assertEqual([c["name"] for c in self.report(1, "specs", "--set", "start=3")["checks"]], ["pair"])
         check = self.report(1, "--check", "too-big", "specs", "--set", "spare=5")["checks"][0]

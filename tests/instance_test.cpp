@@ -231,6 +231,7 @@ TEST_CASE("named topologies have their documented edges", "[instance]") {
       {"star(4)", "edges(0-1, 0-2, 0-3)", 2},
       {"binary(5)", "edges(0-1, 0-2, 1-3, 1-4)", 3},
       {"complete(3)", "edges(0-1, 0-2, 1-2)", 1},
+      {"wheel(4)", "complete(4)", 1},
       {"wheel(5)", "edges(0-1, 0-2, 0-3, 0-4, 1-2, 1-4, 2-3, 3-4)", 2},
       {"ladder(5)", "edges(0-1, 0-2, 1-3, 2-3, 2-4)", 3},
       {" grid( 3, 2 )", "edges(0-1, 0-3, 1-2, 1-4, 2-5, 3-4, 4-5)", 3},

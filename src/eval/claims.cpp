@@ -154,6 +154,16 @@ Condition cutoff_condition(const Machine& machine, std::uint32_t cutoff) {
   return {&code.predicates[code.cutoffs[cutoff].index]};
 }
 
+bool may_start(const Machine& machine, const Snapshot& state) {
+  for (std::uint32_t index = 0; index < machine.program().cutoffs.size(); ++index) {
+    if (machine.program().cutoffs[index].kind == lang::Cutoff::Kind::initially &&
+        !or_error([&] { return test(machine, cutoff_condition(machine, index), {&state}); })) {
+      return false;
+    }
+  }
+  return true;
+}
+
 std::vector<Formula> goals(const Machine& machine, const Condition& condition) {
   std::vector<Formula> all;
   for (const std::uint32_t site : condition.predicate->goals) {

@@ -52,6 +52,9 @@ struct Case {
 std::vector<Case> cases(const Machine& machine, std::uint32_t claim);
 Condition cutoff_condition(const Machine& machine, std::uint32_t cutoff);
 
+// Whether an initial state meets the spec's `initially` lines. Throws lang::Error if one cannot be evaluated.
+bool may_start(const Machine& machine, const Snapshot& state);
+
 // The goal of one can(...), for one node if it mentions one. Its formula is a `condition` or a `did`.
 std::vector<Formula> goals(const Machine& machine, const Condition& condition);
 

@@ -53,7 +53,17 @@ std::string describe_ring(const eval::Topology& ring) {
                      weighted ? fmt::format(" weights {}", fmt::join(weights, ",")) : "");
 }
 
+// Smaller ones are as short when they are spelled out.
+bool is_numbered_clique(const eval::Topology& topology) {
+  const std::size_t n = topology.names.size();
+  for (NodeId p = 0; p < n; ++p) {
+    if (topology.names[p] != std::to_string(p) || topology.weights[p] != std::vector(n - 1, 1)) return false;
+  }
+  return n > 3 && !topology.directed;
+}
+
 std::string describe_edges(const eval::Topology& topology, bool numeric) {
+  if (is_numbered_clique(topology)) return fmt::format("complete({})", topology.names.size());
   std::vector<std::string> items;
   NodeId met = 1;  // how many nodes the edges have introduced in their order
   bool in_order = topology.edge_count > 0;

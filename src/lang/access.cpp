@@ -88,7 +88,7 @@ void check_constants(Code& code) {
   }
 }
 
-void check_process(Code& code, Process& process, Role& role) {
+void check_process(Code& code, Process& process, Role& role, std::vector<MessageKind>& messages) {
   std::map<std::uint32_t, std::uint32_t> initialisers;
   for (const std::uint32_t variable : process.variables) {
     initialisers[variable] = code.variables[variable].routine;
@@ -107,6 +107,7 @@ void check_process(Code& code, Process& process, Role& role) {
       if (!is_state_read(term) || (term.op == Op::variable && !elsewhere)) return;
       if (term.op == Op::inbox && !elsewhere && term[0].op == Op::self) {
         role.reads_inbox = true;
+        messages[term.index].read_in_inbox = true;
       } else if (term.op != Op::variable) {
         refuse(code, body, term, "a step", "only claims and views can; a node may read its own 'inbox(kind)'");
       } else if (code.variables[term.index].modifiers.visible) {
@@ -182,7 +183,9 @@ void check_access(Program& program, Code& code) {
                                  }) != nullptr;
   }
   check_constants(code);
-  for (std::size_t i = 0; i < code.processes.size(); ++i) check_process(code, code.processes[i], program.roles[i]);
+  for (std::size_t i = 0; i < code.processes.size(); ++i) {
+    check_process(code, code.processes[i], program.roles[i], program.messages);
+  }
   for (std::size_t i = 0; i < code.claims.size(); ++i) check_claim(code, code.claims[i], program.claims[i]);
   for (const Term& cutoff : code.cutoffs) require_no_future(code, cutoff, false, false);
   for (const Goal& goal : code.goals) {

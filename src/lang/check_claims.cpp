@@ -47,10 +47,10 @@ void Checker::define_claim(const Syntax& syntax) {
   const Override scope(scope_, Scope{.in_spec = true});
   const std::string& keyword = syntax[0].text;
   if (!kinds.contains(keyword)) {
-    program_.cutoffs.push_back(
-        {keyword == "stop" ? Cutoff::Kind::stop : Cutoff::Kind::constraint, syntax.text, syntax[3].text});
+    const auto kind = std::ranges::find(Cutoff::keywords, keyword) - Cutoff::keywords.begin();
+    program_.cutoffs.push_back({static_cast<Cutoff::Kind>(kind), syntax.text, syntax[3].text, syntax.where});
     if (!syntax[1].kids.empty())
-      throw Error(syntax.where, fmt::format("a '{}' takes no 'for'", keyword), "use 'all' or 'any'");
+      throw Error(syntax.where, fmt::format("'{}' takes no 'for'", keyword), "use 'all' or 'any'");
     code_.cutoffs.push_back(predicate(condition(syntax[2])));
     return;
   }

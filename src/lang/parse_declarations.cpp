@@ -18,7 +18,7 @@ Syntax Parser::declaration() {
   if (at("network")) return setting();
   if (at_any({"message", "anonymous"})) return message();
   if (at_any({"invariant", "at_end", "step", "reachable", "recoverable", "terminates", "no_deadlock", "bound", "ltl",
-              "constraint", "stop"})) {
+              "constraint", "stop", "initially"})) {
     return claim();
   }
   if (accept("type")) {
@@ -34,11 +34,12 @@ Syntax Parser::declaration() {
     return result;
   }
   if (at_any({"var", "proc", "run", "on", "action", "timeout", "view"})) fail("a declaration", "put it in a process");
-  fail("a declaration", suggest(peek().text, {"import",    "model",       "param",      "const",       "fun",
-                                              "process",   "part",        "needs",      "check",       "network",
-                                              "message",   "anonymous",   "invariant",  "at_end",      "step",
-                                              "reachable", "recoverable", "terminates", "no_deadlock", "bound",
-                                              "ltl",       "constraint",  "stop",       "type",        "fair"}));
+  fail("a declaration",
+       suggest(peek().text,
+               {"import",     "model",     "param",       "const",      "fun",         "process",   "part",
+                "needs",      "check",     "network",     "message",    "anonymous",   "invariant", "at_end",
+                "step",       "reachable", "recoverable", "terminates", "no_deadlock", "bound",     "ltl",
+                "constraint", "stop",      "type",        "fair",       "initially"}));
 }
 
 Syntax Parser::member() {

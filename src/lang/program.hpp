@@ -1,6 +1,7 @@
 // A model and its spec, parsed and type-checked: all that later phases know of the language.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -42,6 +43,7 @@ struct MessageKind {
   std::string name;
   std::vector<Field> fields;
   bool anonymous = false;
+  bool read_in_inbox = false;  // by some step, which need not ever take it
 };
 
 struct Role {
@@ -93,10 +95,12 @@ struct Claim {
 
 // A user's own bound on the search.
 struct Cutoff {
-  enum class Kind : std::uint8_t { constraint, stop };
+  enum class Kind : std::uint8_t { constraint, stop, initially };
+  static constexpr std::array<const char*, 3> keywords{"constraint", "stop", "initially"};
   Kind kind = Kind::constraint;
   std::string name;
   std::string text;
+  Location where;
 };
 
 struct Fairness {

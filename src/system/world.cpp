@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "eval/claims.hpp"
+
 namespace riffle::system {
 namespace {
 
@@ -295,6 +297,16 @@ std::vector<Start> World::starts(const std::vector<bool>& initiators) const {
   for (Start& start : result) {
     if (start.failure() != nullptr) {
       start.state = {};
+    }
+  }
+  const auto& cutoffs = machine_->program().cutoffs;
+  const auto initially = std::ranges::find(cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind);
+  if (initially != cutoffs.end()) {
+    std::erase_if(result, [&](const Start& start) {
+      return start.failure() == nullptr && !eval::may_start(*machine_, snapshot(start.state));
+    });
+    if (result.empty()) {
+      throw lang::Error(initially->where, "an instance has no initial state that meets the spec's 'initially' lines");
     }
   }
   return result;

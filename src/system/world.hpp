@@ -96,7 +96,7 @@ class World {
   [[nodiscard]] ChannelId first_channel_into(NodeId node) const { return first_into_[node]; }  // also for size()
   [[nodiscard]] ChannelId channel_of(const eval::Parcel& sent) const;
 
-  // Both in a fixed order. A user's `constraint` and `stop` lines are not applied here.
+  // Both in a fixed order. A user's `initially` lines are applied here, but not `constraint` and `stop`.
   [[nodiscard]] std::vector<Start> starts(const std::vector<bool>& initiators) const;
   [[nodiscard]] std::vector<Step> steps(const State& state) const;
 

@@ -43,6 +43,9 @@ system::Watch Space::sort_obligations() {
   }
   cutoffs.reserve(program.cutoffs.size());
   for (std::uint32_t index = 0; index < program.cutoffs.size(); ++index) {
+    if (program.cutoffs[index].kind == lang::Cutoff::Kind::initially) {
+      continue;  // World::starts() applies it
+    }
     Checklist& list = program.cutoffs[index].kind == lang::Cutoff::Kind::stop ? on_states : constraints;
     list.questions.push_back({&cutoffs.emplace_back(eval::cutoff_condition(machine, index))});
   }

@@ -325,7 +325,9 @@ class Sweep {
     }
     result_.states = survey_.states;
     result_.transitions = survey_.transitions;
-    result_.cut = survey_.cut;
+    // The search never sees the states that `initially` drops.
+    result_.cut = survey_.cut ||
+                  std::ranges::count(plan_.program->cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind) > 0;
     result_.reductions = survey_.notes;
     describe_assumptions();
     if (whole && result_.finished() &&
@@ -337,8 +339,8 @@ class Sweep {
   void describe_assumptions() {
     const lang::Program& program = *plan_.program;
     for (const lang::Cutoff& cutoff : program.cutoffs) {
-      const bool stop = cutoff.kind == lang::Cutoff::Kind::stop;
-      result_.cutoffs.insert(fmt::format("{} {}: {}", stop ? "stop" : "constraint", cutoff.name, cutoff.text));
+      const char* keyword = lang::Cutoff::keywords.at(static_cast<std::size_t>(cutoff.kind));
+      result_.cutoffs.insert(fmt::format("{} {}: {}", keyword, cutoff.name, cutoff.text));
     }
     for (const system::Throttle& throttle : plan_.environment.throttles) {
       result_.cutoffs.insert(fmt::format("throttle {} {}", program.event_names[throttle.action], throttle.backlog));
@@ -356,7 +358,12 @@ class Sweep {
         result_.unreached.push_back(point);
       }
     }
-    result_.unread = survey_.unread;
+    // A message that was delivered but stays, or that guards count where it lies, has not gone unread.
+    for (const std::uint32_t kind : survey_.unread) {
+      if (plan_.environment.order != system::Order::persistent && !plan_.program->messages[kind].read_in_inbox) {
+        result_.unread.insert(kind);
+      }
+    }
   }
 
   const Plan& plan_;
