@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <numeric>
 #include <utility>
 
@@ -67,7 +68,7 @@ struct Explorer::Workers {
     }
     words = new_words;
     each.clear();
-    each.reserve(team.size());
+
     for (unsigned member = 0; member < team.size(); ++member) {
       each.emplace_back(rules, owners, words);
     }
@@ -78,7 +79,7 @@ struct Explorer::Workers {
   const Limits& limits;
   BitOwners owners;
   std::size_t words = 0;
-  std::vector<Worker> each;
+  std::deque<Worker> each;
 };
 
 class Explorer::Run {
@@ -354,7 +355,8 @@ class Explorer::Run {
     Store::Writer& writer = store.writer(member);
     Steps& steps = workers_.each[member].successors.steps();
     const Layout& layout = workers_.each[member].successors.layout();
-    if (!store.insert(steps, steps.size(), layout, writer)) {
+    const bool true_targets = visit != nullptr || search_.records || initial.empty();
+    if (!store.insert(steps, steps.size(), layout, writer, true_targets)) {
       share.wanted = steps.size() * shares.size();
       return false;
     }

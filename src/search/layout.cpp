@@ -4,13 +4,22 @@
 
 namespace riffle::search {
 
+#ifdef __x86_64__
+// The first two generations of Zen have the instruction, but take hundreds of cycles over it.
+const bool quick_gather = (__builtin_cpu_init(), __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam17h"));
+#else
+const bool quick_gather = false;
+#endif
+
 Layout::Layout(const system::Signature& signature, BitOwners& owners, std::size_t words)
     : owners_(&owners),
       words_(words),
       scopes_of_(signature.fields),
       positions_(signature.fields),
+      pieces_(signature.fields),
       field_masks_(signature.fields * words),
-      scope_masks_(signature.scopes.size() * words) {
+      scope_masks_(signature.scopes.size() * words),
+      scope_bits_(signature.scopes.size()) {
   for (system::ScopeId scope = 0; scope < signature.scopes.size(); ++scope) {
     for (const FieldId field : signature.scopes[scope]) {
       scopes_of_[field].push_back(scope);
@@ -28,9 +37,15 @@ void Layout::learn() {
   for (; bits_ < owners_->fields.size(); ++bits_) {
     const FieldId field = owners_->fields[bits_];
     const Word bit = Word{1} << (bits_ % word_bits);
+    std::vector<Piece>& pieces = pieces_[field];
+    if (pieces.empty() || pieces.back().word != bits_ / word_bits) {
+      pieces.push_back({0, bits_ / word_bits, static_cast<std::uint32_t>(positions_[field].size())});
+    }
+    pieces.back().mask |= bit;
     positions_[field].push_back(bits_);
     field_masks_[(field * words_) + (bits_ / word_bits)] |= bit;
     for (const system::ScopeId scope : scopes_of_[field]) {
+      ++scope_bits_[scope];
       scope_masks_[(scope * words_) + (bits_ / word_bits)] |= bit;
     }
   }

@@ -18,6 +18,7 @@ namespace riffle::search {
 using system::FieldId;
 using Word = std::uint64_t;
 inline constexpr unsigned word_bits = 64;
+inline constexpr std::size_t most_fixed_width = 4;
 
 inline std::size_t words_for(std::size_t bits) { return (bits + word_bits - 1) / word_bits; }
 inline void set_bit(Word* words, std::size_t bit) { words[bit / word_bits] |= Word{1} << (bit % word_bits); }
@@ -42,8 +43,32 @@ void with_width(std::size_t words, const Function& function) {
 
 // Spreads every bit of both numbers over the result.
 inline Word mix(Word a, Word b) {
-  const auto product = static_cast<__uint128_t>(a ^ b ^ 0x2d358dccaa6c78a5U) * 0x9e3779b97f4a7c15U;
+  const auto product = static_cast<__uint128_t>(a ^ 0x2d358dccaa6c78a5U) * (b ^ 0x9e3779b97f4a7c15U);
   return static_cast<Word>(product) ^ static_cast<Word>(product >> word_bits);
+}
+
+// Whether this processor gathers bits in one quick instruction.
+extern const bool quick_gather;
+
+// Only if quick_gather. It is assembly so that it can be inlined into code that is compiled for any x86-64.
+inline Word gather_quickly([[maybe_unused]] Word word, [[maybe_unused]] Word mask) {
+  Word result = 0;
+#ifdef __x86_64__
+  asm volatile("pext %2, %1, %0" : "=r"(result) : "r"(word), "rm"(mask));
+#endif
+  return result;
+}
+
+// The word's bits under the mask, moved together at the low end.
+inline Word gather_bits(Word word, Word mask) {
+  if (quick_gather) {
+    return gather_quickly(word, mask);
+  }
+  Word result = 0;
+  for (unsigned bit = 0; mask != 0; mask &= mask - 1) {
+    result |= ((word >> std::countr_zero(mask)) & 1U) << bit++;
+  }
+  return result;
 }
 
 // The field of each bit given out so far, shared by all threads.
@@ -67,20 +92,28 @@ class Layout {
   [[nodiscard]] std::size_t bytes() const { return (bits_ + 7) / 8; }
   [[nodiscard]] const Word* field_mask(FieldId field) const { return &field_masks_[field * words_]; }
   [[nodiscard]] const Word* scope_masks() const { return scope_masks_.data(); }  // words() for each scope
+  [[nodiscard]] unsigned scope_bits(system::ScopeId scope) const { return scope_bits_[scope]; }
   [[nodiscard]] bool always_zero(FieldId field) const { return positions_[field].empty(); }
 
   [[nodiscard]] std::uint32_t read(const Word* state, FieldId field) const {
-    std::uint32_t value = 0;
-    for (unsigned bit = 0; const std::uint32_t position : positions_[field]) {
-      value |= static_cast<std::uint32_t>((state[position / word_bits] >> (position % word_bits)) & 1U) << bit++;
+    Word value = 0;
+    for (const Piece& piece : pieces_[field]) {
+      value |= gather_bits(state[piece.word], piece.mask) << piece.shift;
     }
-    return value;
+    return static_cast<std::uint32_t>(value);
   }
 
   // Flips the field's bits that are set in `value`, widening the field if need be. Throws TooWide.
   void flip(Word* state, FieldId field, std::uint32_t value);
 
  private:
+  // The bits that a field has in one word.
+  struct Piece {
+    Word mask = 0;
+    std::uint32_t word = 0;
+    std::uint32_t shift = 0;
+  };
+
   void learn();
 
   BitOwners* owners_;
@@ -88,8 +121,10 @@ class Layout {
   std::uint32_t bits_ = 0;
   std::vector<std::vector<system::ScopeId>> scopes_of_;
   std::vector<std::vector<std::uint32_t>> positions_;  // of each field's bits, lowest first
+  std::vector<std::vector<Piece>> pieces_;
   std::vector<Word> field_masks_;
   std::vector<Word> scope_masks_;
+  std::vector<unsigned> scope_bits_;
 };
 
 // A packed state, to be read a field at a time.

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #if defined(__SSE2__) && !defined(__SANITIZE_THREAD__)
 #define RIFFLE_SSE2
@@ -15,6 +16,8 @@ namespace {
 
 constexpr std::size_t bucket_size = 8;
 constexpr std::size_t lookahead = 24;
+constexpr std::size_t recent_words = 1U << 17U;
+constexpr std::size_t worth_screening = 50'000;
 constexpr std::uint64_t most_states = 4'000'000'000;
 
 // Until there are this many chunks, states get all their words: a longer stride would start a chunk and waste numbers.
@@ -22,8 +25,8 @@ constexpr std::uint32_t roomy_chunks = 16;
 
 Word hash(const auto& state, auto width) {
   Word result = 0;
-  for (std::size_t i = 0; i < width; ++i) {
-    result = mix(result, state[i]);
+  for (std::size_t i = 0; i < width; i += 2) {
+    result = mix(result ^ state[i], i + 1 < width ? state[i + 1] : 0);
   }
   return result;
 }
@@ -121,43 +124,73 @@ inline bool Store::holds(StateId state, const Word* words, auto width) const {
   return difference == 0;
 }
 
-// Most steps lead to a known state, behind two cache misses. So the batch goes through in passes, each of which
-// prefetches for the next and has no branch to mispredict; only steps still in doubt get the full, branching probe.
+// Steps that commute lead to one state from neighbouring ones, so a thread has often just seen a step's target. A small
+// cache of whole states settles those steps without touching the table. Lists the others, and prefetches for them.
+std::span<std::uint32_t> Store::screen(const Word* steps, std::size_t count, Writer& writer, auto width) const {
+  const Table table(*this);
+  Word* hashes = writer.hashes.data();
+  std::uint32_t* unsettled = writer.unsettled.data();
+  if (writer.recent.size() == 0) {
+    for (std::uint32_t step = 0; step < count; ++step, steps += width + 2) {
+      hashes[step] = hash(steps, width);
+      *unsettled++ = step;
+    }
+  } else {
+    Word* recent = writer.recent.begin();
+    const Word last = (writer.recent.size() / width) - 1;
+    for (std::uint32_t step = 0; step < count; ++step) {
+      hashes[step] = hash(steps + (step * (width + 2)), width);
+      __builtin_prefetch(recent + ((hashes[step] & last) * width));
+    }
+    for (std::uint32_t step = 0; step < count; ++step, steps += width + 2) {
+      Word* line = recent + ((hashes[step] & last) * width);
+      Word difference = 0;  // lines hold complements, so that an unused one is not taken for the state of all zeros
+      for (std::size_t i = 0; i < width; ++i) {
+        difference |= std::exchange(line[i], ~steps[i]) ^ ~steps[i];
+      }
+      *unsettled = step;
+      unsettled += static_cast<std::size_t>(difference != 0);
+    }
+  }
+  const std::span<std::uint32_t> result(writer.unsettled.data(), unsettled);
+  for (const std::uint32_t step : result) {
+    __builtin_prefetch(table.bucket(hashes[step]));
+  }
+  return result;
+}
+
+// A known state lies behind two cache misses. So the batch goes through in passes, each of which prefetches for the
+// next and has no branch to mispredict; only steps still in doubt get the full, branching probe.
 void Store::insert(Steps& steps, std::size_t count, std::uint32_t stride, Writer& writer, auto width) {
   const Table table(*this);
   const Word* states = steps.state(0, width);
   const auto state_of = [states, width](std::size_t step) { return states + (step * (width + 2)); };
-  Word* hashes = writer.hashes.data();
+  const Word* hashes = writer.hashes.data();
   StateId* targets = writer.targets.data();
 
-  for (std::size_t step = 0; step < count; ++step) {
-    hashes[step] = hash(state_of(step), width);
-    __builtin_prefetch(table.bucket(hashes[step]));
-  }
-  std::uint32_t* doubtful = writer.doubtful.data();
-  if (writer.end == 0) {
-    for (std::uint32_t step = 0; step < count; ++step) {
-      *doubtful++ = step;
-    }
-  } else {
-    const StateId harmless = writer.end - chunk_size;  // a state that exists, to compare with where no tag matches
-    for (std::size_t step = 0; step < count; ++step) {
+  std::span<std::uint32_t> unsettled = screen(states, count, writer, width);
+  if (writer.end != 0) {
+    const StateId harmless = writer.end - chunk_size;  // a state to compare with where no tag matches
+    for (const std::uint32_t step : unsettled) {
       std::uint32_t* bucket = table.bucket(hashes[step]);
-      const unsigned tagged = table.scan(bucket, hashes[step]).tagged;
+      const auto [tagged, empty] = table.scan(bucket, hashes[step]);
       const StateId first = table.number(bucket[std::countr_zero(tagged | (1U << (bucket_size - 1)))]);
       const StateId keep = -static_cast<StateId>(tagged != 0);
       targets[step] = (first & keep) | (harmless & ~keep);
       __builtin_prefetch(locate(targets[step]).data);
+      __builtin_prefetch(bucket + (static_cast<std::size_t>((tagged | empty) == 0) * bucket_size));
     }
     const StateId unwritten = writer.next;
-    for (std::uint32_t step = 0; step < count; ++step) {
+    std::uint32_t* doubtful = unsettled.data();
+    for (const std::uint32_t step : unsettled) {
       *doubtful = step;
       doubtful += static_cast<std::size_t>(!holds(targets[step], state_of(step), width)) |
                   static_cast<std::size_t>(targets[step] == unwritten);
     }
+    unsettled = {unsettled.data(), doubtful};
   }
 
-  for (const std::uint32_t step : std::span(writer.doubtful.data(), doubtful)) {
+  for (const std::uint32_t step : unsettled) {
     const Word* state = state_of(step);
     for (std::uint32_t* bucket = table.bucket(hashes[step]);;) {
       auto [tagged, empty] = table.scan(bucket, hashes[step]);
@@ -185,7 +218,7 @@ void Store::insert(Steps& steps, std::size_t count, std::uint32_t stride, Writer
   }
 }
 
-bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer) {
+bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer, bool needs_targets) {
   if (promised_.fetch_add(count, std::memory_order_relaxed) + count > capacity_) {
     promised_.fetch_sub(count, std::memory_order_relaxed);
     return false;
@@ -194,7 +227,10 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
   if (writer.targets.size() <= count) {
     writer.targets.resize((2 * count) + 1);
     writer.hashes.resize((2 * count) + 1);
-    writer.doubtful.resize((2 * count) + 1);
+    writer.unsettled.resize((2 * count) + 1);
+  }
+  if (!needs_targets && writer.recent.size() == 0 && size() > worth_screening) {
+    writer.recent = {std::bit_floor(recent_words / words_) * words_, *limits_};
   }
   const auto stride = static_cast<std::uint32_t>(layout.bytes());
   with_width(words_, [&](auto width) { insert(steps, count, stride, writer, width); });
@@ -230,8 +266,11 @@ void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
   if (needed > most_states) {
     throw Stopped("one instance has more than 4,000,000,000 states");
   }
-  for (const PaddedWriter& padded : writers_) {
+  for (PaddedWriter& padded : writers_) {
     note_filled(padded.writer);
+    if (words != words_) {
+      padded.writer.recent = {};
+    }
   }
   words_ = words;
   window_.assign(words * sizeof(Word), std::byte{0xff});

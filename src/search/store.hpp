@@ -32,7 +32,8 @@ class Store {
     std::vector<StateId> targets;      // for each step
     std::vector<std::uint32_t> novel;  // the steps whose targets are new
     std::vector<Word> hashes;
-    std::vector<std::uint32_t> doubtful;
+    std::vector<std::uint32_t> unsettled;
+    Array<Word> recent;
   };
 
   Store(const Limits& limits, unsigned writers)
@@ -42,8 +43,9 @@ class Store {
   [[nodiscard]] std::uint64_t size() const { return promised_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::size_t number_bound() const { return std::size_t{opened_} * chunk_size - unused_at_end(); }
 
-  // Finds or adds the state of each step, unless there may be no room for them: then rebuild() must come first.
-  [[nodiscard]] bool insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer);
+  // Finds or adds the state of each step, unless there may be no room for them: then rebuild() must come first. Without
+  // `needs_targets`, Writer::targets is right only for new states.
+  [[nodiscard]] bool insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer, bool needs_targets);
 
   // Makes room for so many more states of this width. No thread may be inserting.
   void rebuild(std::size_t more, std::size_t words, Team& team);
@@ -88,6 +90,7 @@ class Store {
   class Table;
   [[nodiscard]] bool holds(StateId state, const Word* words, auto width) const;
   void insert(Steps& steps, std::size_t count, std::uint32_t stride, Writer& writer, auto width);
+  std::span<std::uint32_t> screen(const Word* steps, std::size_t count, Writer& writer, auto width) const;
   void open_chunk(Writer& writer, std::uint32_t stride);
   void note_filled(const Writer& writer);
   [[nodiscard]] std::size_t unused_at_end() const;

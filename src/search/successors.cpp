@@ -1,206 +1,166 @@
+// Whether a rule has an effect, and whether a step ends with it, cannot be predicted. So each loop here writes its
+// result to a list regardless, and moves the list's end only if it counts.
 #include "search/successors.hpp"
 
+#include <array>
 #include <bit>
 #include <numeric>
-#include <utility>
 
 namespace riffle::search {
 namespace {
 
 using system::Rule;
 
-// The three words that end an entry: the rule and these flags, the label, and the next rule.
-constexpr Word finishes = Word{1} << 32U;
-constexpr Word continues = Word{1} << 33U;
-constexpr Word has_sibling = Word{1} << 34U;  // the following entry is another effect for the same key
-constexpr std::size_t entry_words(std::size_t width) { return (2 * width) + 3; }
+constexpr unsigned most_shortcut_bits = 18;
 
-// Sparse, because a key that is not in its first slot costs a mispredicted branch.
-constexpr std::size_t slots_for_each_key = 8;
-constexpr std::size_t first_slots = 1024;
-constexpr std::size_t most_entry_words = std::size_t{1} << 22U;
-
-Word hash(const Word* state, const Word* mask, std::uint32_t rule, auto width) {
-  Word sum = rule * 0xd6e8feb86659fd93U;
-  Word factor = 0x9e3779b97f4a7c15U;
-  for (std::size_t i = 0; i < width; ++i, factor *= 0xda942042e4dd58b5U) {
-    sum += (state[i] & mask[i]) * factor;
+bool any_bit(const Word* state, const Word* mask, auto width) {
+  Word bits = 0;
+  for (std::size_t i = 0; i < width; ++i) {
+    bits |= state[i] & mask[i];
   }
-  return sum;
+  return bits != 0;
 }
 
-struct Input {
-  const Word* state;
-  Word label_and_source;
-  Rule rule;
-};
+void append(Word*& end, std::uint32_t entry, std::uint32_t input) {
+  *end = (Word{entry} << 32U) | input;
+  end += static_cast<std::size_t>(entry != RuleCache::no_effect);
+}
 
 }  // namespace
 
 Successors::Successors(system::Rules& rules, BitOwners& owners, std::size_t words)
     : rules_(&rules),
       layout_(rules.signature(), owners, words),
-      entries_(entry_words(words)),
-      slots_(first_slots),
-      shift_(word_bits - std::countr_zero(first_slots)),
-      values_(rules.signature().fields) {}
+      cache_(rules, layout_),
+      shortcuts_(rules.signature().roots.size()) {}
 
-void Successors::index(std::uint32_t entry) {
-  const Word* key = &entries_[entry];
-  const std::size_t width = layout_.words();
-  std::size_t slot = hash(key, key, static_cast<std::uint32_t>(key[2 * width]), width) >> shift_;
-  while (slots_[slot] != 0) {
-    slot = (slot + 1) & (slots_.size() - 1);
+Successors::Match* Successors::room_for_matches(std::size_t more) {
+  if (matched_ + more >= matches_.size()) {
+    matches_.resize(2 * (matched_ + more + 1));
   }
-  slots_[slot] = entry;
+  return &matches_[matched_];
 }
 
-// Asks the rules, and turns their answer into entries. A key stays right when a field widens later: the new bit is zero
-// in the key, as it is in every state that the key stood for.
-const Word* Successors::remember(const Word* state, Rule rule) {
-  const std::size_t width = layout_.words();
-  for (const FieldId field : rules_->signature().scopes[rule.scope]) {
-    values_[field] = layout_.read(state, field);
+// A table is worth filling only once as many states have been seen as it has places.
+bool Successors::prepare_shortcut(std::size_t root) {
+  constexpr std::uint64_t least_states = 512;
+  if (!quick_gather || expanded_ < least_states) {
+    return false;
   }
-  effects_.clear();
-  rules_->resolve(rule, values_, effects_);
-
-  fresh_.assign(std::max<std::size_t>(effects_.size(), 1) * entry_words(width), 0);
-  for (std::size_t i = 0; i < width; ++i) {
-    fresh_[i] = state[i] & layout_.scope_masks()[(rule.scope * width) + i];
+  Shortcut& shortcut = shortcuts_[root];
+  const std::span mask(layout_.scope_masks() + (rules_->signature().roots[root].rule.scope * layout_.words()),
+                       layout_.words());
+  if (std::ranges::equal(mask, shortcut.mask)) {
+    return true;
   }
-  fresh_[2 * width] = rule.id;
-  for (Word* entry = fresh_.data(); const system::Effect& effect : effects_) {
-    for (const auto& [field, value] : effect.changes) {
-      layout_.flip(entry + width, field, value ^ values_[field]);
-    }
-    entry[2 * width] |= (effect.next.id == 0 ? finishes : continues) | (&effect == &effects_.back() ? 0 : has_sibling);
-    entry[(2 * width) + 1] = effect.label;
-    entry[(2 * width) + 2] = std::bit_cast<Word>(effect.next);
-    any_cut_ |= (effect.label & system::label_cut) != 0;
-    entry += entry_words(width);
+  const unsigned bits = layout_.scope_bits(rules_->signature().roots[root].rule.scope);
+  if (bits > most_shortcut_bits || (std::uint64_t{1} << bits) > expanded_) {
+    shortcut = {};
+    return false;
   }
-
-  if (entries_.size() > most_entry_words) {
-    entries_.resize(entry_words(width));
-    std::ranges::fill(slots_, 0);
-    keys_ = 0;
-  }
-  if (++keys_ * slots_for_each_key > slots_.size()) {
-    const std::vector<std::uint32_t> old = std::exchange(slots_, std::vector<std::uint32_t>(2 * slots_.size()));
-    --shift_;
-    for (const std::uint32_t entry : old) {
-      if (entry != 0) {
-        index(entry);
-      }
-    }
-  }
-  const auto entry = static_cast<std::uint32_t>(entries_.size());
-  entries_.insert(entries_.end(), fresh_.begin(), fresh_.end());
-  index(entry);
-  return &entries_[entry];
+  shortcut = {{mask.begin(), mask.end()}, std::vector<std::uint32_t>(std::size_t{1} << bits, RuleCache::unknown)};
+  return true;
 }
 
-// The inner loop: one rule applied to each of `count` inputs. Whether a step ends, goes on or is dropped is not
-// predictable, so it is written to both lists, and only their ends move.
-void Successors::apply(std::size_t count, auto width, const auto& input) {
-  const std::size_t stride = width + 2;
-  const Word* masks = layout_.scope_masks();
-  std::size_t at = 0;
-  while (at < count) {
-    done_.make_room(count - at, width);
-    pending_.make_room(count - at, width);
-    Word* done = done_.state(done_.size(), width);
-    Word* pending = pending_.state(pending_.size(), width);
-    const auto emit = [&](const Input& from, const Word* entry) {
-      for (std::size_t i = 0; i < width; ++i) {
-        done[i] = pending[i] = from.state[i] ^ entry[width + i];
-      }
-      const Word flags = entry[2 * width];
-      done[width] = pending[width] = from.label_and_source | entry[(2 * width) + 1];
-      pending[width + 1] = entry[(2 * width) + 2];
-      done += stride * static_cast<std::size_t>((flags & finishes) != 0);
-      pending += stride * static_cast<std::size_t>((flags & continues) != 0);
-    };
-    const auto settle = [&] {
-      done_.resize(static_cast<std::size_t>(done - done_.state(0, width)) / stride);
-      pending_.resize(static_cast<std::size_t>(pending - pending_.state(0, width)) / stride);
-    };
-    const Word* entries = entries_.data();
-    const std::uint32_t* slots = slots_.data();
-    const std::size_t last_slot = slots_.size() - 1;
-    const unsigned shift = shift_;
-    const Word* entry = nullptr;
-    for (; at < count; ++at) {
-      const Input from = input(at);
-      const Word* mask = masks + (from.rule.scope * width);
-      for (std::size_t slot = hash(from.state, mask, from.rule.id, width) >> shift;; slot = (slot + 1) & last_slot) {
-        entry = entries + slots[slot];
-        Word difference = static_cast<std::uint32_t>(entry[2 * width]) ^ from.rule.id;
-        for (std::size_t i = 0; i < width; ++i) {
-          difference |= (from.state[i] & mask[i]) ^ entry[i];
-        }
-        if (difference == 0 || entry == entries) [[likely]] {
-          break;
-        }
-      }
-      if (entry == entries || (entry[2 * width] & has_sibling) != 0) [[unlikely]] {
-        break;
-      }
-      emit(from, entry);
+void Successors::match_directly(std::size_t root, const Word* states, auto width) {
+  const system::Root& first = rules_->signature().roots[root];
+  std::array<Word, most_fixed_width> masks{};
+  std::array<Word, most_fixed_width> scales{};
+  for (std::size_t i = 0, bits = 0; i < width; bits += std::popcount(masks[i++])) {
+    masks[i] = shortcuts_[root].mask[i];
+    scales[i] = Word{1} << bits;
+  }
+  std::uint32_t* table = shortcuts_[root].entries.data();
+  Match* end = room_for_matches(sources_.size());
+  for (const std::uint32_t source : sources_) {
+    const Word* state = states + (source * width);
+    Word index = gather_quickly(state[0], masks[0]);
+    for (std::size_t i = 1; i < width; ++i) {
+      index += gather_quickly(state[i], masks[i]) * scales[i];
     }
-    settle();
-    if (at == count) {
+    std::uint32_t entry = table[index];
+    if (entry == RuleCache::unknown) [[unlikely]] {
+      entry = table[index] = fill_shortcut(first, state);
+    }
+    append(end, entry, source);
+  }
+  matched_ = end - matches_.data();
+}
+
+std::uint32_t Successors::fill_shortcut(const system::Root& root, const Word* state) {
+  const bool idle =
+      root.trigger != system::no_field && !any_bit(state, layout_.field_mask(root.trigger), layout_.words());
+  return idle ? RuleCache::no_effect : cache_.find(state, root.rule, layout_.words());
+}
+
+void Successors::match_root(std::size_t root, const Word* states, auto width) {
+  const system::Root& first = rules_->signature().roots[root];
+  if (first.trigger != system::no_field && layout_.always_zero(first.trigger)) {
+    return;
+  }
+  if constexpr (!std::is_same_v<decltype(width), std::size_t>) {
+    if (prepare_shortcut(root)) {
+      match_directly(root, states, width);
       return;
     }
-    // A new key or a branch, either of which may move what the loop above points into.
-    const Input from = input(at++);
-    entry = entry == entries ? remember(from.state, from.rule) : entry;
-    for (bool more = true; more; entry += entry_words(width)) {
-      done_.make_room(1, width);
-      pending_.make_room(1, width);
-      done = done_.state(done_.size(), width);
-      pending = pending_.state(pending_.size(), width);
-      emit(from, entry);
-      settle();
-      more = (entry[2 * width] & has_sibling) != 0;
-    }
   }
+  std::span<const std::uint32_t> chosen = sources_;
+  if (first.trigger != system::no_field) {
+    const Word* mask = layout_.field_mask(first.trigger);
+    std::uint32_t* end = chosen_.data();
+    for (const std::uint32_t source : sources_) {
+      *end = source;
+      end += static_cast<std::size_t>(any_bit(states + (source * width), mask, width));
+    }
+    chosen = {chosen_.data(), end};
+  }
+  Match* end = room_for_matches(chosen.size());
+  for (const Rule rule = first.rule; const std::uint32_t source : chosen) {
+    append(end, cache_.find(states + (source * width), rule, width), source);
+  }
+  matched_ = end - matches_.data();
 }
 
-void Successors::start(bool last_resort, const Word* states, std::span<const std::uint32_t> sources, auto width) {
-  for (const system::Root& root : rules_->signature().roots) {
-    if (root.last_resort != last_resort || (root.trigger != system::no_field && layout_.always_zero(root.trigger))) {
-      continue;
-    }
-    std::span<const std::uint32_t> chosen = sources;
-    if (root.trigger != system::no_field) {
-      const Word* mask = layout_.field_mask(root.trigger);
-      std::uint32_t* end = chosen_.data();
-      for (const std::uint32_t source : sources) {
-        Word bits = 0;
-        for (std::size_t i = 0; i < width; ++i) {
-          bits |= states[(source * width) + i] & mask[i];
-        }
-        *end = source;
-        end += static_cast<std::size_t>(bits != 0);
+void Successors::match_pending(auto width) {
+  std::swap(current_, pending_);
+  pending_.resize(0);
+  Match* end = room_for_matches(current_.size());
+  const Word* step = current_.state(0, width);
+  for (std::uint32_t index = 0, count = current_.size(); index < count; ++index, step += width + 2) {
+    append(end, cache_.find(step, std::bit_cast<Rule>(step[width + 1]), width), index);
+  }
+  matched_ = end - matches_.data();
+}
+
+// Applies the matches to their inputs, which are states or steps. Further effects of a match wait for the next turn.
+void Successors::emit(const Word* inputs, auto from_steps, auto width) {
+  const std::size_t stride = width + 2;
+  const Word* entries = cache_.entries();
+  while (matched_ > 0) {
+    done_.make_room(matched_, width);
+    pending_.make_room(matched_, width);
+    Word* done = done_.state(done_.size(), width);
+    Word* pending = pending_.state(pending_.size(), width);
+    Match* further = matches_.data();
+    for (const Match match : std::span(matches_.data(), matched_)) {
+      const Word* __restrict entry = entries + (match >> 32U);
+      const Word* __restrict input = inputs + (static_cast<std::uint32_t>(match) * (from_steps ? stride : width));
+      const Word next = entry[width + 1];
+      Word* __restrict step = next == 0 ? done : pending;
+      for (std::size_t i = 0; i < width; ++i) {
+        step[i] = input[i] ^ entry[i];
       }
-      chosen = {chosen_.data(), end};
+      step[width] = (from_steps ? input[width] : match << 32U) | entry[width];
+      step[width + 1] = next;
+      const std::size_t finished = stride * static_cast<std::size_t>(next == 0);
+      done += finished;
+      pending += stride - finished;
+      *further = match + (Word{RuleCache::entry_words(width)} << 32U);
+      further += entry[width + 2];
     }
-    apply(chosen.size(), width, [states, width, chosen, rule = root.rule](std::size_t at) {
-      return Input{states + (chosen[at] * width), Word{chosen[at]} << 32U, rule};
-    });
-  }
-}
-
-void Successors::finish(auto width) {
-  while (pending_.size() > 0) {
-    std::swap(current_, pending_);
-    pending_.resize(0);
-    apply(current_.size(), width, [steps = current_.state(0, width), width](std::size_t at) {
-      const Word* step = steps + (at * (width + 2));
-      return Input{step, step[width], std::bit_cast<Rule>(step[width + 1])};
-    });
+    matched_ = further - matches_.data();
+    done_.resize((done - done_.state(0, width)) / stride);
+    pending_.resize((pending - pending_.state(0, width)) / stride);
   }
 }
 
@@ -213,22 +173,33 @@ void Successors::note_moves(std::size_t from, auto width) {
 }
 
 void Successors::generate(const Word* states, std::uint32_t count) {
+  if (cache_.trim()) {
+    std::ranges::fill(shortcuts_, Shortcut());
+  }
+  expanded_ += count;
   done_.resize(0);
   pending_.resize(0);
+  matched_ = 0;
   moves_.assign(count, 0);
   chosen_.resize(count);
   sources_.resize(count);
   std::iota(sources_.begin(), sources_.end(), 0);
+  const std::vector<system::Root>& roots = rules_->signature().roots;
   with_width(layout_.words(), [&](auto width) {
     for (const bool last_resort : {false, true}) {
       const std::size_t known = done_.size();
-      start(last_resort, states, sources_, width);
-      finish(width);
+      for (std::size_t root = 0; root < roots.size() && !sources_.empty(); ++root) {
+        if (roots[root].last_resort == last_resort) {
+          match_root(root, states, width);
+        }
+      }
+      emit(states, std::false_type(), width);
+      while (pending_.size() > 0) {
+        match_pending(width);
+        emit(current_.state(0, width), std::true_type(), width);
+      }
       note_moves(known, width);
       std::erase_if(sources_, [&](std::uint32_t source) { return moves_[source] != 0; });
-      if (sources_.empty()) {
-        break;
-      }
     }
   });
 }

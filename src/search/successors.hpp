@@ -1,4 +1,4 @@
-// The successors of a batch of packed states, from remembered rules. One thread owns each Successors.
+// The successors of a batch of packed states. One thread owns each Successors.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "search/layout.hpp"
+#include "search/rule_cache.hpp"
 
 namespace riffle::search {
 
@@ -36,43 +37,51 @@ class Steps {
 class Successors {
  public:
   Successors(system::Rules& rules, BitOwners& owners, std::size_t words);
+  Successors(const Successors&) = delete;
+  Successors& operator=(const Successors&) = delete;
+  ~Successors() = default;
 
   [[nodiscard]] Layout& layout() { return layout_; }
   [[nodiscard]] Steps& steps() { return done_; }
   [[nodiscard]] bool is_final(std::uint32_t source) const { return moves_[source] == 0; }
-  [[nodiscard]] bool any_cut() const { return any_cut_; }  // among all steps ever made
+  [[nodiscard]] bool any_cut() const { return cache_.any_cut(); }  // among all steps ever made
 
   // Makes steps() those of these states. A step's source is an index into them. Throws TooWide.
   void generate(const Word* states, std::uint32_t count);
 
  private:
-  void start(bool last_resort, const Word* states, std::span<const std::uint32_t> sources, auto width);
-  void finish(auto width);
-  void apply(std::size_t count, auto width, const auto& input);
-  void note_moves(std::size_t from, auto width);
+  // A rule whose effects are known, for one state or step: its first entry in the high half, the index in the low.
+  using Match = Word;
 
-  const Word* remember(const Word* state, system::Rule rule);
-  void index(std::uint32_t entry);
+  // Where a root's scope has few bits, they are the index of a table, with no hashing and no key to compare.
+  struct Shortcut {
+    std::vector<Word> mask;
+    std::vector<std::uint32_t> entries;
+  };
+
+  Match* room_for_matches(std::size_t more);
+  void match_root(std::size_t root, const Word* states, auto width);
+  bool prepare_shortcut(std::size_t root);
+  void match_directly(std::size_t root, const Word* states, auto width);
+  [[gnu::noinline]] std::uint32_t fill_shortcut(const system::Root& root, const Word* state);
+  void match_pending(auto width);
+  void emit(const Word* inputs, auto from_steps, auto width);
+  void note_moves(std::size_t from, auto width);
 
   system::Rules* rules_;
   Layout layout_;
-
-  // An entry is the masked state that is its key, the bits to flip, and three words: see successors.cpp.
-  std::vector<Word> entries_;
-  std::vector<std::uint32_t> slots_;  // open addressing over the entries' offsets; 0 is empty
-  unsigned shift_ = 0;
-  std::size_t keys_ = 0;
-  bool any_cut_ = false;
+  RuleCache cache_;
+  std::vector<Shortcut> shortcuts_;  // for each root
+  std::uint64_t expanded_ = 0;       // states, in all
 
   Steps done_;
   Steps pending_;
   Steps current_;
+  std::vector<Match> matches_;
+  std::size_t matched_ = 0;
   std::vector<std::uint32_t> sources_;
   std::vector<std::uint32_t> chosen_;
   std::vector<std::uint8_t> moves_;
-  system::Values values_;
-  std::vector<system::Effect> effects_;
-  std::vector<Word> fresh_;
 };
 
 }  // namespace riffle::search

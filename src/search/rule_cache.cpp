@@ -1,0 +1,84 @@
+#include "search/rule_cache.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace riffle::search {
+namespace {
+
+// Sparse, because a key that is not in its first slot costs a mispredicted branch.
+constexpr std::size_t slots_for_each_key = 4;
+constexpr std::size_t first_slots = 1024;
+constexpr std::size_t most_words = std::size_t{1} << 22U;
+
+}  // namespace
+
+RuleCache::RuleCache(system::Rules& rules, Layout& layout)
+    : rules_(&rules),
+      layout_(&layout),
+      words_(layout.words() + 1),
+      slots_(first_slots),
+      shift_(word_bits - std::countr_zero(first_slots)),
+      values_(rules.signature().fields) {}
+
+void RuleCache::index(std::uint32_t key) {
+  const Word* state = &words_[key];
+  const std::size_t width = layout_->words();
+  std::size_t slot = hash(state, state, static_cast<std::uint32_t>(state[width]), width) >> shift_;
+  while (slots_[slot] != 0) {
+    slot = (slot + 1) & (slots_.size() - 1);
+  }
+  slots_[slot] = key;
+}
+
+bool RuleCache::trim() {
+  if (words_.size() <= most_words) {
+    return false;
+  }
+  words_.resize(layout_->words() + 1);
+  std::ranges::fill(slots_, 0);
+  keys_ = 0;
+  return true;
+}
+
+std::uint32_t RuleCache::remember(const Word* state, system::Rule rule) {
+  const std::size_t width = layout_->words();
+  for (const FieldId field : rules_->signature().scopes[rule.scope]) {
+    values_[field] = layout_->read(state, field);
+  }
+  effects_.clear();
+  rules_->resolve(rule, values_, effects_);
+
+  const auto key = static_cast<std::uint32_t>(words_.size());
+  const auto first = static_cast<std::uint32_t>(key + width + 1);
+  words_.resize(first + (effects_.size() * entry_words(width)));
+  for (std::size_t i = 0; i < width; ++i) {
+    words_[key + i] = state[i] & layout_->scope_masks()[(rule.scope * width) + i];
+  }
+  const std::uint32_t answer = effects_.empty() ? no_effect : first;
+  words_[key + width] = (Word{answer} << 32U) | rule.id;
+  for (Word* entry = words_.data() + first; const system::Effect& effect : effects_) {
+    for (const auto& [field, value] : effect.changes) {
+      layout_->flip(entry, field, value ^ values_[field]);
+    }
+    entry[width] = effect.label;
+    entry[width + 1] = effect.next.id == 0 ? 0 : std::bit_cast<Word>(effect.next);
+    entry[width + 2] = &effect == &effects_.back() ? 0 : 1;
+    any_cut_ |= (effect.label & system::label_cut) != 0;
+    entry += entry_words(width);
+  }
+
+  if (++keys_ * slots_for_each_key > slots_.size()) {
+    --shift_;
+    for (const std::uint32_t known : std::exchange(slots_, std::vector<std::uint32_t>(2 * slots_.size()))) {
+      if (known != 0) {
+        index(known);
+      }
+    }
+  }
+  index(key);
+  return answer;
+}
+
+}  // namespace riffle::search

@@ -1,0 +1,71 @@
+// One thread's memory of the rules: from a rule and the bits that it reads, to the bits that it flips.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "search/layout.hpp"
+
+namespace riffle::search {
+
+// An entry is one effect: the bits to flip, the label, the next rule, and whether the following entry is another effect
+// of the same question. Before the first stand the question's masked state and rule, as its key.
+//
+// A key stays right when a field widens: the new bit is zero in the key, as in every state that the key stood for.
+class RuleCache {
+ public:
+  static constexpr std::uint32_t unknown = 0;    // no entry has this offset,
+  static constexpr std::uint32_t no_effect = 1;  // nor this one
+  static constexpr std::size_t entry_words(std::size_t width) { return width + 3; }
+
+  RuleCache(system::Rules& rules, Layout& layout);
+
+  [[nodiscard]] const Word* entries() const { return words_.data(); }
+  [[nodiscard]] bool any_cut() const { return any_cut_; }
+
+  // The offset of the first entry, or no_effect. Throws TooWide.
+  std::uint32_t find(const Word* state, system::Rule rule, auto width) {
+    const Word* mask = layout_->scope_masks() + (rule.scope * width);
+    for (std::size_t slot = hash(state, mask, rule.id, width) >> shift_;; slot = (slot + 1) & (slots_.size() - 1)) {
+      const Word* key = &words_[slots_[slot]];
+      Word difference = static_cast<std::uint32_t>(key[width]) ^ rule.id;
+      for (std::size_t i = 0; i < width; ++i) {
+        difference |= (state[i] & mask[i]) ^ key[i];
+      }
+      if (difference == 0) [[likely]] {
+        return key[width] >> 32U;
+      }
+      if (slots_[slot] == 0) {
+        return remember(state, rule);
+      }
+    }
+  }
+
+  // Forgets all, if it has grown large. Returns whether it did.
+  bool trim();
+
+ private:
+  static Word hash(const Word* state, const Word* mask, std::uint32_t rule, auto width) {
+    Word sum = rule * 0xd6e8feb86659fd93U;
+    for (std::size_t i = 0; i < width; i += 2) {
+      sum = mix(sum ^ (state[i] & mask[i]), i + 1 < width ? state[i + 1] & mask[i + 1] : 0);
+    }
+    return sum;
+  }
+
+  std::uint32_t remember(const Word* state, system::Rule rule);
+  void index(std::uint32_t key);
+
+  system::Rules* rules_;
+  Layout* layout_;
+  std::vector<Word> words_;           // starts with a key that matches nothing
+  std::vector<std::uint32_t> slots_;  // open addressing over the keys' offsets
+  unsigned shift_;
+  std::size_t keys_ = 0;
+  bool any_cut_ = false;
+
+  system::Values values_;
+  std::vector<system::Effect> effects_;
+};
+
+}  // namespace riffle::search
