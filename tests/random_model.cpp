@@ -187,7 +187,9 @@ class Writer {
         {exotic_, {"recoverable c: $g\n", "recoverable c: all(p in nodes: $p or can(did(p, a)))\n"}},
         {exotic_ / 2, {"invariant k: any(p in nodes: can($p))\n"}},
         {exotic_, {"step s: all(p in nodes: p.x' >= p.x)\n", "step s: all(p in nodes: p.y' == p.y or p.y' != $n)\n"}},
-        {exotic_ / 2, {"constraint within: $g\n", "constraint within: size(in_flight) <= 3\n", "stop there: $g\n"}},
+        {exotic_ / 2,
+         {"constraint within: all(p in nodes: p.y < 2)\n", "constraint within: size(in_flight) <= 2 * edge_count\n",
+          "stop there: $g\n"}},
     };
     for (const auto& [percent, templates] : menu) {
       text += chance(percent) ? any(templates) : "";

@@ -52,7 +52,8 @@ std::vector<bool> Judge::reached() const {
 
 // Returns false if a start fails.
 bool Judge::prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling) {
-  initiators_ = initiator_sets[0];
+  initiator_sets_ = initiator_sets;
+  ends_.assign(1, 0);
   space_.starts.clear();
   initial_.clear();
   for (const std::vector<bool>& initiators : initiator_sets) {
@@ -73,8 +74,24 @@ bool Judge::prepare(std::span<const std::vector<bool>> initiator_sets, const Ter
       initial_.push_back(space_.tables.fields().encode(start.state));
       space_.starts.push_back(std::move(start));
     }
+    ends_.push_back(initial_.size());
   }
   return true;
+}
+
+// Everything would hold of an instance without a state.
+void Judge::require_initial_states() const {
+  const std::span<const StateId> initial = space_.explorer.initial();
+  for (std::size_t set = 0; set < initiator_sets_.size(); ++set) {
+    if (std::ranges::all_of(initial.subspan(ends_[set], ends_[set + 1] - ends_[set]),
+                            [](StateId at) { return at == no_state; })) {
+      eval::Instance instance = space_.machine.instance();
+      instance.initiators = initiator_sets_[set];
+      throw lang::Error(space_.pass.plan->where,
+                        fmt::format("there is no initial state on {}", instance::describe(instance)),
+                        "a constraint, or a choice from nothing, rules them all out");
+    }
+  }
 }
 
 std::optional<std::string> Judge::why_not_reduce() const {
@@ -177,7 +194,7 @@ bool Judge::analyse(Findings& findings, bool reduced) {
 }
 
 Trace Judge::trace(std::uint32_t claim, const std::function<void(Walker&)>& show, const Ruling& ruling) {
-  Walker walker(space_, initiators_);
+  Walker walker(space_, initiator_sets_[0]);
   walker.trace.claim = claim;
   walker.trace.shortest = !ruling.survey.reduced;
   show(walker);
@@ -251,6 +268,9 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
         continue;
       }
       ruling.failed = lookouts->failed();
+      if (!ruling.failed) {
+        require_initial_states();
+      }
       lookouts->conclude(findings, ending == Ending::finished && !ruling.failed);
       if (ruling.failed || ending == Ending::decided || !space_.needs_graph || analyse(findings, reduced)) {
         break;

@@ -69,6 +69,7 @@ class Judge {
   bool prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling);
   [[nodiscard]] std::optional<std::string> why_not_reduce() const;
   [[nodiscard]] std::vector<bool> reached() const;
+  void require_initial_states() const;
   bool reduction_pays(std::size_t depth);
   [[nodiscard]] bool nothing_left(const Lookouts& lookouts) const;
   void give_up_if_hopeless(const Lookouts& lookouts) const;
@@ -78,7 +79,8 @@ class Judge {
   Trace trace(std::uint32_t claim, const std::function<void(Walker&)>& show, const Ruling& ruling);
 
   Space space_;
-  std::vector<bool> initiators_;
+  std::span<const std::vector<bool>> initiator_sets_;
+  std::vector<std::size_t> ends_;  // of each set's starts
   std::vector<system::Values> initial_;
   std::optional<Prospects> prospects_;
 };
