@@ -29,7 +29,7 @@ void compare(const verify::CheckResult& engine, const NaiveResult& naive) {
 
 // All that a reduction must leave as it is.
 std::string essence(const verify::CheckResult& result) {
-  std::string text = fmt::format("{} instances\n", result.instances);
+  std::string text = fmt::format("{} instances\n", result.family_size);
   for (const verify::ClaimResult& claim : result.claims) {
     text += fmt::format("{}: {}, {} failing", claim.name, verify::name_of(claim.verdict), claim.failing.value_or(0));
     for (const auto& [row, span] : claim.table) {

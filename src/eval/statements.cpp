@@ -152,7 +152,7 @@ void Interpreter::send(const Term& term) {
   const Value message = pop_sequence(term, start);
   const Value target = eval(term[0]);
   const Value neighbours = bound_.fact(lang::Fact::neighbours, at_.self);
-  const NodeId sender = bound_.program.messages[term.index].anonymous ? nobody : at_.self;
+  
   for (const Value receiver : Elements(target.is_number() ? singleton(target) : target)) {
     if (node_of(receiver) != at_.self && !contains(neighbours, receiver)) {
       const std::vector<std::string>& names = bound_.instance.topology->names;
@@ -162,7 +162,7 @@ void Interpreter::send(const Term& term) {
       fail(term, fmt::format("this step sends more than {} messages", max_elements));
     }
     burn(term);
-    outcome_->sends.push_back({sender, node_of(receiver), message});
+    outcome_->sends.push_back({at_.self, node_of(receiver), message});
     pass(bound_.code.message_points[term.index]);
   }
 }

@@ -166,7 +166,7 @@ Program compile(const std::string& model, const std::string& spec);
 
 // The program without the variables and message fields that can influence neither its steps, nor its run-time
 // errors, nor its cutoffs, nor the given claims: those hold one fixed value. `sight` is that of what remains.
-// Nothing if there is nothing to drop.
-std::optional<Program> slice(const Program& program, std::span<const std::uint32_t> claims);
+// With `keep_branches`, it passes the same points as the program. Nothing if there is nothing to drop.
+std::optional<Program> slice(const Program& program, std::span<const std::uint32_t> claims, bool keep_branches = false);
 
 }  // namespace riffle::lang

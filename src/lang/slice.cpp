@@ -66,8 +66,8 @@ Term fixed_value(const Type* type, const Location& where) {
 class Relevance {
  public:
   // For ghosts, errors, assertions and marks do not count, and whatever is not a ghost matters from the start.
-  Relevance(const Program& program, const Code& code, bool for_ghosts)
-      : program_(program), code_(code), for_ghosts_(for_ghosts) {
+  Relevance(const Program& program, const Code& code, bool for_ghosts, bool keep_branches = false)
+      : program_(program), code_(code), for_ghosts_(for_ghosts), keep_branches_(keep_branches) {
     for (const Process& process : code.processes) {
       for (const std::uint32_t routine : step_routines(code, process)) {
         routines_.insert(routine);
@@ -176,7 +176,7 @@ class Relevance {
   bool matters(const Term& term) {
     switch (term.op) {
       case Op::block:
-        return any_matters(term, 0);
+        return any_matters(term, 0) || (keep_branches_ && term.point != unset);
       case Op::bind:
         return flows(slot(routine_, term.slot), term[0]);
       case Op::assign: {
@@ -230,6 +230,7 @@ class Relevance {
   const Program& program_;
   const Code& code_;
   bool for_ghosts_;
+  bool keep_branches_;
   std::set<std::uint32_t> routines_;  // all steps and procedures
   std::uint32_t routine_ = 0;
   std::set<Item> kept_;
@@ -243,9 +244,9 @@ void check_ghosts(const Program& program, const Code& code) {
   }
 }
 
-std::optional<Program> slice(const Program& program, std::span<const std::uint32_t> claims) {
+std::optional<Program> slice(const Program& program, std::span<const std::uint32_t> claims, bool keep_branches) {
   const Code& code = *program.code;
-  Relevance relevance(program, code, false);
+  Relevance relevance(program, code, false, keep_branches);
   for (const Term& cutoff : code.cutoffs) relevance.keep_state_read_by(cutoff);
   for (const std::uint32_t claim : claims) {
     for (const Term* term : all_terms(code.claims[claim])) relevance.keep_state_read_by(*term);

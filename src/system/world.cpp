@@ -270,26 +270,30 @@ NodeState World::after(NodeState node, const Outcome& outcome, std::optional<Fau
 }
 
 std::vector<Start> World::starts(const std::vector<bool>& initiators) const {
-  std::vector<Start> result{
-      {{}, {std::vector<NodeState>(size()), std::vector<Queue>(channels_.size()), environment_.budgets}}};
+  std::vector<Start> result(1);
+  result[0].state = {std::vector<NodeState>(size()), std::vector<Queue>(channels_.size()), environment_.budgets};
+  result[0].outcomes.reserve(size());
   for (NodeId node = 0; node < size(); ++node) {
-    const std::vector<Outcome> outcomes = machine_->start(node, initiators[node]);
-    std::vector<Start> longer;
-    const auto extend = [&](Start start, const Outcome& outcome, std::optional<Fault> crash) {
-      start.outcomes.push_back(outcome);
+    std::vector<Outcome> outcomes = machine_->start(node, initiators[node]);
+    const auto extend = [&](Start& start, Outcome outcome, std::optional<Fault> crash) {
       if (!outcome.failure) {
         apply(*this, start.state, node, outcome, crash);
       }
-      longer.push_back(std::move(start));
-      check_alternatives(longer.size(), "initial states");
+      start.outcomes.push_back(std::move(outcome));
     };
+    if (result.size() == 1 && outcomes.size() == 1 && !environment_.crashes()) {  // as usual: nothing to copy
+      extend(result[0], std::move(outcomes[0]), {});
+      continue;
+    }
+    std::vector<Start> longer;
     for (const Start& start : result) {
       for (Outcome outcome : outcomes) {
-        extend(start, outcome, {});
+        extend(longer.emplace_back(start), outcome, {});
         for (Interruption& interruption : interruptions(outcome, start.state.budgets)) {
           outcome.sends = std::move(interruption.sends);
-          extend(start, outcome, interruption.crash);
+          extend(longer.emplace_back(start), outcome, interruption.crash);
         }
+        check_alternatives(longer.size(), "initial states");
       }
     }
     result = std::move(longer);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "search/components.hpp"
 #include "verify/bounds.hpp"
@@ -152,6 +153,7 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
   Ending ending = Ending::finished;
   std::uint64_t next_try = transitions_before_trying;
   unsigned trials = 0;
+ std::uint64_t states_before = 1;
   search.go_on = [&](std::size_t depth) {
     lookouts.gather(depth);
     if (nothing_left(lookouts)) {
@@ -164,8 +166,10 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
     if (!terms.keep_going) {
       give_up_if_hopeless(lookouts);
     }
-    if (try_reducing && explorer.transitions() >= next_try &&
-        prospects_->grow(explorer.transitions() / transitions_for_each_call)) {
+    // While each level is several times the last, the search is sure to cost far more than it has so far.
+    const std::uint64_t growth = explorer.states() / std::exchange(states_before, explorer.states());
+    const std::uint64_t calls = explorer.transitions() / transitions_for_each_call * growth * growth * growth;
+    if (try_reducing && explorer.transitions() >= next_try && prospects_->grow(calls)) {
       ending = reduction_pays(depth) ? Ending::worth_reducing : Ending::finished;
       next_try = explorer.transitions() << (2 * ++trials);
     }

@@ -100,7 +100,9 @@ bool PersistentSets::spread() {
   return chosen_ > 0;
 }
 
-// Valmari's deletion algorithm: start from all eligible nodes, and leave out each one that can be done without.
+// Valmari's deletion algorithm: start from all eligible nodes, and leave out each one that can be done without. The
+// fixed order matters as much as the size of the set: paths that branched meet again when the same nodes go first on
+// all.
 bool PersistentSets::narrow() {
   chosen_ = 0;
   for (NodeId node = 0; node < places_.size(); ++node) {
@@ -113,7 +115,7 @@ bool PersistentSets::narrow() {
   if (!spread()) {
     return false;
   }
-  for (NodeId node = 0; node < places_.size() && chosen_ > 1; ++node) {
+  for (auto node = static_cast<NodeId>(places_.size()); node-- > 0 && chosen_ > 1;) {
     if (outlooks_[node].chosen) {
       saved_ = outlooks_;
       const unsigned before = chosen_--;
@@ -141,13 +143,13 @@ void PersistentSets::choose(search::Packed state, std::span<system::Label> label
   outlooks_.assign(places_.size(), {});
   bool found = false;
   for (NodeId node = 0; node < places_.size() && !found; ++node) {
-    if (places_[node].steps > 0) {
+    if (places_[node].steps == 1) {
       read_place(node, state);
       found = outlooks_[node].chosen = places_[node].eligible && places_[node].sensitive == 0;
     }
   }
   for (NodeId node = 0; node < places_.size() && !found; ++node) {
-    if (places_[node].steps == 0) {
+    if (places_[node].steps != 1) {
       read_place(node, state);
     }
   }

@@ -48,7 +48,8 @@ std::vector<Pass> make_passes(const Plan& plan, const std::vector<std::uint32_t>
   }
   std::erase_if(passes, [](const Pass& pass) { return pass.claims.empty(); });
   for (Pass& pass : passes) {
-    if (auto slice = plan.request.reduce ? lang::slice(*plan.program, pass.claims) : std::nullopt) {
+    const bool for_coverage = &pass == &passes.front();
+    if (auto slice = plan.request.reduce ? lang::slice(*plan.program, pass.claims, for_coverage) : std::nullopt) {
       pass.program = std::make_shared<const lang::Program>(std::move(*slice));
     }
   }
