@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,7 +16,8 @@ enum class Truth : std::uint8_t { no, yes, failed };
 
 struct Question {
   const eval::Condition* condition = nullptr;
-  std::vector<std::uint32_t> goals;  // for each of eval::goals(), its bit in Asked::can
+  std::vector<std::uint32_t> goals;             // for each of eval::goals(), its bit in Asked::can
+  std::shared_ptr<const eval::Condition> copy;  // what `condition` points to, if it must outlive the original
 };
 
 // All that the conditions see of one node, as one value.

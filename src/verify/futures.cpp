@@ -53,7 +53,9 @@ void Futures::add_goals(const eval::Condition& condition) {
 }
 
 Question Futures::question(const eval::Condition& condition) const {
-  Question result{&condition};
+  // An Unevaluable asks the question again, after the analysis that threw it is gone.
+  Question result{.copy = std::make_shared<const eval::Condition>(condition)};
+  result.condition = result.copy.get();
   for (const Formula& goal : eval::goals(space_->machine, condition)) {
     const auto known = std::ranges::find_if(goals_, [&](const Formula& other) { return same_goal(other, goal); });
     result.goals.push_back(static_cast<std::uint32_t>(known - goals_.begin()));
