@@ -78,7 +78,6 @@ void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
 
 void Checker::define_view(const Syntax& syntax, std::uint32_t role) {
   const std::vector<std::string> keys = {"label", "highlight", "points_to", "waits_for", "at", "holds", "wants"};
-  program_.roles[role].has_view = true;
   for (const Syntax& line : syntax.kids) {
     const auto index = static_cast<std::size_t>(std::ranges::find(keys, line.text) - keys.begin());
     if (index == keys.size()) {
@@ -91,7 +90,10 @@ void Checker::define_view(const Syntax& syntax, std::uint32_t role) {
     const auto which = static_cast<ViewLine>(index);
     if (which == ViewLine::highlight) {
       value = convert(std::move(value), bool_);
-    } else if (which != ViewLine::label) {
+      program_.roles[role].highlight = line[1].text;
+    } else if (which == ViewLine::label) {
+      program_.roles[role].label = line[1].text;
+    } else {
       const Type* one = which < ViewLine::at ? node_ : types_.resource();
       const bool many = required(value.type)->kind == Type::Kind::set;
       value = convert(std::move(value), many ? types_.set(one) : types_.optional(one));

@@ -151,7 +151,9 @@ Syntax Parser::action(Form form) {
 Syntax Parser::view_line() {
   Syntax result = named(Form::field, "a line such as 'label: x'");
   expect(":");
+  const std::size_t first = next_;
   add(result, expression());
+  add(result, Syntax{Form::absent, text_since(first)});
   return result;
 }
 

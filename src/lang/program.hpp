@@ -53,7 +53,8 @@ struct Role {
   bool reads_others = false;  // their visible variables
   bool has_timeout = false;
   bool has_round = false;
-  bool has_view = false;
+  std::string label;  // these two lines of its view, as written
+  std::string highlight;
 };
 
 // Indexes Program::event_names: "run", "round", "restart", and every action, timeout, message kind and mark.

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <initializer_list>
 
+#include "report/markup.hpp"
 #include "report/terminal.hpp"
 
 namespace riffle::report {
@@ -20,13 +21,9 @@ std::string replaced(std::string text, std::initializer_list<std::pair<const cha
   return text;
 }
 
-// These take text that is printable, line by line.
-std::string xml(const std::string& text) {
-  return replaced(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
-}
+// It takes text that is printable, line by line.
 std::string command_message(const std::string& text) { return replaced(text, {{"%", "%25"}, {"\n", "%0A"}}); }
 
-std::string attribute(const std::string& text) { return xml(printable(text)); }
 std::string command_value(const std::string& text) {
   return replaced(command_message(printable(text)), {{":", "%3A"}, {",", "%2C"}});
 }
@@ -73,14 +70,14 @@ struct Tally {
 };
 
 std::string test_case(const std::string& suite, const Case& one, double seconds) {
-  std::string text = fmt::format(
-      R"(    <testcase classname="{}" name="{}" file="{}" line="{}" time="{:.3f}">)", suite, attribute(one.name),
-      one.where.source ? attribute(one.where.source->path.string()) : "", std::max(one.where.line, 1U), seconds);
+  std::string text = fmt::format(R"(    <testcase classname="{}" name="{}" file="{}" line="{}" time="{:.3f}">)", suite,
+                                 escaped(one.name), one.where.source ? escaped(one.where.source->path.string()) : "",
+                                 std::max(one.where.line, 1U), seconds);
   if (one.status == Status::as_expected) {
-    text += fmt::format("<system-out>{}</system-out>", xml(one.text));
+    text += fmt::format("<system-out>{}</system-out>", with_entities(one.text));
   } else {
     text += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", one.status == Status::differs ? "failure" : "error",
-                        attribute(one.message), xml(one.text));
+                        escaped(one.message), with_entities(one.text));
   }
   return text + "</testcase>\n";
 }
@@ -88,7 +85,7 @@ std::string test_case(const std::string& suite, const Case& one, double seconds)
 // Jenkins reads what follows the last dot of a class name as the class, and the rest as its package.
 std::string test_suite(std::filesystem::path spec, const std::string& name, const std::vector<Case>& cases,
                        double seconds, Tally& total) {
-  const std::string suite = attribute(fmt::format("{}.{}", spec.replace_extension().string(), name));
+  const std::string suite = escaped(fmt::format("{}.{}", spec.replace_extension().string(), name));
   const Tally own{cases.size(), static_cast<std::size_t>(std::ranges::count(cases, Status::differs, &Case::status)),
                   static_cast<std::size_t>(std::ranges::count(cases, Status::incomplete, &Case::status)), seconds};
   total = {total.tests + own.tests, total.failures + own.failures, total.errors + own.errors, total.seconds + seconds};

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+#include <set>
 #include <span>
+#include <sstream>
 
 namespace riffle::report {
 namespace {
@@ -86,6 +89,8 @@ class CausalPast {
   std::vector<bool> nodes_;
 };
 
+std::span<const Frame> loop_of(const Story& story) { return std::span(story.frames).subspan(*story.loop + 1); }
+
 std::string circle_sentence(const Story& story) {
   const Words names = node_names(story, story.circle);
   std::string text = "A circle of waiting: " + names[0];
@@ -95,27 +100,34 @@ std::string circle_sentence(const Story& story) {
   return text + ".";
 }
 
-// Which marks a node passes in the loop, and what its view says all the way round.
-std::string loop_sentence(const Story& story, NodeId node) {
-  Words lasting = situation(story, story.frames.back().nodes[node]);
-  Words marks;
-  bool acts = false;
-  for (const Frame& frame : std::span(story.frames).subspan(*story.loop + 1)) {
-    const Words now = situation(story, frame.nodes[node]);
-    std::erase_if(lasting, [&](const std::string& part) { return std::ranges::count(now, part) == 0; });
-    acts |= frame.node == node;
-    for (const std::string& mark : frame.marks) {
-      if (frame.node == node && std::ranges::count(marks, mark) == 0) {
-        marks.push_back(mark);
-      }
+// The marks that a node passes in the loop; for nobody, those of all nodes.
+std::set<std::string> marks_in_loop(const Story& story, NodeId node) {
+  std::set<std::string> marks;
+  for (const Frame& frame : loop_of(story)) {
+    if (node == eval::nobody || frame.node == node) {
+      marks.insert(frame.marks.begin(), frame.marks.end());
     }
   }
+  return marks;
+}
+
+// What a node does in the loop, what only others do, and what its view says all the way round.
+std::string loop_sentence(const Story& story, NodeId node) {
   Words parts;
-  if (!acts || !marks.empty()) {
-    parts.push_back(acts ? "does " + joined(marks) + " again and again" : "takes no step");
+  if (std::ranges::count(loop_of(story), node, &Frame::node) == 0) {
+    parts.emplace_back("takes no step");
+  }
+  const std::set<std::string> own = marks_in_loop(story, node);
+  for (const std::string& mark : marks_in_loop(story, eval::nobody)) {
+    parts.push_back(own.contains(mark) ? "does " + mark + " again and again" : "never does " + mark);
+  }
+  Words lasting = situation(story, story.frames.back().nodes[node]);
+  for (const Frame& frame : loop_of(story)) {
+    const Words now = situation(story, frame.nodes[node]);
+    std::erase_if(lasting, [&](const std::string& part) { return std::ranges::count(now, part) == 0; });
   }
   if (!lasting.empty()) {
-    parts.push_back("never gets past this: " + joined(lasting, "; "));
+    parts.push_back(joined(lasting) + " all the while");
   }
   return parts.empty() ? "" : fmt::format("In the loop, {} {}.", story.actors[node].name, joined(parts, ", and "));
 }
@@ -129,14 +141,37 @@ bool fails(const Story& story) { return story.confirmation.shows && !story.witne
 bool has_cycle(const Story& story) { return story.loop && *story.loop + 1 < story.frames.size(); }
 
 std::string headline(const Story& story) {
-  const std::string claim = story.claim + (story.binding.empty() ? "" : " for " + story.binding);
+  const std::string binding = story.binding.empty() ? "" : " for " + story.binding;
+  const std::string claim = story.claim + binding;
   if (story.confirmation.shows) {
-    return story.witness ? "A witness of " + claim : claim + " is violated";
+    return story.witness ? "A witness of " + claim : story.claim + " is violated" + binding;
   }
   if (story.stated == nullptr) {
     return "A run of the model";
   }
   return fmt::format("This run {} {}", story.witness ? "is no witness of" : "does not violate", claim);
+}
+
+std::string claim_comment(const Story& story) {
+  if (story.stated == nullptr) {
+    return {};
+  }
+  Words comment;
+  bool open = false;
+  std::istringstream text(story.stated->where.source->text);
+  std::string line;
+  for (std::uint32_t number = 1; number < story.stated->where.line && std::getline(text, line); ++number) {
+    boost::trim(line);
+    const bool comments = line.starts_with('#');
+    if (line.empty() || line.starts_with("model ") || (comments && !open)) {
+      comment.clear();
+    }
+    if (comments) {
+      comment.push_back(boost::trim_copy(line.substr(1)));
+    }
+    open = comments;
+  }
+  return joined(comment, " ");
 }
 
 Words explanation(const Story& story) {
@@ -157,7 +192,26 @@ Words explanation(const Story& story) {
   return sentences;
 }
 
+Words setting_of(const Story& story) {
+  Words parts{story.instance, system::describe_network(story.stage->world.environment())};
+  for (const lang::Setting& one : story.stage->settings) {
+    if (one.key == "set" || one.key == "timing" || one.key == "throttle") {
+      parts.push_back(one.key == "set" ? one.value : one.key + " " + one.value);
+    }
+  }
+  return parts;
+}
+
 std::string equation(const eval::Reading& reading) { return reading.expression + " = " + reading.value; }
+
+std::string highlight_key(const Story& story) {
+  Words conditions;
+  for (const lang::Role& role : story.stage->program->roles) {
+    conditions.push_back(role.highlight);
+  }
+  std::erase(conditions, "");
+  return conditions.empty() ? "" : "gold: " + joined(conditions, "; ");
+}
 
 std::string event_of(const Frame& frame) {
   return frame.text + (frame.choices.empty() ? "" : ", choosing " + joined(frame.choices)) +

@@ -30,19 +30,21 @@ Drawing summary(const Story& story, double width) {
   for (const std::string& sentence : explanation(story)) {
     write(sentence, "");
   }
-  const std::vector<eval::Reading>& readings = story.confirmation.readings;
-  for (std::size_t k = 0; k < std::min(readings.size(), most_readings + 1); ++k) {
-    write(k < most_readings ? equation(readings[k]) : "…", "code" + tone);
-  }
-  y += 6;
+  y += 8;
   const std::vector<NodeFrame>& nodes = story.frames.back().nodes;
   for (NodeId node = 0; node < nodes.size(); ++node) {
     if (const Words parts = situation(story, nodes[node]); !parts.empty()) {
-      write(story.actors[node].name + ": " + joined(parts, "; "), "tinted " + colour_of(node));
+      write(story.actors[node].name + " " + joined(parts, "; "), "tinted " + colour_of(node));
     }
   }
-  y += 6;
-  write(story.instance, "small faint", 11);
+  y += 8;
+  const std::vector<eval::Reading>& readings = story.confirmation.readings;
+  for (std::size_t k = 0; k < std::min(readings.size(), most_readings + 1); ++k) {
+    y -= 5;
+    write(k < most_readings ? equation(readings[k]) : "…", "small code" + tone, 11);
+  }
+  write(joined(setting_of(story), "; "), "small faint", 11);
+  write(highlight_key(story), "small faint", 11);
   return {{width, y}, body};
 }
 

@@ -13,14 +13,15 @@ Point unit(Point direction) { return direction == Point() ? Point(1, 0) : direct
 
 }  // namespace
 
-std::string escaped(std::string_view text) {
-  std::string result = printable(text);
+std::string with_entities(std::string text) {
   for (const auto& [plain, entity] :
        {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}) {
-    boost::replace_all(result, plain, entity);
+    boost::replace_all(text, plain, entity);
   }
-  return result;
+  return text;
 }
+
+std::string escaped(std::string_view text) { return with_entities(printable(text)); }
 
 std::size_t characters(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });

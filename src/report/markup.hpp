@@ -21,7 +21,8 @@ struct Markup {
   }
 };
 
-// Printable, and fit for an element's content or an attribute's value.
+// Fit for an element's content or an attribute's value. The first takes lines that are printable already.
+std::string with_entities(std::string text);
 std::string escaped(std::string_view text);
 
 template <class T>

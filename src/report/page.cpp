@@ -106,8 +106,8 @@ Markup claim_box(const Story& story) {
   }
   const std::string statement =
       story.confirmation.failure ? place_of(story.confirmation.failure->where) : story.statement;
-  return markup("<code class='statement'>{}</code><ul class='readings'>{}</ul>", statement,
-                each("<li>{}</li>", equations));
+  return markup("<p class='comment'>{}</p><code class='statement'>{}</code><ul class='readings'>{}</ul>",
+                claim_comment(story), statement, each("<li>{}</li>", equations));
 }
 
 // Holds each distinct piece of markup once. A step is lists of their numbers, so long runs stay small.
@@ -158,19 +158,15 @@ class Book {
     Drawing backdrop = scene.backdrop();
     backdrop.body += markup("<g data-slot='scene'></g>");
     const char* kind = scene.is_board() ? "Board" : "Network";
-    Words setting{story.instance, system::describe_network(story.stage->world.environment())};
-    for (const lang::Setting& one : story.stage->settings) {
-      if (one.key != "network") {
-        setting.push_back(one.key == "set" ? one.value : one.key + " " + one.value);
-      }
-    }
     return {fmt::format(
         fmt::runtime(assets::run_html), fmt::arg("tone", fails(story) ? "differs" : "as-expected"),
-        fmt::arg("headline", escaped(headline(story))), fmt::arg("setting", escaped(joined(setting, "; "))),
+        fmt::arg("headline", escaped(headline(story))), fmt::arg("setting", escaped(joined(setting_of(story), "; "))),
+        fmt::arg("gold", escaped(highlight_key(story))),
         fmt::arg("explanation", each("<p>{}</p>", explanation(story)).text), fmt::arg("claim", claim_box(story).text),
         fmt::arg("last", story.frames.size() - 1), fmt::arg("heads", svg(diagram.heads, "heads", "The nodes").text),
         fmt::arg("rows", svg(diagram.rows, "rows", "Space-time diagram").text), fmt::arg("kind", kind),
-        fmt::arg("scene", svg(backdrop, "scene", kind).text))};
+        fmt::arg("shape", backdrop.size.real() > 1.5 * backdrop.size.imag() ? "wide" : "tall"),
+        fmt::arg("width", diagram.rows.size.real()), fmt::arg("scene", svg(backdrop, "scene", kind).text))};
   }
 
   Json numbers(const std::vector<Markup>& pieces) {

@@ -45,8 +45,10 @@ function show(wanted) {
   mark("lit", at(lit));
   mark("waits-here", at(waits));
   reveal(cursor, 160);
-  reveal(at(lit).at(-1), 30);
-  reveal(at(lit)[0], 30);
+  // Of the lines run, those in the first one's file should be in sight, and above all the first.
+  const first = at(lit)[0];
+  reveal(at(lit).findLast((line) => line.parentNode === first.parentNode), 20);
+  reveal(first, 20);
   reveal(view.querySelector(".changed"), 30);
 }
 

@@ -42,7 +42,7 @@ Drawing plot_bound(const lang::Claim& claim, const std::map<verify::Row, verify:
     body += markup("<g class='column {}'>{}{}{}{}{}</g>\n", kept ? "kept" : "broken",
                    box({x - 15, y(value)}, {30, base - y(value)}, "solid"),
                    line({x - 23, y(row.limit)}, {x + 23, y(row.limit)}, "limit"),
-                   label({x, std::min(y(value), y(row.limit)) - 6}, "worst strong tinted middle",
+                   label({x, y(value) - 5}, "worst strong tinted middle halo",
                          value == verify::unbounded ? "∞" : std::to_string(value)),
                    label({x, base + 16}, "small middle", std::to_string(row.key)),
                    label({x, base + 31}, "bound small middle", std::to_string(row.limit)));

@@ -112,13 +112,16 @@ std::vector<Point> Scene::positions(const Frame& frame) const {
   return result;
 }
 
-Markup Scene::locks(NodeId agent, const eval::View& view) const {
+Markup Scene::locks(const Frame& frame, NodeId agent) const {
+  const eval::View& view = frame.nodes[agent].view;
   Markup body;
   for (const eval::ResourceId resource : view.at) {
     body += box(cells_[resource] - half_cell, half_cell * 2.0, "occupied");
   }
   for (const eval::ResourceId resource : view.holds) {
-    const Point lock = cells_[resource] + Point(29, -33 + 15.0 * (agent % 4));
+    const auto holds_too = [&](const NodeFrame& other) { return std::ranges::count(other.view.holds, resource) > 0; };
+    const double rank = std::count_if(frame.nodes.begin(), frame.nodes.begin() + agent, holds_too);
+    const Point lock = cells_[resource] + Point(27 - 14 * rank, -32);
     body += box(cells_[resource] - half_cell, half_cell * 2.0, "held");
     body += markup("<path class='solid lock' d='M{} {}h2v-3a4 4 0 0 1 8 0v3h2v9h-12zm4 0h4v-3a2 2 0 0 0-4 0z'/>",
                    lock.real(), lock.imag());
@@ -163,8 +166,10 @@ Markup Scene::token(std::size_t at, NodeId node, Point where) const {
   body += shown.crashed ? cross(where + Point(radius, -radius) * 0.8) : Markup{};
   body += fits ? label(where + Point(0, 5), shown.crashed ? "strong middle" : "name", name)
                : label(where - Point(0, radius + 8), "strong tinted middle halo", shortened(name, 20));
-  Point below = where + Point(0, radius + 18);
-  if (const std::string text = shown.view.label.value_or(""); !text.empty()) {
+  Point below = where + Point(0, radius + 20);
+  if (shown.view.label) {
+    const std::string& expression = story_.stage->machine.role(node).label;
+    const std::string text = (board_ || characters(expression) > 10 ? "" : expression + " = ") + *shown.view.label;
     body += label(below, board_ ? "small middle halo" : "middle halo", shortened(text, board_ ? 15 : 22));
     below += Point(0, 15);
   }
@@ -208,7 +213,7 @@ std::vector<Markup> Scene::pieces(std::size_t at) const {
   const std::vector<Point> where = positions(frame);
   std::vector<Markup> result = board_ ? std::vector<Markup>{} : traffic(frame);
   for (NodeId node = 0; board_ && node < where.size(); ++node) {
-    result.push_back(locks(node, frame.nodes[node].view));
+    result.push_back(locks(frame, node));
   }
   for (NodeId node = 0; node < where.size(); ++node) {
     result.push_back(arrows(at, node, where));

@@ -22,7 +22,7 @@ class Scene {
   [[nodiscard]] Point middle(const std::vector<eval::ResourceId>& resources) const;
   [[nodiscard]] std::vector<Point> positions(const Frame& frame) const;
   [[nodiscard]] Markup route(NodeId agent) const;
-  [[nodiscard]] Markup locks(NodeId agent, const eval::View& view) const;
+  [[nodiscard]] Markup locks(const Frame& frame, NodeId agent) const;
   [[nodiscard]] Markup arrows(std::size_t at, NodeId node, const std::vector<Point>& where) const;
   [[nodiscard]] Markup token(std::size_t at, NodeId node, Point where) const;
   [[nodiscard]] std::vector<Markup> traffic(const Frame& frame) const;

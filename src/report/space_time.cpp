@@ -10,20 +10,25 @@ namespace {
 using system::EventKind;
 
 constexpr double row_height = 34;
+constexpr double tick_height = 20;
 constexpr double note_height = 22;  // of a row below the last step
-constexpr double gutter = 58;       // for the steps' numbers and the arrow of a loop
-constexpr std::size_t longest_account = 56;
+constexpr double gutter = 50;       // for the steps' numbers and the arrow of a loop
+constexpr double flank = 64;        // beside the outer lines, for the names of messages
+constexpr std::size_t longest_account = 52;
+
+bool is_clock(const Frame& frame) { return frame.event && frame.node == eval::nobody && !frame.message; }
 
 class Diagram {
  public:
   explicit Diagram(const Story& story)
       : story_(story),
         causal_(causal_frames(story)),
-        spacing_(std::clamp(400.0 / story.actors.size(), 52.0, 130.0)),
-        margin_(gutter + spacing_ * story.actors.size() + 12) {
+        spacing_(std::clamp(380.0 / story.actors.size(), 48.0, 130.0)),
+        margin_(gutter + 2 * flank + spacing_ * (story.actors.size() - 1) + 16) {
     std::size_t longest = 32;
     std::vector<bool> arrived(story.messages.size());
     for (const Frame& frame : story.frames) {
+      tops_.push_back(tops_.back() + (is_clock(frame) ? tick_height : row_height));
       longest = std::max({longest, characters(event_of(frame)), characters(effects_of(story, frame))});
       if (frame.message && frame.event->kind == EventKind::receive) {
         arrived[*frame.message] = true;  // a persistent channel keeps it all the same
@@ -78,10 +83,10 @@ class Diagram {
 
  private:
   [[nodiscard]] std::size_t last() const { return story_.frames.size() - 1; }
-  [[nodiscard]] double x(NodeId node) const { return gutter + spacing_ * (node + 0.5); }
-  [[nodiscard]] static double y(std::size_t at) { return row_height * (at + 0.5); }
+  [[nodiscard]] double x(NodeId node) const { return gutter + flank + spacing_ * node; }
+  [[nodiscard]] double y(std::size_t at) const { return (tops_[at] + tops_[at + 1]) / 2; }
   [[nodiscard]] double note_y(std::size_t k) const {
-    return y(last()) + row_height + note_height * (k + (story_.loop ? 1 : 0));
+    return tops_.back() + note_height * (k + (story_.loop ? 1.8 : 0.8));
   }
   [[nodiscard]] std::string waiting_note(MessageId id) const { return "in flight: " + journey(story_, id); }
 
@@ -102,16 +107,15 @@ class Diagram {
     if (!story_.loop) {
       return {};
     }
-    const Point note(margin_, y(last()) + row_height + 2);
+    const Point note(margin_, tops_.back() + 18);
     if (!has_cycle(story_)) {
       return label(note, "looping strong", "the run stays here for ever");
     }
     const std::size_t first = *story_.loop + 1;
-    return markup(
-        "<g class='loop looping'>{}<path class='shaft' d='M22 {}H9V{}h7'/>{}{}</g>\n",
-        box({2, row_height * first}, {width_ - 4, row_height * (last() + 1 - first) + note_height + 6}, "band"),
-        y(last()) + row_height / 2, y(first), arrowhead({24, y(first)}, 1, 9),
-        label(note, "looping strong", fmt::format("back to step {}, for ever", first)));
+    return markup("<g class='loop looping'>{}<path class='shaft' d='M22 {}H9V{}h7'/>{}{}</g>\n",
+                  box({2, tops_[first]}, {width_ - 4, tops_.back() - tops_[first] + note_height + 6}, "band"),
+                  tops_.back(), y(first), arrowhead({24, y(first)}, 1, 9),
+                  label(note, "looping strong", fmt::format("back to step {}, for ever", first)));
   }
 
   // The line is broken while the node is down, and glows while its view highlights it.
@@ -134,7 +138,7 @@ class Diagram {
     return markup("<g class='{}'>{}</g>\n", colour_of(node), body);
   }
 
-  // A row has one message at most, so a name at the arrow's end meets no other.
+  // A row has one message at most, so a name beyond the arrow's end meets no other.
   [[nodiscard]] Markup message(const Frame& frame, double level) const {
     const Message& message = story_.messages[*frame.message];
     if (frame.event->kind == EventKind::duplication) {
@@ -145,8 +149,8 @@ class Diagram {
     const Point end = frame.event->kind == EventKind::loss ? short_of(message, level) : Point(x(message.to), level);
     Markup body = arrow(origin(*frame.message), end, {.bend = message.from == message.to ? 16.0 : 0, .clearance = 6});
     body += arrives ? Markup{} : cross(end);
-    body += label(end + Point(rightward ? -10 : 10, 14), rightward ? "small tinted halo end" : "small tinted halo",
-                  shortened(message.text, static_cast<std::size_t>(spacing_ / 6)));
+    body += label(end + Point(rightward ? 9 : -9, 4), rightward ? "small tinted halo" : "small tinted halo end",
+                  shortened(message.text, 12));
     return markup("<g class='message {}{}'>{}</g>", colour_of(message.from), arrives ? "" : " lost", body);
   }
 
@@ -171,20 +175,43 @@ class Diagram {
     return body;
   }
 
+  [[nodiscard]] Markup clock(const Frame& frame, double level) const {
+    const bool ticks = frame.event->kind == EventKind::tick;
+    const bool late = ticks && fails(story_) && story_.stated != nullptr &&
+                      story_.stated->kind == lang::ClaimKind::time_bound &&
+                      story_.stated->relation != lang::Relation::at_least && frame.clock > story_.limit;
+    const std::string text = ticks ? fmt::format("time {}", frame.clock) : frame.text;
+    Markup body = line({gutter, level}, {margin_ - 8, level}, late ? "tick late" : "tick");
+    return body += label({margin_, level + 4}, late ? "clock small strong bad" : "clock small strong faint",
+                         late ? fmt::format("{}, past the bound of {}", text, story_.limit) : text);
+  }
+
+  // The step's marks, and where it takes an agent.
+  [[nodiscard]] Markup milestone(std::size_t at) const {
+    const Frame& frame = story_.frames[at];
+    Words words = frame.marks;
+    const std::vector<eval::ResourceId>& place = frame.nodes[frame.node].view.at;
+    if (place.size() == 1 && place != story_.frames[at - 1].nodes[frame.node].view.at) {
+      words.push_back("→ " + story_.resources[place[0]]);
+    }
+    return label({x(frame.node) + 9, y(at) - (frame.message ? 8 : 2)},
+                 "small strong tinted halo " + colour_of(frame.node),
+                 shortened(joined(words, " "), frame.node + 1 == story_.actors.size() ? 12 : 18));
+  }
+
   [[nodiscard]] Markup row(std::size_t at) const {
     const Frame& frame = story_.frames[at];
-    Markup body = box({2, row_height * at}, {width_ - 4, row_height}, "cursor");
+    Markup body = box({2, tops_[at]}, {width_ - 4, tops_[at + 1] - tops_[at]}, "cursor");
     body += label({gutter - 8, y(at) + 4}, "small faint end", std::to_string(at));
     if (frame.message) {
       body += message(frame, y(at));
     }
     body += dots(at);
+    body += frame.node == eval::nobody ? Markup{} : milestone(at);
     const std::string event = event_of(frame);
     const std::string effects = effects_of(story_, frame);
-    if (frame.event && frame.node == eval::nobody && !frame.message) {
-      body += line({gutter, y(at)}, {margin_ - 8, y(at)}, "tick");
-      body += label({margin_, y(at) + 4}, "clock strong",
-                    frame.event->kind == EventKind::tick ? fmt::format("time {}", frame.clock) : event);
+    if (is_clock(frame)) {
+      body += clock(frame, y(at));
     } else {
       body += label({margin_, y(at) + (effects.empty() ? 4 : -2)},
                     frame.failure || (frame.event && frame.event->is_fault()) ? "bad" : "",
@@ -200,6 +227,7 @@ class Diagram {
   double spacing_;  // between two nodes' lines
   double margin_;   // where the words begin
   double width_ = 0;
+  std::vector<double> tops_{0};  // of each step's row, and of what follows the last
   std::vector<MessageId> waiting_;
 };
 

@@ -244,6 +244,7 @@ Story tell(const verify::Trace& trace, const verify::Confirmation& confirmation)
     story.statement = story.stated->text;
     if (const auto cases = eval::cases(machine, trace.claim); trace.case_index < cases.size()) {
       story.binding = cases[trace.case_index].binding;
+      story.limit = cases[trace.case_index].limit;
     }
   }
   for (NodeId node = 0; node < world.size(); ++node) {

@@ -64,9 +64,10 @@ struct Story {
   std::shared_ptr<const verify::Stage> stage;
   const lang::Claim* stated = nullptr;  // null for the built-in claim
   std::string claim;
-  std::string statement;  // the claim as written
-  std::string binding;    // of the claim's `for`
-  std::string instance;   // one line
+  std::string statement;   // the claim as written
+  std::string binding;     // of the claim's `for`
+  std::string instance;    // one line
+  std::int64_t limit = 0;  // of a bound
   bool witness = false;
   bool shortest = true;
   bool timed = false;  // there is a clock to show
