@@ -159,63 +159,79 @@ std::span<std::uint32_t> Store::screen(const Word* steps, std::size_t count, Wri
   return result;
 }
 
-// A known state lies behind two cache misses. So the batch goes through in passes, each of which prefetches for the
-// next and has no branch to mispredict; only steps still in doubt get the full, branching probe.
-void Store::insert(Steps& steps, std::size_t count, std::uint32_t stride, Writer& writer, auto width) {
+// A known state lies behind two cache misses, so the steps go through in passes, each of which prefetches for the next
+// and has no branch to mispredict. Returns those whose states are not at the first place where they might be.
+std::span<std::uint32_t> Store::recognise(const Word* steps, std::span<std::uint32_t> unsettled, Writer& writer,
+                                          auto width) const {
   const Table table(*this);
-  const Word* states = steps.state(0, width);
-  const auto state_of = [states, width](std::size_t step) { return states + (step * (width + 2)); };
   const Word* hashes = writer.hashes.data();
   StateId* targets = writer.targets.data();
-
-  std::span<std::uint32_t> unsettled = screen(states, count, writer, width);
-  if (writer.end != 0) {
-    const StateId harmless = writer.end - chunk_size;  // a state to compare with where no tag matches
-    for (const std::uint32_t step : unsettled) {
-      std::uint32_t* bucket = table.bucket(hashes[step]);
-      const auto [tagged, empty] = table.scan(bucket, hashes[step]);
-      const StateId first = table.number(bucket[std::countr_zero(tagged | (1U << (bucket_size - 1)))]);
-      const StateId keep = -static_cast<StateId>(tagged != 0);
-      targets[step] = (first & keep) | (harmless & ~keep);
-      __builtin_prefetch(locate(targets[step]).data);
-      __builtin_prefetch(bucket + (static_cast<std::size_t>((tagged | empty) == 0) * bucket_size));
-    }
-    const StateId unwritten = writer.next;
-    std::uint32_t* doubtful = unsettled.data();
-    for (const std::uint32_t step : unsettled) {
-      *doubtful = step;
-      doubtful += static_cast<std::size_t>(!holds(targets[step], state_of(step), width)) |
-                  static_cast<std::size_t>(targets[step] == unwritten);
-    }
-    unsettled = {unsettled.data(), doubtful};
-  }
-
+  std::uint32_t* likely = writer.likely.data();
+  std::uint32_t* doubtful = unsettled.data();
   for (const std::uint32_t step : unsettled) {
-    const Word* state = state_of(step);
-    for (std::uint32_t* bucket = table.bucket(hashes[step]);;) {
-      auto [tagged, empty] = table.scan(bucket, hashes[step]);
+    std::uint32_t* bucket = table.bucket(hashes[step]);
+    const auto [tagged, empty] = table.scan(bucket, hashes[step]);
+    targets[step] = table.number(bucket[std::countr_zero(tagged | (1U << (bucket_size - 1)))]);
+    *likely = *doubtful = step;
+    likely += static_cast<std::size_t>(tagged != 0);
+    doubtful += static_cast<std::size_t>(tagged == 0);
+    __builtin_prefetch(bucket + (static_cast<std::size_t>(empty == 0) * bucket_size));
+  }
+  const std::span candidates(writer.likely.data(), likely);
+  for (const std::uint32_t step : candidates) {
+    __builtin_prefetch(locate(targets[step]).data);
+  }
+  for (const std::uint32_t step : candidates) {
+    *doubtful = step;
+    doubtful += static_cast<std::size_t>(!holds(targets[step], steps + (step * (width + 2)), width));
+  }
+  return {unsettled.data(), doubtful};
+}
+
+void Store::add(const Word* steps, std::span<const std::uint32_t> doubtful, std::uint32_t stride, Writer& writer,
+                auto width) {
+  const Table table(*this);
+  const Word* hashes = writer.hashes.data();
+  StateId* targets = writer.targets.data();
+  std::uint32_t* novel = writer.likely.data();
+  StateId next = writer.next;
+  StateId end = next != writer.end && chunks_[next >> chunk_bits].stride >= stride ? writer.end : next;
+  std::byte* place = next == end ? nullptr : locate(next).data;
+  std::size_t length = next == end ? 0 : chunks_[next >> chunk_bits].stride;
+  for (const std::uint32_t step : doubtful) {
+    const Word* state = steps + (step * (width + 2));
+    const Word hash = hashes[step];
+    for (std::uint32_t* bucket = table.bucket(hash);;) {
+      auto [tagged, empty] = table.scan(bucket, hash);
       while (tagged != 0 && !holds(targets[step] = table.number(bucket[std::countr_zero(tagged)]), state, width)) {
         tagged &= tagged - 1;
       }
-      if (tagged != 0) {
+      if (tagged != 0) [[unlikely]] {
         break;
       }
-      if (empty == 0) {
+      if (empty == 0) [[unlikely]] {
         bucket = table.after(bucket);
         continue;
       }
-      if (writer.next == writer.end || chunks_[writer.next >> chunk_bits].stride < stride) {
-        open_chunk(writer, stride);
+      if (next == end) [[unlikely]] {
+        writer.next = next;
+        const Chunk& chunk = open_chunk(writer, stride);
+        next = writer.next;
+        end = writer.end;
+        place = chunk.data;
+        length = chunk.stride;
       }
-      const Chunk& chunk = chunks_[writer.next >> chunk_bits];
-      std::memcpy(chunk.data + (std::size_t{writer.next % chunk_size} * chunk.stride), state, width * sizeof(Word));
-      if (table.claim(bucket, empty, hashes[step], writer.next)) {
-        targets[step] = writer.next++;
-        writer.novel.push_back(step);
+      std::memcpy(place, state, width * sizeof(Word));
+      if (table.claim(bucket, empty, hash, next)) {
+        targets[step] = next++;
+        place += length;
+        *novel++ = step;
         break;
       }
     }
   }
+  writer.next = next;
+  writer.novel = {writer.likely.data(), novel};
 }
 
 bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer, bool needs_targets) {
@@ -223,17 +239,19 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
     promised_.fetch_sub(count, std::memory_order_relaxed);
     return false;
   }
-  writer.novel.clear();
+  
   if (writer.targets.size() <= count) {
     writer.targets.resize((2 * count) + 1);
     writer.hashes.resize((2 * count) + 1);
+writer.likely.resize((2 * count) + 1);
     writer.unsettled.resize((2 * count) + 1);
   }
   if (!needs_targets && writer.recent.size() == 0 && size() > worth_screening) {
     writer.recent = {std::bit_floor(recent_words / words_) * words_, *limits_};
   }
   const auto stride = static_cast<std::uint32_t>(layout.bytes());
-  with_width(words_, [&](auto width) { insert(steps, count, stride, writer, width); });
+  with_width(words_, [&](auto width) { const Word* first = steps.state(0, width);
+ add(first, recognise(first, screen(first, count, writer, width), writer, width), stride, writer, width); });
   promised_.fetch_sub(count - writer.novel.size(), std::memory_order_relaxed);
   return true;
 }
@@ -245,7 +263,7 @@ void Store::note_filled(const Writer& writer) {
   }
 }
 
-void Store::open_chunk(Writer& writer, std::uint32_t stride) {
+const Store::Chunk& Store::open_chunk(Writer& writer, std::uint32_t stride) {
   note_filled(writer);
   const std::size_t state_bytes = words_ * sizeof(Word);
   stride = opened_.load(std::memory_order_relaxed) < roomy_chunks ? static_cast<std::uint32_t>(state_bytes) : stride;
@@ -254,6 +272,7 @@ void Store::open_chunk(Writer& writer, std::uint32_t stride) {
   chunks_[chunk] = {data, stride};
   writer.next = chunk * chunk_size;
   writer.end = writer.next + chunk_size;
+ return chunks_[chunk];
 }
 
 std::size_t Store::unused_at_end() const {

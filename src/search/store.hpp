@@ -30,9 +30,10 @@ class Store {
     StateId next = 0;
     StateId end = 0;
     std::vector<StateId> targets;      // for each step
-    std::vector<std::uint32_t> novel;  // the steps whose targets are new
+    std::span<const std::uint32_t> novel;  // the steps whose targets are new
     std::vector<Word> hashes;
     std::vector<std::uint32_t> unsettled;
+ std::vector<std::uint32_t> likely;
     Array<Word> recent;
   };
 
@@ -74,8 +75,8 @@ class Store {
 
   // A stored state is read in whole words, which run into its neighbour; the mask hides those bytes.
   struct Place {
-    const std::byte* data;
-    const std::byte* mask;
+    std::byte* data;
+ const std::byte* mask;
     [[nodiscard]] __attribute__((no_sanitize("thread"))) Word operator[](std::size_t i) const {
       using Unaligned __attribute__((aligned(1), may_alias)) = Word;
       return reinterpret_cast<const Unaligned*>(data)[i] & reinterpret_cast<const Unaligned*>(mask)[i];
@@ -89,9 +90,10 @@ class Store {
 
   class Table;
   [[nodiscard]] bool holds(StateId state, const Word* words, auto width) const;
-  void insert(Steps& steps, std::size_t count, std::uint32_t stride, Writer& writer, auto width);
-  std::span<std::uint32_t> screen(const Word* steps, std::size_t count, Writer& writer, auto width) const;
-  void open_chunk(Writer& writer, std::uint32_t stride);
+  [[gnu::noinline]] std::span<std::uint32_t> recognise(const Word* steps, std::span<std::uint32_t> unsettled, Writer& writer, auto width) const;
+ [[gnu::noinline]] void add(const Word* steps, std::span<const std::uint32_t> doubtful, std::uint32_t stride, Writer& writer, auto width);
+  [[gnu::noinline]] std::span<std::uint32_t> screen(const Word* steps, std::size_t count, Writer& writer, auto width) const;
+  const Chunk& open_chunk(Writer& writer, std::uint32_t stride);
   void note_filled(const Writer& writer);
   [[nodiscard]] std::size_t unused_at_end() const;
 

@@ -60,12 +60,12 @@ class Successors {
   };
 
   Match* room_for_matches(std::size_t more);
-  void match_root(std::size_t root, const Word* states, auto width);
+  [[gnu::noinline]] void match_root(std::size_t root, const Word* states, auto width);
   bool prepare_shortcut(std::size_t root);
-  void match_directly(std::size_t root, const Word* states, auto width);
+  [[gnu::noinline]] void match_directly(std::size_t root, const Word* states, auto width);
   [[gnu::noinline]] std::uint32_t fill_shortcut(const system::Root& root, const Word* state);
-  void match_pending(auto width);
-  void emit(const Word* inputs, auto from_steps, auto width);
+  [[gnu::noinline]] void match_pending(auto width);
+  [[gnu::noinline]] void emit(const Word* inputs, auto from_steps, auto width);
   void note_moves(std::size_t from, auto width);
 
   system::Rules* rules_;
