@@ -21,6 +21,9 @@ constexpr std::size_t batch_size = 128;
 // Waking the team costs about as much as exploring this many states.
 constexpr std::size_t worth_sharing = 2048;
 
+// Below this a search is quick anyway, and keeping its states saves a second one for a trace.
+constexpr std::size_t worth_forgetting = 100'000;
+
 // The edges of consecutive states.
 struct Recorded {
   std::span<const StateId> sources;
@@ -85,28 +88,34 @@ struct Explorer::Workers {
 class Explorer::Run {
  public:
   Run(Workers& workers, Search search)
-      : store(workers.limits, workers.team.size()),
+      : store(std::make_unique<Store>(workers.limits, workers.team.size())),
         shares(workers.team.size()),
         workers_(workers),
         search_(std::move(search)) {
     graph.storage = std::make_unique<Arena>(workers.limits);
-    store.rebuild(search_.initial.size() + 1, workers_.words, workers_.team);
+    store->rebuild(search_.initial.size() + 1, workers_.words, workers_.team);
   }
 
-  bool explore() {
+  End explore() {
     while (!add_initial()) {
       make_room();
     }
-    for (std::size_t depth = 0; close_level(); ++depth) {
-      if (!search_.go_on(depth)) {
-        return false;
+    for (std::size_t previous = 1; close_level(); previous = std::exchange(level_size_, 0)) {
+      if (!search_.go_on(depth++)) {
+        return End::told_to_stop;
       }
-      expand(graph.levels[depth]);
+      if (sources || (search_.may_forget && store->size() > worth_forgetting && workers_.rules.graded())) {
+        forget(previous);
+      }
+      expand(level_);
+      if (sources && !workers_.rules.graded()) {
+        return End::forgot_too_soon;
+      }
     }
     if (search_.records) {
       link_edges();
     }
-    return true;
+    return End::finished;
   }
 
   void expand(std::span<const Range> ranges) {
@@ -144,13 +153,29 @@ class Explorer::Run {
     }
   }
 
-  Store store;
+  std::unique_ptr<Store> store;
+  std::unique_ptr<Store> sources;  // the level being explored, once earlier ones are forgotten
+  std::uint64_t forgotten = 0;
+  std::size_t depth = 0;
   std::vector<Share> shares;
   std::vector<StateId> initial;
   Graph graph;
   const std::function<void(StateId, std::span<const Edge>)>* visit = nullptr;  // set while revisiting
 
  private:
+  // Gives the next level a store of its own, with room for the growth that the last one had.
+  void forget(std::size_t previous_size) {
+    if (!sources) {
+      sources = std::make_unique<Store>(workers_.limits, workers_.team.size());
+      search_.records = false;
+      graph = {};
+    }
+    forgotten += store->size();
+    store.swap(sources);
+    const std::size_t expected = std::min(4 * level_size_, level_size_ * level_size_ / previous_size);
+    store->clear(expected + (expected / 2) + (shares.size() * batch_size * 16), workers_.words, workers_.team);
+  }
+
   bool take(std::span<const Range> ranges, std::atomic<std::size_t>& next, Share& share) const {
     share.queue.clear();
     share.done = 0;
@@ -178,7 +203,10 @@ class Explorer::Run {
     if (too_wide) {
       workers_.resize(workers_.words + 1 + (workers_.words / 8));
     }
-    store.rebuild(wanted, workers_.words, workers_.team);
+    store->rebuild(wanted, workers_.words, workers_.team);
+    if (sources) {
+      sources->widen(workers_.words);
+    }
   }
 
   bool add_initial() {
@@ -209,13 +237,16 @@ class Explorer::Run {
     }
     initial.assign(search_.initial.size(), no_state);
     for (std::size_t step = 0; step < steps.size(); ++step) {
-      initial[steps.source(step, width)] = store.writer(0).targets[step];
+      initial[steps.source(step, width)] = store->writer(0).targets[step];
     }
     return true;
   }
 
   bool close_level() {
     level_.clear();
+    if (sources) {
+      stopped_.clear();
+    }
     for (Share& share : shares) {
       level_.insert(level_.end(), share.found.begin(), share.found.end());
       share.found.clear();
@@ -229,9 +260,10 @@ class Explorer::Run {
     // Neighbours in the store have many successors in common, so they are best explored at about the same time.
     std::ranges::sort(level_, {}, &Range::first);
     for (const Range& range : level_) {
-      store.close(range);
+      store->close(range);
+      level_size_ += range.last - range.first;
     }
-    if (!level_.empty()) {
+    if (!level_.empty() && !sources) {
       graph.levels.add(level_);
     }
     return !level_.empty();
@@ -245,8 +277,9 @@ class Explorer::Run {
     const std::size_t width = workers_.words;
     worker.states.resize(batch.size() * width);
     with_width(width, [&](auto fixed) {
+      const Store& from = sources ? *sources : *store;
       for (Word* into = worker.states.data(); const StateId state : batch) {
-        store.load(state, std::exchange(into, into + fixed), fixed);
+        from.load(state, std::exchange(into, into + fixed), fixed);
       }
     });
     try {
@@ -352,11 +385,11 @@ class Explorer::Run {
 
   bool insert(unsigned member, std::size_t width) {
     Share& share = shares[member];
-    Store::Writer& writer = store.writer(member);
+    Store::Writer& writer = store->writer(member);
     Steps& steps = workers_.each[member].successors.steps();
     const Layout& layout = workers_.each[member].successors.layout();
     const bool true_targets = visit != nullptr || search_.records || initial.empty();
-    if (!store.insert(steps, steps.size(), layout, writer, true_targets)) {
+    if (!store->insert(steps, steps.size(), layout, writer, true_targets)) {
       share.wanted = steps.size() * shares.size();
       return false;
     }
@@ -386,7 +419,7 @@ class Explorer::Run {
     Share& share = shares[member];
     Steps& steps = worker.successors.steps();
     const std::size_t count = steps.size();
-    const StateId* targets = store.writer(member).targets.data();
+    const StateId* targets = store->writer(member).targets.data();
     worker.edges.resize(count + worker.cut.size());
     with_width(workers_.words, [&](auto width) {
       const auto word = [&](std::size_t i) { return i < count ? steps.state(i, width)[width] : worker.cut[i - count]; };
@@ -403,13 +436,13 @@ class Explorer::Run {
       return;
     }
     share.layered =
-        share.layered && std::none_of(targets, targets + count, [&](StateId at) { return store.is_closed(at); });
+        share.layered && std::none_of(targets, targets + count, [&](StateId at) { return store->is_closed(at); });
     share.recorded.push_back({{keep(batch), batch.size()}, keep<std::uint32_t>(worker.ends), keep<Edge>(worker.edges)});
   }
 
   void link_edges() {
     static constexpr Edge unexplored{no_state, label_cut};
-    graph.edges = {store.number_bound(), workers_.limits};
+    graph.edges = {store->number_bound(), workers_.limits};
     const auto link = [&](unsigned member) {
       for (const Recorded& batch : shares[member].recorded) {
         for (std::uint32_t source = 0, first = 0; source < batch.sources.size(); first = batch.ends[source++]) {
@@ -436,6 +469,7 @@ class Explorer::Run {
   Search search_;
   std::atomic<bool> pause_ = false;
   std::vector<Range> level_;
+  std::size_t level_size_ = 0;
   std::vector<bool> stopped_;
 };
 
@@ -444,17 +478,19 @@ Explorer::Explorer(system::Rules& rules, Team& team, const Limits& limits)
 
 Explorer::~Explorer() = default;
 
-bool Explorer::run(Search search) {
+Explorer::End Explorer::run(Search search) {
   run_.reset();
   run_ = std::make_unique<Run>(*workers_, std::move(search));
-  const bool finished = run_->explore();
+  const End end = run_->explore();
   for (Worker& worker : workers_->each) {
     worker.successors.layout().catch_up();
   }
-  return finished;
+  return end;
 }
 
-std::uint64_t Explorer::states() const { return run_ ? run_->store.size() : 0; }
+std::uint64_t Explorer::states() const { return run_ ? run_->forgotten + run_->store->size() : 0; }
+std::size_t Explorer::depth() const { return run_->depth; }
+bool Explorer::forgot() const { return run_ && run_->sources; }
 
 std::uint64_t Explorer::transitions() const {
   const auto add = [](std::uint64_t sum, const Share& share) { return sum + share.transitions; };
@@ -464,12 +500,12 @@ std::uint64_t Explorer::transitions() const {
 bool Explorer::any_cut() const { return std::ranges::any_of(run_->shares, &Share::any_cut); }
 const std::vector<StateId>& Explorer::initial() const { return run_->initial; }
 const Graph& Explorer::graph() const { return run_->graph; }
-std::size_t Explorer::number_bound() const { return run_->store.number_bound(); }
+std::size_t Explorer::number_bound() const { return run_->store->number_bound(); }
 
 Packed Explorer::state(StateId number, unsigned member) {
   Worker& worker = workers_->each[member];
   worker.scratch.resize(workers_->words);
-  run_->store.load(number, worker.scratch.data(), workers_->words);
+  run_->store->load(number, worker.scratch.data(), workers_->words);
   return {&worker.successors.layout(), worker.scratch.data()};
 }
 

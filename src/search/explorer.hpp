@@ -46,6 +46,10 @@ struct Search {
   bool reduces = false;
   bool records = false;  // the graph
 
+  // In a graded system a state can recur only within its level. So once the search is large, it may keep just two
+  // levels, which stay in the cache. There is then no graph and no state to ask for.
+  bool may_forget = false;
+
   // Asked before each level is explored, when all of its states are known.
   std::function<bool(std::size_t depth)> go_on = [](std::size_t) { return true; };
   std::function<void(std::uint64_t states)> on_progress = [](std::uint64_t) {};  // from any thread; states explored
@@ -59,12 +63,20 @@ class Explorer {
   Explorer& operator=(const Explorer&) = delete;
   ~Explorer();
 
-  // Returns whether every state was explored. Throws Stopped. What follows describes the last search, whose observers
+  enum class End : std::uint8_t {
+    finished,
+    told_to_stop,
+    forgot_too_soon,  // the system proved not to be graded, and the search counts for nothing
+  };
+
+  // Throws Stopped. What follows describes the last search, whose observers
   // must outlive those questions.
-  bool run(Search search);
+  End run(Search search);
 
   [[nodiscard]] std::uint64_t states() const;
   [[nodiscard]] std::uint64_t transitions() const;
+  [[nodiscard]] std::size_t depth() const;  // the number of levels
+  [[nodiscard]] bool forgot() const;
   [[nodiscard]] bool any_cut() const;
   [[nodiscard]] const std::vector<StateId>& initial() const;  // no_state for one that was not admitted
   [[nodiscard]] const Graph& graph() const;                   // has edges if the search recorded them, and finished

@@ -48,15 +48,22 @@ Block allocate(std::size_t bytes, const Limits& limits) {
 std::byte* Arena::take(std::size_t bytes) {
   bytes = round_up(bytes, cache_line);
   const std::scoped_lock lock(mutex_);
-  if (free_.size() < bytes) {
-    const std::size_t wanted = taken_ < huge_page / 2 ? taken_ : round_up(taken_ / 64, huge_page);
-    const std::size_t size = std::max(bytes + slack_, wanted);
-    free_ = {blocks_.emplace_back(allocate(size, *limits_)).get(), size - slack_};
-    taken_ += size;
+  while (free_.size() < bytes) {
+    if (used_ == blocks_.size()) {
+      const std::size_t wanted = taken_ < huge_page / 2 ? taken_ : round_up(taken_ / 64, huge_page);
+      taken_ += blocks_.emplace_back(allocate(std::max(bytes + slack_, wanted), *limits_)).get_deleter().bytes;
+    }
+    const Block& block = blocks_[used_++];
+    free_ = {block.get(), block.get_deleter().bytes - slack_};
   }
   std::byte* piece = free_.data();
   free_ = free_.subspan(bytes);
   return piece;
+}
+
+void Arena::rewind() {
+  used_ = 0;
+  free_ = {};
 }
 
 }  // namespace riffle::search

@@ -45,11 +45,15 @@ class Arena {
   explicit Arena(const Limits& limits, std::size_t slack = 0) : limits_(&limits), slack_(slack) {}
   std::byte* take(std::size_t bytes);
 
+  // Takes back every piece, to hand out again as it is.
+  void rewind();
+
  private:
   const Limits* limits_;
   std::size_t slack_;
   std::mutex mutex_;
   std::vector<Block> blocks_;
+  std::size_t used_ = 0;  // blocks
   std::span<std::byte> free_;
   std::size_t taken_ = 0;
 };

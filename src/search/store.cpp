@@ -239,19 +239,22 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
     promised_.fetch_sub(count, std::memory_order_relaxed);
     return false;
   }
-  
+
   if (writer.targets.size() <= count) {
     writer.targets.resize((2 * count) + 1);
     writer.hashes.resize((2 * count) + 1);
-writer.likely.resize((2 * count) + 1);
+    writer.likely.resize((2 * count) + 1);
     writer.unsettled.resize((2 * count) + 1);
   }
+
   if (!needs_targets && writer.recent.size() == 0 && size() > worth_screening) {
     writer.recent = {std::bit_floor(recent_words / words_) * words_, *limits_};
   }
   const auto stride = static_cast<std::uint32_t>(layout.bytes());
-  with_width(words_, [&](auto width) { const Word* first = steps.state(0, width);
- add(first, recognise(first, screen(first, count, writer, width), writer, width), stride, writer, width); });
+  with_width(words_, [&](auto width) {
+    const Word* first = steps.state(0, width);
+    add(first, recognise(first, screen(first, count, writer, width), writer, width), stride, writer, width);
+  });
   promised_.fetch_sub(count - writer.novel.size(), std::memory_order_relaxed);
   return true;
 }
@@ -272,7 +275,7 @@ const Store::Chunk& Store::open_chunk(Writer& writer, std::uint32_t stride) {
   chunks_[chunk] = {data, stride};
   writer.next = chunk * chunk_size;
   writer.end = writer.next + chunk_size;
- return chunks_[chunk];
+  return chunks_[chunk];
 }
 
 std::size_t Store::unused_at_end() const {
@@ -280,30 +283,57 @@ std::size_t Store::unused_at_end() const {
   return last == writers_.end() ? 0 : last->writer.end - last->writer.next;
 }
 
-void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
-  const std::uint64_t needed = size() + more;
-  if (needed > most_states) {
-    throw Stopped("one instance has more than 4,000,000,000 states");
-  }
-  for (PaddedWriter& padded : writers_) {
-    note_filled(padded.writer);
-    if (words != words_) {
-      padded.writer.recent = {};
-    }
+void Store::widen(std::size_t words) {
+  if (words == words_) {
+    return;
   }
   words_ = words;
   window_.assign(words * sizeof(Word), std::byte{0xff});
   window_.resize(2 * window_.size());
   ones_end_ = window_.data() + (words * sizeof(Word));
-  constexpr std::uint64_t small_table = 1U << 19U;
+  for (PaddedWriter& padded : writers_) {
+    padded.writer.recent = {};
+  }
+}
+
+void Store::clear(std::size_t room, std::size_t words, Team& team) {
+  arena_.rewind();
+  promised_ = 0;
+  opened_ = 0;
+  for (PaddedWriter& padded : writers_) {
+    padded.writer.next = padded.writer.end = 0;
+    std::ranges::fill(padded.writer.recent, 0);
+  }
+  if (room > capacity_ || 2 * room < capacity_) {
+    capacity_ = std::min<std::uint64_t>(room + (room / 4), most_states);
+  }
+  rebuild(0, words, team);
+}
+
+void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
+  const std::uint64_t needed = size() + more;
+  if (needed > most_states) {
+    throw Stopped("one instance has more than 4,000,000,000 states");
+  }
+  for (const PaddedWriter& padded : writers_) {
+    note_filled(padded.writer);
+  }
+  widen(words);
+  // Small tables grow by leaps, to save time. Large ones grow by half, to stay under 7 bytes a state.
+  constexpr std::uint64_t small_table = 1U << 20U;
   while (capacity_ < needed) {
-    capacity_ = std::clamp<std::uint64_t>(capacity_ * (capacity_ < small_table ? 4 : 2), chunk_size, most_states);
+    const std::uint64_t larger = capacity_ < small_table ? 4 * capacity_ : capacity_ + (capacity_ / 2);
+    capacity_ = std::clamp<std::uint64_t>(larger, chunk_size, most_states);
   }
   // A writer leaves a chunk unfinished only for a longer stride.
   chunks_.resize(opened_ + ((capacity_ - size()) / chunk_size) + 1 + (writers_.size() * ((words * sizeof(Word)) + 1)));
   number_mask_ = static_cast<std::uint32_t>(std::bit_ceil((chunks_.size() * chunk_size) + 1) - 1);
-  slots_ = {};
-  slots_ = {(capacity_ / 7 + 1) * bucket_size, *limits_};
+  if (const std::size_t slots = (capacity_ / (bucket_size - 1) + 1) * bucket_size; slots == slots_.size()) {
+    std::ranges::fill(slots_, 0);
+  } else {
+    slots_ = {};
+    slots_ = {slots, *limits_};
+  }
 
   std::atomic<std::uint32_t> next_chunk = 0;
   const auto refill = [&](unsigned /*member*/) {

@@ -29,11 +29,11 @@ class Store {
   struct Writer {
     StateId next = 0;
     StateId end = 0;
-    std::vector<StateId> targets;      // for each step
+    std::vector<StateId> targets;          // for each step
     std::span<const std::uint32_t> novel;  // the steps whose targets are new
     std::vector<Word> hashes;
     std::vector<std::uint32_t> unsettled;
- std::vector<std::uint32_t> likely;
+    std::vector<std::uint32_t> likely;
     Array<Word> recent;
   };
 
@@ -50,6 +50,12 @@ class Store {
 
   // Makes room for so many more states of this width. No thread may be inserting.
   void rebuild(std::size_t more, std::size_t words, Team& team);
+
+  // Forgets every state, and makes room for so many. No thread may be inserting.
+  void clear(std::size_t room, std::size_t words, Team& team);
+
+  // Changes the width in which load() gives states. Before the next insert(), rebuild() must be called.
+  void widen(std::size_t words);
 
   // Marks states as belonging to a level that is complete.
   void close(Range range) { chunks_[range.first >> chunk_bits].closed = ((range.last - 1) % chunk_size) + 1; }
@@ -76,7 +82,7 @@ class Store {
   // A stored state is read in whole words, which run into its neighbour; the mask hides those bytes.
   struct Place {
     std::byte* data;
- const std::byte* mask;
+    const std::byte* mask;
     [[nodiscard]] __attribute__((no_sanitize("thread"))) Word operator[](std::size_t i) const {
       using Unaligned __attribute__((aligned(1), may_alias)) = Word;
       return reinterpret_cast<const Unaligned*>(data)[i] & reinterpret_cast<const Unaligned*>(mask)[i];
@@ -90,9 +96,12 @@ class Store {
 
   class Table;
   [[nodiscard]] bool holds(StateId state, const Word* words, auto width) const;
-  [[gnu::noinline]] std::span<std::uint32_t> recognise(const Word* steps, std::span<std::uint32_t> unsettled, Writer& writer, auto width) const;
- [[gnu::noinline]] void add(const Word* steps, std::span<const std::uint32_t> doubtful, std::uint32_t stride, Writer& writer, auto width);
-  [[gnu::noinline]] std::span<std::uint32_t> screen(const Word* steps, std::size_t count, Writer& writer, auto width) const;
+  [[gnu::noinline]] std::span<std::uint32_t> recognise(const Word* steps, std::span<std::uint32_t> unsettled,
+                                                       Writer& writer, auto width) const;
+  [[gnu::noinline]] void add(const Word* steps, std::span<const std::uint32_t> doubtful, std::uint32_t stride,
+                             Writer& writer, auto width);
+  [[gnu::noinline]] std::span<std::uint32_t> screen(const Word* steps, std::size_t count, Writer& writer,
+                                                    auto width) const;
   const Chunk& open_chunk(Writer& writer, std::uint32_t stride);
   void note_filled(const Writer& writer);
   [[nodiscard]] std::size_t unused_at_end() const;

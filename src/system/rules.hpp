@@ -66,6 +66,9 @@ class Rules {
   // Appends the rule's effects: none to end the chain without a step, several to branch. `values` is right only for
   // the fields of the rule's scope. Called from many threads.
   virtual void resolve(Rule rule, const Values& values, std::vector<Effect>& effects) = 0;
+
+  // True only if, by the steps resolved so far, all paths from the initial states to any one state are equally long.
+  [[nodiscard]] virtual bool graded() const { return false; }
 };
 
 }  // namespace riffle::system

@@ -25,6 +25,7 @@ Trigger trigger_of(const World& world, const Event& event) {
 
 Tables::Tables(const World& world, Watch watch)
     : fields_(world, std::move(watch)),
+      grading_(world),
       environment_(world.environment()),
       answers_(world.size()),
       reached_(world.machine().program().points.size()) {
@@ -33,6 +34,12 @@ Tables::Tables(const World& world, Watch watch)
   signature_.fields = fields_.size();
   add_scopes();
   add_roots();
+}
+
+Values Tables::initial(const State& state) {
+  Values values = fields_.encode(state);
+  grading_.add_start(state, values);
+  return values;
 }
 
 // With a node come all the fields that its steps may depend on.
@@ -227,6 +234,7 @@ Effect& Tables::add_move(const Event& event, const Move& move, const Values& val
       world().after(fields_.node(event.node, values), {.local = move.local, .lazy = move.lazy}, move.crash);
   const Change change = fields_.set(event.node, after);
   effect.changes.push_back(change);
+  grading_.add_step(event, action_of(move.label), values[change.field], change.value);
   effect.label |= fields_.look_different(event.node, values[change.field], change.value) ? label_watched : 0;
   if (move.crash) {
     effect.changes.push_back(fields_.set(spend(fields_.budgets(values), *move.crash)));

@@ -8,6 +8,7 @@
 
 #include "system/action.hpp"
 #include "system/fields.hpp"
+#include "system/grading.hpp"
 #include "system/interner.hpp"
 #include "system/rules.hpp"
 
@@ -19,6 +20,11 @@ class Tables final : public Rules {
 
   [[nodiscard]] const Signature& signature() const override { return signature_; }
   void resolve(Rule rule, const Values& values, std::vector<Effect>& effects) override;
+
+  [[nodiscard]] bool graded() const override { return grading_.holds(); }
+
+  // A search must get its initial states from here.
+  Values initial(const State& state);
 
   [[nodiscard]] Fields& fields() { return fields_; }
   [[nodiscard]] const Fields& fields() const { return fields_; }
@@ -113,6 +119,7 @@ class Tables final : public Rules {
   void crash(NodeId node, const Values& values, std::vector<Effect>& effects);
 
   Fields fields_;
+  Grading grading_;
   const Environment& environment_;
   Signature signature_;
   std::vector<Station> stations_;

@@ -72,7 +72,7 @@ bool Judge::prepare(std::span<const std::vector<bool>> initiator_sets, const Ter
           space_.reached[point] = true;
         }
       }
-      initial_.push_back(space_.tables.fields().encode(start.state));
+      initial_.push_back(space_.tables.initial(start.state));
       space_.starts.push_back(std::move(start));
     }
     ends_.push_back(initial_.size());
@@ -145,6 +145,7 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
   search::Search search{initial_};
   lookouts.attend(search);
   search.records = space_.needs_graph;
+  search.may_forget = !terms.keep_states && space_.graded_suffices;
   if (terms.progress != nullptr) {
     search.on_progress = [&](std::uint64_t states) {
       terms.progress->states.fetch_add(states, std::memory_order_relaxed);
@@ -153,7 +154,7 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
   Ending ending = Ending::finished;
   std::uint64_t next_try = transitions_before_trying;
   unsigned trials = 0;
- std::uint64_t states_before = 1;
+  std::uint64_t states_before = 1;
   search.go_on = [&](std::size_t depth) {
     lookouts.gather(depth);
     if (nothing_left(lookouts)) {
@@ -175,10 +176,11 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
     }
     return ending == Ending::finished;
   };
-  if (explorer.run(std::move(search))) {
-    lookouts.gather(explorer.graph().levels.size());
+  const search::Explorer::End end = explorer.run(std::move(search));
+  if (end == search::Explorer::End::finished) {
+    lookouts.gather(explorer.depth());
   }
-  return ending;
+  return end == search::Explorer::End::forgot_too_soon ? Ending::forgot_too_soon : ending;
 }
 
 // Returns false if the graph, being reduced, is not enough.
@@ -226,7 +228,7 @@ void Judge::pronounce(const Findings& findings, const Terms& terms, Ruling& ruli
       }
       shown = shown && order(*shown) <= order(index) ? shown : index;
     }
-    if (!shown || ruling.stopped ||
+    if (!shown || ruling.stopped || space_.explorer.forgot() ||
         !(result.violated ? terms.counterexamples : terms.witnesses && findings[*shown].show)) {
       continue;
     }
@@ -265,10 +267,14 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
   };
   try {
     reduced = may_reduce && terms.reduce_at_once && prospects_->grow(calls_when_expected_to_pay);
-    for (bool first = true;; first = false, reduced = !reduced) {
+    for (bool try_reducing = may_reduce && !reduced;;) {
       lookouts.emplace(space_, reduced ? &*prospects_ : nullptr);
-      const Ending ending = search(*lookouts, terms, may_reduce && !reduced && first);
+      const Ending ending = search(*lookouts, terms, try_reducing);
       if (ending == Ending::worth_reducing) {
+        reduced = true;
+        try_reducing = false;
+      }
+      if (ending == Ending::worth_reducing || ending == Ending::forgot_too_soon) {
         continue;
       }
       ruling.failed = lookouts->failed();
@@ -276,13 +282,15 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
         require_initial_states();
       }
       lookouts->conclude(findings, ending == Ending::finished && !ruling.failed);
-      if (ruling.failed || ending == Ending::decided || !space_.needs_graph || analyse(findings, reduced)) {
+      if (ruling.failed || ending == Ending::decided || !space_.needs_graph || space_.explorer.forgot() ||
+          analyse(findings, reduced)) {
         break;
       }
+      reduced = false;
       findings.assign(findings.size(), {});
       ruling.survey.notes.insert(fmt::format("no {} where runs are endless: it could change a bound", partial_order));
     }
-    if (ruling.failed && terms.counterexamples) {
+    if (ruling.failed && terms.counterexamples && !space_.explorer.forgot()) {
       ruling.failure = trace(runtime_claim, [&](Walker& walker) { lookouts->show_failure(walker); }, ruling);
     }
     ruling.survey.cut = space_.explorer.any_cut();

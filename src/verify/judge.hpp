@@ -20,6 +20,7 @@ struct Terms {
   bool reduce_at_once = false;   // it has paid on like instances
   bool counterexamples = false;  // only of one instance, in a pass that is not sliced
   bool witnesses = false;
+  bool keep_states = false;  // or a large search may give no traces
   bool keep_going = false;
   std::uint64_t most_states = std::numeric_limits<std::uint64_t>::max();
   Progress* progress = nullptr;
@@ -64,7 +65,7 @@ class Judge {
   Ruling rule(std::span<const std::vector<bool>> initiator_sets, const Terms& terms);
 
  private:
-  enum class Ending : std::uint8_t { finished, decided, worth_reducing };
+  enum class Ending : std::uint8_t { finished, decided, worth_reducing, forgot_too_soon };
 
   bool prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling);
   [[nodiscard]] std::optional<std::string> why_not_reduce() const;

@@ -36,6 +36,7 @@ system::Watch Space::sort_obligations() {
     }
     if (list == nullptr || obligation.uses_can || !obligation.what.condition) {
       needs_graph = true;
+      graded_suffices = graded_suffices && kind == Kind::terminates;
     } else {
       list->questions.push_back({&*obligation.what.condition});
       list->obligations.push_back(index);

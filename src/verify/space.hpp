@@ -63,6 +63,7 @@ struct Space {
   Checklist on_steps;
   Checklist constraints;
   bool needs_graph = false;
+  bool graded_suffices = true;  // only termination needs it, and a graded system has no cycle
 
   system::Tables tables;
   search::Explorer explorer;

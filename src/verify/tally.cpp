@@ -137,7 +137,8 @@ Evidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Insta
   const Pass alone{pass.plan, pass.plan->program, pass.with_clock,
                    claim == runtime_claim ? pass.claims : std::vector{claim}};
   Judge judge(alone, instance, team, unhurried);
-  Ruling ruling = rule_plainly(judge, alone, instance.initiators, {.counterexamples = true, .keep_going = true});
+  Ruling ruling = rule_plainly(judge, alone, instance.initiators,
+                               {.counterexamples = true, .keep_states = true, .keep_going = true});
   std::optional<Trace>& found = claim == runtime_claim ? ruling.failure : ruling.claims[0].trace;
   if (!found && !at_hand) {
     unhurried.check();
@@ -153,7 +154,7 @@ std::optional<Evidence> witness(const Pass& pass, std::uint32_t claim, const ins
   std::int64_t worst = -1;
   for (const std::vector<bool>& initiators : group.initiator_sets) {
     Judge judge(alone, with_initiators(group.instance, initiators), team, limits);
-    Ruling ruling = rule_plainly(judge, alone, initiators, {.witnesses = true});
+    Ruling ruling = rule_plainly(judge, alone, initiators, {.witnesses = true, .keep_states = true});
     Span span;
     for (const auto& row : ruling.claims[0].table) {
       span.merge(row.second);
