@@ -140,6 +140,7 @@ class Explorer::Run {
     for (const Range& range : ranges) {
       size += range.last - range.first;
     }
+    hints_ = size > batch_size ? workers_.rules.hints() : std::span<const system::Hint>();
     for (;; make_room()) {
       pause_ = false;
       if (size < worth_sharing) {
@@ -283,7 +284,7 @@ class Explorer::Run {
       }
     });
     try {
-      worker.successors.generate(worker.states.data(), static_cast<std::uint32_t>(batch.size()));
+      worker.successors.generate(worker.states.data(), static_cast<std::uint32_t>(batch.size()), hints_);
     } catch (const TooWide&) {
       shares[member].too_wide = true;
       return false;
@@ -468,6 +469,7 @@ class Explorer::Run {
   Workers& workers_;
   Search search_;
   std::atomic<bool> pause_ = false;
+  std::span<const system::Hint> hints_;
   std::vector<Range> level_;
   std::size_t level_size_ = 0;
   std::vector<bool> stopped_;

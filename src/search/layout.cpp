@@ -17,7 +17,7 @@ Layout::Layout(const system::Signature& signature, BitOwners& owners, std::size_
       scopes_of_(signature.fields),
       positions_(signature.fields),
       pieces_(signature.fields),
-      field_masks_(signature.fields * words),
+
       scope_masks_(signature.scopes.size() * words),
       scope_bits_(signature.scopes.size()) {
   for (system::ScopeId scope = 0; scope < signature.scopes.size(); ++scope) {
@@ -43,7 +43,7 @@ void Layout::learn() {
     }
     pieces.back().mask |= bit;
     positions_[field].push_back(bits_);
-    field_masks_[(field * words_) + (bits_ / word_bits)] |= bit;
+
     for (const system::ScopeId scope : scopes_of_[field]) {
       ++scope_bits_[scope];
       scope_masks_[(scope * words_) + (bits_ / word_bits)] |= bit;

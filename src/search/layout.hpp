@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -90,10 +91,10 @@ class Layout {
 
   [[nodiscard]] std::size_t words() const { return words_; }
   [[nodiscard]] std::size_t bytes() const { return (bits_ + 7) / 8; }
-  [[nodiscard]] const Word* field_mask(FieldId field) const { return &field_masks_[field * words_]; }
+
   [[nodiscard]] const Word* scope_masks() const { return scope_masks_.data(); }  // words() for each scope
   [[nodiscard]] unsigned scope_bits(system::ScopeId scope) const { return scope_bits_[scope]; }
-  [[nodiscard]] bool always_zero(FieldId field) const { return positions_[field].empty(); }
+  [[nodiscard]] std::span<const std::uint32_t> positions(FieldId field) const { return positions_[field]; }
 
   [[nodiscard]] std::uint32_t read(const Word* state, FieldId field) const {
     Word value = 0;
@@ -122,7 +123,7 @@ class Layout {
   std::vector<std::vector<system::ScopeId>> scopes_of_;
   std::vector<std::vector<std::uint32_t>> positions_;  // of each field's bits, lowest first
   std::vector<std::vector<Piece>> pieces_;
-  std::vector<Word> field_masks_;
+
   std::vector<Word> scope_masks_;
   std::vector<unsigned> scope_bits_;
 };

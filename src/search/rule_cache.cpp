@@ -32,6 +32,10 @@ void RuleCache::index(std::uint32_t key) {
   slots_[slot] = key;
 }
 
+std::uint32_t RuleCache::find_slowly(const Word* state, system::Rule rule) {
+  return find(state, rule, layout_->words());
+}
+
 bool RuleCache::trim() {
   if (words_.size() <= most_words) {
     return false;

@@ -41,6 +41,9 @@ class RuleCache {
     }
   }
 
+  // The same, out of line, for loops that seldom need it.
+  std::uint32_t find_slowly(const Word* state, system::Rule rule);
+
   // Forgets all, if it has grown large. Returns whether it did.
   bool trim();
 

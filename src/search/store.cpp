@@ -23,6 +23,15 @@ constexpr std::uint64_t most_states = 4'000'000'000;
 // Until there are this many chunks, states get all their words: a longer stride would start a chunk and waste numbers.
 constexpr std::uint32_t roomy_chunks = 16;
 
+// Takes the line away from other cores now, so that the compare-and-swap need not wait for that.
+void prefetch_to_write(const std::uint32_t* address) {
+#ifdef __x86_64__
+  asm volatile("prefetchw (%0)" : : "r"(address));  // older processors pass over it
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 Word hash(const auto& state, auto width) {
   Word result = 0;
   for (std::size_t i = 0; i < width; i += 2) {
@@ -175,7 +184,7 @@ std::span<std::uint32_t> Store::recognise(const Word* steps, std::span<std::uint
     *likely = *doubtful = step;
     likely += static_cast<std::size_t>(tagged != 0);
     doubtful += static_cast<std::size_t>(tagged == 0);
-    __builtin_prefetch(bucket + (static_cast<std::size_t>(empty == 0) * bucket_size));
+    prefetch_to_write(tagged != 0 ? likely : bucket + (static_cast<std::size_t>(empty == 0) * bucket_size));
   }
   const std::span candidates(writer.likely.data(), likely);
   for (const std::uint32_t step : candidates) {

@@ -2,9 +2,7 @@
 // result to a list regardless, and moves the list's end only if it counts.
 #include "search/successors.hpp"
 
-#include <array>
 #include <bit>
-#include <numeric>
 
 namespace riffle::search {
 namespace {
@@ -12,14 +10,7 @@ namespace {
 using system::Rule;
 
 constexpr unsigned most_shortcut_bits = 18;
-
-bool any_bit(const Word* state, const Word* mask, auto width) {
-  Word bits = 0;
-  for (std::size_t i = 0; i < width; ++i) {
-    bits |= state[i] & mask[i];
-  }
-  return bits != 0;
-}
+constexpr std::uint32_t worth_turning = 4;  // states in a batch
 
 void append(Word*& end, std::uint32_t entry, std::uint32_t input) {
   *end = (Word{entry} << 32U) | input;
@@ -29,7 +20,7 @@ void append(Word*& end, std::uint32_t entry, std::uint32_t input) {
 }  // namespace
 
 Successors::Successors(system::Rules& rules, BitOwners& owners, std::size_t words)
-    : rules_(&rules),
+    : roots_(&rules.signature().roots),
       layout_(rules.signature(), owners, words),
       cache_(rules, layout_),
       shortcuts_(rules.signature().roots.size()) {}
@@ -41,38 +32,70 @@ Successors::Match* Successors::room_for_matches(std::size_t more) {
   return &matches_[matched_];
 }
 
-// A table is worth filling only once as many states have been seen as it has places.
-bool Successors::prepare_shortcut(std::size_t root) {
-  constexpr std::uint64_t least_states = 512;
-  if (!quick_gather || expanded_ < least_states) {
-    return false;
+// The sources at which the root may have an effect.
+std::span<const std::uint32_t> Successors::candidates(std::size_t index, const Word* states) {
+  const system::Root& root = (*roots_)[index];
+  std::span<const std::uint32_t> needed;  // one of these bits
+  if (root.trigger != system::no_field && (needed = layout_.positions(root.trigger)).empty()) {
+    return {};
   }
-  Shortcut& shortcut = shortcuts_[root];
-  const std::span mask(layout_.scope_masks() + (rules_->signature().roots[root].rule.scope * layout_.words()),
-                       layout_.words());
-  if (std::ranges::equal(mask, shortcut.mask)) {
+  std::uint32_t* end = chosen_.data();
+  if (!sideways_) {
+    for (Word left = wanted_[0]; left != 0; left &= left - 1) {
+      *end = std::countr_zero(left);
+      end += static_cast<std::size_t>(needed.empty() ||
+                                      layout_.read(states + (*end * layout_.words()), root.trigger) != 0);
+    }
+    return {chosen_.data(), end};
+  }
+  forbidden_.clear();
+  if (const system::Hint* hint = hints_.empty() || hints_[index].field == system::no_field ? nullptr : &hints_[index]) {
+    if (!hint->ever) {
+      return {};
+    }
+    for (unsigned bit = 0; const std::uint32_t position : layout_.positions(hint->field)) {
+      if (((hint->bits >> bit++) & 1U) == 0) {
+        forbidden_.push_back(position);
+      }
+    }
+  }
+  for (std::uint32_t block = 0; block < wanted_.size(); ++block) {
+    Word left =
+        wanted_[block] & ~columns_.any(block, forbidden_) & (needed.empty() ? ~Word{0} : columns_.any(block, needed));
+    for (; left != 0; left &= left - 1) {
+      *end++ = (block * word_bits) + std::countr_zero(left);
+    }
+  }
+  return {chosen_.data(), end};
+}
+
+// A table is worth filling only once as many states have been seen as it has places.
+bool Successors::prepare_shortcut(Shortcut& shortcut, system::ScopeId scope) const {
+  constexpr std::uint64_t least_states = 512;
+  const unsigned bits = layout_.scope_bits(scope);
+  if (bits == shortcut.bits && !shortcut.entries.empty()) {
     return true;
   }
-  const unsigned bits = layout_.scope_bits(rules_->signature().roots[root].rule.scope);
-  if (bits > most_shortcut_bits || (std::uint64_t{1} << bits) > expanded_) {
-    shortcut = {};
+  shortcut = {};
+  if (!quick_gather || bits > most_shortcut_bits || std::max(std::uint64_t{1} << bits, least_states) > expanded_) {
     return false;
   }
-  shortcut = {{mask.begin(), mask.end()}, std::vector<std::uint32_t>(std::size_t{1} << bits, RuleCache::unknown)};
+  for (std::size_t i = 0; i < layout_.words(); ++i) {
+    shortcut.masks[i] = layout_.scope_masks()[(scope * layout_.words()) + i];
+    shortcut.scales[i] = Word{1} << shortcut.bits;
+    shortcut.bits += std::popcount(shortcut.masks[i]);
+  }
+  shortcut.entries.resize(std::size_t{1} << bits, RuleCache::unknown);
   return true;
 }
 
-void Successors::match_directly(std::size_t root, const Word* states, auto width) {
-  const system::Root& first = rules_->signature().roots[root];
-  std::array<Word, most_fixed_width> masks{};
-  std::array<Word, most_fixed_width> scales{};
-  for (std::size_t i = 0, bits = 0; i < width; bits += std::popcount(masks[i++])) {
-    masks[i] = shortcuts_[root].mask[i];
-    scales[i] = Word{1} << bits;
-  }
-  std::uint32_t* table = shortcuts_[root].entries.data();
-  Match* end = room_for_matches(sources_.size());
-  for (const std::uint32_t source : sources_) {
+void Successors::match_directly(Shortcut& shortcut, Rule rule, const Word* states,
+                                std::span<const std::uint32_t> sources, auto width) {
+  const auto masks = shortcut.masks;
+  const auto scales = shortcut.scales;
+  std::uint32_t* table = shortcut.entries.data();
+  Match* end = room_for_matches(sources.size());
+  for (const std::uint32_t source : sources) {
     const Word* state = states + (source * width);
     Word index = gather_quickly(state[0], masks[0]);
     for (std::size_t i = 1; i < width; ++i) {
@@ -80,42 +103,27 @@ void Successors::match_directly(std::size_t root, const Word* states, auto width
     }
     std::uint32_t entry = table[index];
     if (entry == RuleCache::unknown) [[unlikely]] {
-      entry = table[index] = fill_shortcut(first, state);
+      entry = table[index] = cache_.find_slowly(state, rule);
     }
     append(end, entry, source);
   }
   matched_ = end - matches_.data();
 }
 
-std::uint32_t Successors::fill_shortcut(const system::Root& root, const Word* state) {
-  const bool idle =
-      root.trigger != system::no_field && !any_bit(state, layout_.field_mask(root.trigger), layout_.words());
-  return idle ? RuleCache::no_effect : cache_.find(state, root.rule, layout_.words());
-}
-
 void Successors::match_root(std::size_t root, const Word* states, auto width) {
-  const system::Root& first = rules_->signature().roots[root];
-  if (first.trigger != system::no_field && layout_.always_zero(first.trigger)) {
+  const Rule rule = (*roots_)[root].rule;
+  const std::span<const std::uint32_t> sources = candidates(root, states);
+  if (sources.empty()) {
     return;
   }
   if constexpr (!std::is_same_v<decltype(width), std::size_t>) {
-    if (prepare_shortcut(root)) {
-      match_directly(root, states, width);
+    if (prepare_shortcut(shortcuts_[root], rule.scope)) {
+      match_directly(shortcuts_[root], rule, states, sources, width);
       return;
     }
   }
-  std::span<const std::uint32_t> chosen = sources_;
-  if (first.trigger != system::no_field) {
-    const Word* mask = layout_.field_mask(first.trigger);
-    std::uint32_t* end = chosen_.data();
-    for (const std::uint32_t source : sources_) {
-      *end = source;
-      end += static_cast<std::size_t>(any_bit(states + (source * width), mask, width));
-    }
-    chosen = {chosen_.data(), end};
-  }
-  Match* end = room_for_matches(chosen.size());
-  for (const Rule rule = first.rule; const std::uint32_t source : chosen) {
+  Match* end = room_for_matches(sources.size());
+  for (const std::uint32_t source : sources) {
     append(end, cache_.find(states + (source * width), rule, width), source);
   }
   matched_ = end - matches_.data();
@@ -172,7 +180,7 @@ void Successors::note_moves(std::size_t from, auto width) {
   }
 }
 
-void Successors::generate(const Word* states, std::uint32_t count) {
+void Successors::generate(const Word* states, std::uint32_t count, std::span<const system::Hint> hints) {
   if (cache_.trim()) {
     std::ranges::fill(shortcuts_, Shortcut());
   }
@@ -182,14 +190,24 @@ void Successors::generate(const Word* states, std::uint32_t count) {
   matched_ = 0;
   moves_.assign(count, 0);
   chosen_.resize(count);
-  sources_.resize(count);
-  std::iota(sources_.begin(), sources_.end(), 0);
-  const std::vector<system::Root>& roots = rules_->signature().roots;
+  hints_ = hints;
+  sideways_ = count > worth_turning;
+  if (sideways_) {
+    columns_.assign(states, count, layout_.words(), 8 * layout_.bytes());
+  }
   with_width(layout_.words(), [&](auto width) {
     for (const bool last_resort : {false, true}) {
+      if (std::ranges::find(moves_, 0) == moves_.end()) {
+        break;
+      }
+      wanted_.assign((count + word_bits - 1) / word_bits, last_resort ? 0 : ~Word{0});
+      wanted_.back() >>= (word_bits - (count % word_bits)) % word_bits;
+      for (std::uint32_t source = 0; last_resort && source < count; ++source) {
+        wanted_[source / word_bits] |= static_cast<Word>(moves_[source] == 0) << (source % word_bits);
+      }
       const std::size_t known = done_.size();
-      for (std::size_t root = 0; root < roots.size() && !sources_.empty(); ++root) {
-        if (roots[root].last_resort == last_resort) {
+      for (std::size_t root = 0; root < roots_->size(); ++root) {
+        if ((*roots_)[root].last_resort == last_resort) {
           match_root(root, states, width);
         }
       }
@@ -199,7 +217,6 @@ void Successors::generate(const Word* states, std::uint32_t count) {
         emit(current_.state(0, width), std::true_type(), width);
       }
       note_moves(known, width);
-      std::erase_if(sources_, [&](std::uint32_t source) { return moves_[source] != 0; });
     }
   });
 }

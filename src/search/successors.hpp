@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "search/columns.hpp"
 #include "search/layout.hpp"
 #include "search/rule_cache.hpp"
 
@@ -46,8 +48,9 @@ class Successors {
   [[nodiscard]] bool is_final(std::uint32_t source) const { return moves_[source] == 0; }
   [[nodiscard]] bool any_cut() const { return cache_.any_cut(); }  // among all steps ever made
 
-  // Makes steps() those of these states. A step's source is an index into them. Throws TooWide.
-  void generate(const Word* states, std::uint32_t count);
+  // Makes steps() those of these states. A step's source is an index into them. There is a hint for each
+  // root, or none at all. Throws TooWide.
+  void generate(const Word* states, std::uint32_t count, std::span<const system::Hint> hints);
 
  private:
   // A rule whose effects are known, for one state or step: its first entry in the high half, the index in the low.
@@ -55,20 +58,25 @@ class Successors {
 
   // Where a root's scope has few bits, they are the index of a table, with no hashing and no key to compare.
   struct Shortcut {
-    std::vector<Word> mask;
+    unsigned bits = 0;
+    std::array<Word, most_fixed_width> masks{};
+    std::array<Word, most_fixed_width> scales{};
     std::vector<std::uint32_t> entries;
   };
 
+  // The loops are kept out of line, so that each has all the registers to itself.
   Match* room_for_matches(std::size_t more);
   [[gnu::noinline]] void match_root(std::size_t root, const Word* states, auto width);
-  bool prepare_shortcut(std::size_t root);
-  [[gnu::noinline]] void match_directly(std::size_t root, const Word* states, auto width);
-  [[gnu::noinline]] std::uint32_t fill_shortcut(const system::Root& root, const Word* state);
+  std::span<const std::uint32_t> candidates(std::size_t index, const Word* states);
+  bool prepare_shortcut(Shortcut& shortcut, system::ScopeId scope) const;
+  [[gnu::noinline]] void match_directly(Shortcut& shortcut, system::Rule rule, const Word* states,
+                                        std::span<const std::uint32_t> sources, auto width);
+
   [[gnu::noinline]] void match_pending(auto width);
   [[gnu::noinline]] void emit(const Word* inputs, auto from_steps, auto width);
   void note_moves(std::size_t from, auto width);
 
-  system::Rules* rules_;
+  const std::vector<system::Root>* roots_;
   Layout layout_;
   RuleCache cache_;
   std::vector<Shortcut> shortcuts_;  // for each root
@@ -79,7 +87,11 @@ class Successors {
   Steps current_;
   std::vector<Match> matches_;
   std::size_t matched_ = 0;
-  std::vector<std::uint32_t> sources_;
+  std::span<const system::Hint> hints_;
+  Columns columns_;
+  bool sideways_ = false;     // the batch is in `columns_`
+  std::vector<Word> wanted_;  // a bit for each source that the roots are to be tried on
+  std::vector<std::uint32_t> forbidden_;
   std::vector<std::uint32_t> chosen_;
   std::vector<std::uint8_t> moves_;
 };

@@ -48,6 +48,8 @@ class Fields {
   Change set(ChannelId channel, const Queue& queue);
   Change set(const Budgets& budgets) { return {of_budgets(), budgets_.intern(budgets)}; }
 
+  [[nodiscard]] std::uint32_t local_count(NodeId node) const { return nodes_[node].size(); }
+
   // Whether claims could tell the two numbers of a node's field apart.
   [[nodiscard]] bool look_different(NodeId node, std::uint32_t a, std::uint32_t b) const {
     return nodes_[node][a].payload != nodes_[node][b].payload;

@@ -48,6 +48,13 @@ struct Root {
   bool last_resort = false;    // tried only where all other steps are optional
 };
 
+// Where a root can have an effect, among the states made so far. It saves looking the others up.
+struct Hint {
+  FieldId field = no_field;  // none: anywhere
+  bool ever = false;
+  std::uint32_t bits = 0;  // only where the field has no other bit set
+};
+
 struct Signature {
   std::size_t fields = 0;
   std::vector<std::vector<FieldId>> scopes;  // the fields that rules read
@@ -66,6 +73,9 @@ class Rules {
   // Appends the rule's effects: none to end the chain without a step, several to branch. `values` is right only for
   // the fields of the rule's scope. Called from many threads.
   virtual void resolve(Rule rule, const Values& values, std::vector<Effect>& effects) = 0;
+
+  // One for each root, or none. Called while no thread resolves rules.
+  virtual std::span<const Hint> hints() { return {}; }
 
   // True only if, by the steps resolved so far, all paths from the initial states to any one state are equally long.
   [[nodiscard]] virtual bool graded() const { return false; }

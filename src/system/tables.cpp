@@ -42,6 +42,34 @@ Values Tables::initial(const State& state) {
   return values;
 }
 
+// Most local states have no unprompted step. Each would be asked that anyway, when a state with it is explored.
+std::span<const Hint> Tables::hints() {
+  hints_.resize(signature_.roots.size());
+  hinted_.resize(hints_.size());
+  Values values(fields_.size());
+  for (std::size_t root = 0; root < hints_.size(); ++root) {
+    const Link& link = links_[signature_.roots[root].rule.id].key;
+    if (link.kind != Link::Kind::act || looks_around(link.at)) {
+      continue;
+    }
+    Hint& hint = hints_[root];
+    hint.field = Fields::of_node(link.at);
+    for (const std::uint32_t known = fields_.local_count(link.at); hinted_[root] < known; ++hinted_[root]) {
+      values[hint.field] = hinted_[root];
+      if (!hint.ever || (values[hint.field] & ~hint.bits) != 0) {
+        if (fields_.node(link.at, values).restarting || has_moves({EventKind::unprompted, link.at}, values)) {
+          hint = {hint.field, true, hint.bits | values[hint.field]};
+        }
+      }
+    }
+  }
+  return hints_;
+}
+
+bool Tables::looks_around(NodeId node) const {
+  return world().machine().role(node).reads_inbox || world().machine().role(node).reads_others;
+}
+
 // With a node come all the fields that its steps may depend on.
 ScopeId Tables::add_scope(std::vector<FieldId> fields, NodeId with_node) {
   if (with_node != eval::nobody) {
@@ -201,7 +229,7 @@ std::vector<Tables::Move> Tables::interpret(const Event& event, const Values& va
 // The search remembers rules, but many of its keys put the same question to the interpreter: they differ in the rest of
 // the channel, or in the clock. Where a node looks around, the questions differ too, and are not worth keeping twice.
 std::span<const Tables::Move> Tables::moves(const Event& event, const Values& values, std::vector<Move>& scratch) {
-  if (const lang::Role& role = world().machine().role(event.node); role.reads_inbox || role.reads_others) {
+  if (looks_around(event.node)) {
     return scratch = interpret(event, values);
   }
   const Budgets& budgets = fields_.budgets(values);

@@ -21,6 +21,7 @@ class Tables final : public Rules {
   [[nodiscard]] const Signature& signature() const override { return signature_; }
   void resolve(Rule rule, const Values& values, std::vector<Effect>& effects) override;
 
+  std::span<const Hint> hints() override;
   [[nodiscard]] bool graded() const override { return grading_.holds(); }
 
   // A search must get its initial states from here.
@@ -101,6 +102,7 @@ class Tables final : public Rules {
   std::vector<Rule> acts(NodeId node, Link::Laziness laziness);
   Label label(const Event& event, const eval::Outcome& outcome = {});
 
+  [[nodiscard]] bool looks_around(NodeId node) const;
   [[nodiscard]] eval::Snapshot surroundings(NodeId node, const Values& values) const;
   std::vector<Move> interpret(const Event& event, const Values& values);
   std::span<const Move> moves(const Event& event, const Values& values, std::vector<Move>& scratch);
@@ -122,6 +124,8 @@ class Tables final : public Rules {
   Grading grading_;
   const Environment& environment_;
   Signature signature_;
+  std::vector<Hint> hints_;
+  std::vector<std::uint32_t> hinted_;  // for each root, the local states that its hint covers
   std::vector<Station> stations_;
   std::vector<ScopeId> node_scopes_;
   std::vector<ScopeId> queue_scopes_;     // a channel alone, with the budgets if there are faults
