@@ -11,12 +11,13 @@ import argparse
 import subprocess
 import sys
 
+import coordination
 import safety
 from process import Failure, Settings
 from riffle import ROOT
 from table import Table, markdown
 
-TABLES = {"safety": safety.TABLE}
+TABLES = {"safety": safety.TABLE, "coordination": coordination.TABLE}
 
 
 def print_table(table: Table, rows: list[str], settings: Settings) -> bool:
