@@ -1,6 +1,7 @@
 #include "verify/confirm_states.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 namespace riffle::verify {
@@ -19,12 +20,69 @@ class Frontier {
     }
   }
   const State* next() { return taken_ < order_.size() ? order_[taken_++] : nullptr; }
-  std::set<State>& seen() { return seen_; }
 
  private:
   std::set<State> seen_;
   std::vector<const State*> order_;
   std::size_t taken_ = 0;
+};
+
+// A depth-first search for a goal that leaves an answer for every state it enters, so that asking from each state of a
+// graph takes linear time in all. As in Gabow's path-based algorithm, a state stays open until its strongly connected
+// component is exhausted; until then it can reach the state being visited.
+class Descent {
+ public:
+  explicit Descent(std::map<State, bool>& known) : known_(&known) {}
+
+  // Whether the state is open. The step to it then closes a cycle.
+  bool rejoins(const State& state) {
+    const auto found = open_.find(state);
+    while (found != open_.end() && roots_.back() > found->second) {
+      roots_.pop_back();
+    }
+    return found != open_.end();
+  }
+
+  void enter(State state, std::vector<Step> steps) {
+    if (const auto [entry, added] = open_.emplace(std::move(state), order_.size()); added) {
+      roots_.push_back(order_.size());
+      path_.emplace_back(order_.size(), std::move(steps));
+      order_.push_back(entry);
+    }
+  }
+
+  std::optional<State> next() {
+    for (; !path_.empty(); path_.pop_back()) {
+      auto& [place, steps] = path_.back();
+      if (!steps.empty()) {
+        State state = std::move(steps.back().next);
+        steps.pop_back();
+        return state;
+      }
+      if (roots_.back() == place) {
+        roots_.pop_back();
+        close(place, false);
+      }
+    }
+    return std::nullopt;
+  }
+
+  void succeed() { close(0, true); }
+
+ private:
+  using Places = std::map<State, std::size_t>;
+
+  void close(std::size_t from, bool answer) {
+    for (; order_.size() > from; order_.pop_back()) {
+      known_->emplace(std::move(open_.extract(order_.back()).key()), answer);
+    }
+  }
+
+  std::map<State, bool>* known_;
+  Places open_;  // each with its place in order_
+  std::vector<Places::iterator> order_;
+  std::vector<std::size_t> roots_;                               // where each open component begins
+  std::vector<std::pair<std::size_t, std::vector<Step>>> path_;  // with the steps not yet followed
 };
 
 }  // namespace
@@ -97,21 +155,19 @@ bool Referee::can(const eval::Formula& goal, const State& from) {
     prospects = prospects_.insert(prospects, {goal});
   }
   std::map<State, bool>& known = prospects->known;
-  Frontier frontier;
-  frontier.add(from);
-  while (const State* state = frontier.next()) {
+  Descent descent(known);
+  for (std::optional<State> state = from; state; state = descent.next()) {
     limits_.check();
     std::vector<Step> steps;
     const auto answer = known.find(*state);
-    if (answer != known.end() ? answer->second : settles(goal, *state, steps)) {
-      return known[from] = true;
+    if (answer != known.end() ? answer->second : !descent.rejoins(*state) && settles(goal, *state, steps)) {
+      known.emplace(std::move(*state), true);
+      descent.succeed();
+      return true;
     }
-    for (Step& step : steps) {
-      frontier.add(std::move(step.next));
+    if (answer == known.end()) {
+      descent.enter(std::move(*state), std::move(steps));
     }
-  }
-  while (!frontier.seen().empty()) {
-    known.emplace(std::move(frontier.seen().extract(frontier.seen().begin()).value()), false);
   }
   return false;
 }
