@@ -45,3 +45,7 @@ check crossroads_any_strict_drop {
 check crossroads_any_strict_keep {
   scenario "crossroads.json"; set precedes=any; set nn=strict; set on_failure=keep; expect no_deadlock violated
 }
+
+# On cyclic routes an agent can starve where they cross, though not where one follows the other.
+check loops { scenario "scenarios.json" loops_crossing; expect no_starvation violated }
+check ring { scenario "scenarios.json" ring }

@@ -23,3 +23,7 @@ check parked {
   expect no_parking violated
   expect doomed violated
 }
+
+# On cyclic routes an agent can starve where they cross, though not where one follows the other.
+check loops { scenario "scenarios.json" loops_crossing; expect no_starvation violated; expect doomed violated }
+check ring { scenario "scenarios.json" ring; expect doomed violated }

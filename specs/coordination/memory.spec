@@ -7,11 +7,20 @@ check crossing { scenario "scenarios.json" crossing; timing delay=1,gap=3; claim
 check asynchronous { scenario "scenarios.json" crossing; claims no_collision; expect no_collision violated }
 check acknowledged { scenario "scenarios.json" crossing; set acks=1 }
 check delay_1_gap_3 { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision }
-check delay_1_gap_2 { scenario "scenarios.json" crossing; timing delay=1,gap=2; claims no_collision; expect no_collision violated }
+check delay_1_gap_2 {
+  scenario "scenarios.json" crossing; timing delay=1,gap=2; claims no_collision
+  expect no_collision violated
+}
 check delay_2_gap_5 { scenario "scenarios.json" crossing; timing delay=2,gap=5; claims no_collision }
-check delay_2_gap_4 { scenario "scenarios.json" crossing; timing delay=2,gap=4; claims no_collision; expect no_collision violated }
+check delay_2_gap_4 {
+  scenario "scenarios.json" crossing; timing delay=2,gap=4; claims no_collision
+  expect no_collision violated
+}
 check delay_3_gap_7 { scenario "scenarios.json" crossing; timing delay=3,gap=7; claims no_collision }
-check delay_3_gap_6 { scenario "scenarios.json" crossing; timing delay=3,gap=6; claims no_collision; expect no_collision violated }
+check delay_3_gap_6 {
+  scenario "scenarios.json" crossing; timing delay=3,gap=6; claims no_collision
+  expect no_collision violated
+}
 
 # Locking one action ahead does not prevent blocking, which is why the paper goes on to `modernised`.
 check corridor { scenario "scenarios.json" corridor; timing delay=1,gap=3; expect no_deadlock violated }

@@ -20,11 +20,20 @@ check quadruples {
 check asynchronous { scenario "scenarios.json" crossing; claims no_collision; expect no_collision violated }
 check acknowledged { scenario "scenarios.json" corridor; set acks=1 }
 check delay_1_gap_3 { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision }
-check delay_1_gap_2 { scenario "scenarios.json" crossing; timing delay=1,gap=2; claims no_collision; expect no_collision violated }
+check delay_1_gap_2 {
+  scenario "scenarios.json" crossing; timing delay=1,gap=2; claims no_collision
+  expect no_collision violated
+}
 check delay_2_gap_5 { scenario "scenarios.json" crossing; timing delay=2,gap=5; claims no_collision }
-check delay_2_gap_4 { scenario "scenarios.json" crossing; timing delay=2,gap=4; claims no_collision; expect no_collision violated }
+check delay_2_gap_4 {
+  scenario "scenarios.json" crossing; timing delay=2,gap=4; claims no_collision
+  expect no_collision violated
+}
 check delay_3_gap_7 { scenario "scenarios.json" crossing; timing delay=3,gap=7; claims no_collision }
-check delay_3_gap_6 { scenario "scenarios.json" crossing; timing delay=3,gap=6; claims no_collision; expect no_collision violated }
+check delay_3_gap_6 {
+  scenario "scenarios.json" crossing; timing delay=3,gap=6; claims no_collision
+  expect no_collision violated
+}
 
 check loops { scenario "scenarios.json" loops_crossing; timing delay=1,gap=3; expect no_starvation violated }
 

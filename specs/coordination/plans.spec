@@ -6,7 +6,8 @@ invariant no_competition: for p in Agent, q in Agent - p: not meets(p.needed(), 
 
 # No group of agents waits, each for another of the group.
 invariant no_blocking:
-  not any(group in subsets(Agent) where not empty(group): all(p in group: any(q in group - p: meets(p.needed(), q.held()))))
+  not any(group in subsets(Agent) where not empty(group):
+          all(p in group: any(q in group - p: meets(p.needed(), q.held()))))
 
 # No two actions that run have the same outcome.
 const outcomes = {p.plan[i].outcome for p in Agent, i in indices(p.plan) where not empty(p.plan[i].outcome)}
@@ -14,7 +15,8 @@ invariant no_repetition: for outcome in outcomes: count(p in Agent, i in p.begun
 
 # No outcome takes away the condition of an action that is still to come.
 step no_cancellation: for p in Agent:
-  all(i in p.pending() where satisfied(p.plan[i].condition, world.values): satisfied(p.plan[i].condition, world.values'))
+  all(i in p.pending() where satisfied(p.plan[i].condition, world.values):
+      satisfied(p.plan[i].condition, world.values'))
 
 # Not a conflict, but the paper asks it of any plan: actions with overlapping windows have exclusive conditions.
 invariant well_formed: for p in Agent: size(p.due()) <= 1
@@ -44,9 +46,17 @@ const coordinated = [[Action(0, 1, 1, {r1}, {}, {}), Action(2, 3, 1, {r1, r2}, {
 at_end carried_out: for p in Agent: size(p.begun) == size(p.plan)
 
 check coordinated { set plans=coordinated; timing instant }
-check competition { set plans=competing; timing instant; expect no_competition violated; expect carried_out violated }
 check repetition { set plans=repeating; timing instant; expect no_repetition violated }
-check cancellation { set plans=cancelling; timing instant; expect no_cancellation violated; expect carried_out violated }
+check competition {
+  set plans=competing; timing instant
+  expect no_competition violated
+  expect carried_out violated    # the loser can miss its window
+}
+check cancellation {
+  set plans=cancelling; timing instant
+  expect no_cancellation violated
+  expect carried_out violated
+}
 
 # The paper's own example. Agents that block each other also compete.
 check blocking {

@@ -5,7 +5,7 @@ import "claims.rfl"
 check triangle { scenario "scenarios.json" triangle; claims no_collision, no_deadlock }
 check crossroads { scenario "crossroads.json" }
 check pairs { routes 2 on 2x3 length 6 open; claims no_collision, no_deadlock }
-check quadruples { routes 4 on 2x2 length 2 open; timing instant; claims no_collision, no_deadlock }
+check triples { routes 3 on 2x3 length 2 open; claims no_collision, no_deadlock }
 
 # Its limits: it needs the acks, an agent can starve, and a start on a knot can deadlock although it is not doomed.
 check without_acks { scenario "scenarios.json" crossing; set acks=0; expect no_collision violated }

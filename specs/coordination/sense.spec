@@ -12,3 +12,7 @@ check corridor {
 # No delay is short enough, unless looking and moving are one step.
 check no_delay { scenario "scenarios.json" crossing; timing delay=0,gap=1; expect no_collision violated }
 check instant { scenario "scenarios.json" crossing; timing instant }
+
+# On cyclic routes an agent can starve where they cross, though not where one follows the other.
+check loops { scenario "scenarios.json" loops_crossing; timing instant; expect no_starvation violated }
+check ring { scenario "scenarios.json" ring; timing instant }

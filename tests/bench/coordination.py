@@ -12,7 +12,7 @@ from process import Settings
 from table import Cells, Table
 
 # The plain explorer's seconds, and Riffle's options.
-ROWS = {
+ROWS: dict[str, tuple[float, list[str]]] = {
     "repaired-triples-2x3-len3-open": (29.0, []),
     "modernised-block-delay2-gap5": (0.9, ["--no-reduce"]),
     "atomic-triples-2x3-len5-open": (12.0, []),
