@@ -2,7 +2,7 @@
 model "../../models/coordination/atomic.rfl"
 import "claims.rfl"
 
-check corridor { scenario "scenarios.json" corridor; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" corridor; claims no_collision, no_deadlock }
 check pairs { routes 2 on 2x3 length 6 open; claims no_collision, no_deadlock }
 check quadruples { routes 4 on 2x2 length 2 open; claims no_collision, no_deadlock; expect no_deadlock violated on 48 }
 

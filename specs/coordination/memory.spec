@@ -2,7 +2,7 @@
 model "../../models/coordination/memory.rfl"
 import "claims.rfl"
 
-check crossing { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision, no_deadlock }
 
 check asynchronous { scenario "scenarios.json" crossing; claims no_collision; expect no_collision violated }
 check acknowledged { scenario "scenarios.json" crossing; set acks=1 }

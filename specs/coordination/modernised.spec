@@ -3,7 +3,7 @@
 model "../../models/coordination/modernised.rfl"
 import "claims.rfl"
 
-check corridor { scenario "scenarios.json" corridor; timing delay=1,gap=3; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" corridor; timing delay=1,gap=3; claims no_collision, no_deadlock }
 check pairs { routes 2 on 2x3 length 6 open; timing delay=1,gap=3; claims no_collision, no_deadlock }
 
 # Nobody travels against anybody here, so R_nextlock is just R_next. Each takes one cell, and all wait in a circle.

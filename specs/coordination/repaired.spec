@@ -2,7 +2,7 @@
 model "../../models/coordination/repaired.rfl"
 import "claims.rfl"
 
-check triangle { scenario "scenarios.json" triangle; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" triangle; claims no_collision, no_deadlock }
 check crossroads { scenario "crossroads.json" }
 check pairs { routes 2 on 2x3 length 6 open; claims no_collision, no_deadlock }
 check triples { routes 3 on 2x3 length 2 open; claims no_collision, no_deadlock }

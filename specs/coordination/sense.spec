@@ -2,7 +2,7 @@
 model "../../models/coordination/sense.rfl"
 import "claims.rfl"
 
-check corridor {
+check default {
   scenario "scenarios.json" corridor
   claims no_collision, no_deadlock
   expect no_collision violated
