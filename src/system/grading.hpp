@@ -14,6 +14,7 @@
 
 #include "system/action.hpp"
 #include "system/rules.hpp"
+#include "system/spin_lock.hpp"
 
 namespace riffle::system {
 
@@ -34,7 +35,7 @@ class Grading {
   void add_residue(Ledger& residue);
 
   std::atomic<bool> holds_;
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::size_t kinds_;
   std::vector<std::vector<std::int32_t>> ledgers_;  // for each node, end to end, each followed by 1 if it is known
   std::vector<Ledger> basis_;                       // of the residues, by their first nonzero kind

@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "system/spin_lock.hpp"
+
 namespace riffle::system {
 
 // Entries never move, so a thread that has a number reads its entry without a lock.
@@ -101,7 +103,7 @@ class Interner {
     return size_++;
   }
 
-  mutable std::mutex mutex_;
+  mutable SpinLock mutex_;
   std::vector<std::vector<Entry>> segments_;
   std::array<const Entry*, 29> starts_{};
   std::vector<Slot> slots_;

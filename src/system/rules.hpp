@@ -52,6 +52,7 @@ struct Root {
 struct Hint {
   FieldId field = no_field;  // none: anywhere
   bool ever = false;
+  bool at_zero = false;
   std::uint32_t bits = 0;  // only where the field has no other bit set
 };
 

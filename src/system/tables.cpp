@@ -58,7 +58,7 @@ std::span<const Hint> Tables::hints() {
       values[hint.field] = hinted_[root];
       if (!hint.ever || (values[hint.field] & ~hint.bits) != 0) {
         if (fields_.node(link.at, values).restarting || has_moves({EventKind::unprompted, link.at}, values)) {
-          hint = {hint.field, true, hint.bits | values[hint.field]};
+          hint = {hint.field, true, hint.at_zero || values[hint.field] == 0, hint.bits | values[hint.field]};
         }
       }
     }

@@ -8,6 +8,7 @@ namespace {
 using search::Word;
 
 constexpr Word not_observed = ~Word{0} - 4;  // a pointer that no value has
+constexpr int most_credit = 8192;
 constexpr std::size_t most_key_words = std::size_t{1} << 18U;
 
 eval::Snapshot snapshot(const system::Fields& fields, search::Packed state, bool with_channels) {
@@ -43,7 +44,7 @@ Conditions::Conditions(const system::Fields& fields, std::vector<Question> quest
       reached_(&reached),
       reads_channels_(
           std::ranges::any_of(questions_, [](const auto& q) { return eval::reads_channels(*q.condition); })),
-      observations_(questions_.empty() ? 0 : fields.world().size()) {}
+      observations_(questions_.empty() ? 0 : fields.world().size()), fresh_(questions_.size()) {}
 
 void Conditions::add_to_key(search::Packed state) {
   for (eval::NodeId node = 0; node < observations_.size(); ++node) {
@@ -91,6 +92,11 @@ std::span<const Truth> Conditions::operator()(const Asked& asked) {
   if (questions_.empty()) {
     return {};
   }
+  if (bypass_ > 0) {
+    --bypass_;
+    evaluate(asked, fresh_.data());
+    return fresh_;
+  }
   key_.assign(1, 1);
   add_to_key(asked.state);
   if (asked.next.words != nullptr) {
@@ -111,8 +117,16 @@ std::span<const Truth> Conditions::operator()(const Asked& asked) {
   const std::size_t line = search::mix(sum, 0) & (lines_ - 1);
   Word* stored = &keys_[line * key_.size()];
   Truth* answers = &answers_[line * questions_.size()];
-  if (!std::equal(key_.begin(), key_.end(), stored)) {
-    ++misses_;
+  Word difference = 0;
+  for (std::size_t i = 0; i < key_.size(); ++i) {
+    difference |= key_[i] ^ stored[i];
+  }
+  credit_ = difference == 0 ? std::min(credit_ + 2, most_credit) : credit_ - 1;
+  if (credit_ < -most_credit) {
+    credit_ = 0;
+    bypass_ = 32 * most_credit;
+  }
+  if (difference != 0) { ++misses_;
     evaluate(asked, answers);
     std::ranges::copy(key_, stored);
   }
