@@ -205,6 +205,7 @@ Term Checker::perform(const Syntax& syntax) {
   if (symbol == nullptr || symbol->syntax->form != Form::procedure) {
     std::string hint = scope_.role == unset ? "" : suggest(syntax.text, names_in(roles_[scope_.role].routines));
     if (symbol != nullptr) hint = "a 'fun' changes nothing, so its result must be used";
+    if (syntax.text == "send" || syntax.text == "broadcast") hint = "write 'send MESSAGE to NODES'";
     if (syntax.form == Form::method) hint = "change a collection with '+=' or '-='";
     throw Error(syntax.where, fmt::format("no proc is called '{}'", syntax.text), hint);
   }
@@ -227,7 +228,8 @@ Term Checker::send(const Syntax& syntax) {
 
 Term Checker::wait(const Syntax& syntax) {
   if (scope_.kind != Scope::Kind::run) {
-    throw Error(syntax.where, fmt::format("only 'run' can wait, so '{}' is not allowed here", syntax.text));
+    throw Error(syntax.where, fmt::format("only 'run' can wait, so '{}' is not allowed here", syntax.text),
+                "give the next step an 'on' handler or an 'action' of its own");
   }
   Term result =
       with_index(make(syntax.form == Form::await ? Op::await : Op::receive, nullptr, syntax.where), ++scope_.waits);

@@ -89,6 +89,8 @@ Term Checker::convert(Term term, const Type* wanted) {
   }
   std::string hint;
   if (wanted == int_ && required(term.type) == node_) hint = "nodes are not numbers; use '.id'";
+  if (wanted == node_ && term.type == int_)
+    hint = "nodes are not numbers; use a role's name or '{q in nodes: q.id == 0}'";
   if (wanted == bool_ && term.type == int_) hint = "write 'true', 'false' or a comparison";
   if (wanted == bool_ && term.type->kind == Kind::optional) hint = "compare it with 'none'";
   if (term.op == Op::none) hint = fmt::format("only '{}?' can be none", spell(wanted));

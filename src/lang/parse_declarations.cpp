@@ -244,7 +244,7 @@ Syntax Parser::setting() {
 
 Syntax Parser::field() {
   Syntax result = named(Form::field, "a name");
-  if (!accept(":")) fail("':' and a type", fmt::format("such as '{}: int'", result.text));
+  if (!accept(":")) fail("':' and a type", "write a name and then its type, as in 'value: int'");
   add(result, type());
   return result;
 }

@@ -45,10 +45,23 @@ std::string hint_for(const Token& token) {
       {"\u2212", "write '-'"},
       {"\u00A0", "this is a no-break space; type a plain one"}};
   if (const auto slip = slips.find(token.text); slip != slips.end()) return std::string(slip->second);
+  if (token.text.starts_with('"')) return "text is no value; use an enum, as in 'var mode: {idle, busy} = idle'";
   if (token.kind == Token::Kind::sign && static_cast<unsigned char>(token.text[0]) >= 0x80) {
     return "outside names and comments, only ASCII signs and spaces are allowed";
   }
   return {};
+}
+
+// Words of other languages parse as names, so the fault shows only at the token after them.
+std::string hint_after(const Token& token) {
+  static const std::map<std::string_view, std::string_view> slips = {
+      {"forall", "write 'all(p in nodes: ...)'"},
+      {"exists", "write 'any(p in nodes: ...)'"},
+      {"broadcast", "write 'send MESSAGE to neighbours'"},
+      {"always", "'always' belongs in an 'ltl' claim; an 'invariant' needs none"},
+      {"eventually", "'eventually' belongs in an 'ltl' claim"}};
+  const auto slip = slips.find(token.text);
+  return slip == slips.end() ? "" : std::string(slip->second);
 }
 
 std::string describe(const Token& token) {
@@ -91,6 +104,7 @@ void Parser::end_line() {
 
 void Parser::fail(std::string_view expected, std::string hint) const {
   if (hint.empty()) hint = hint_for(peek());
+  if (hint.empty() && next_ > 0 && peek().kind == Token::Kind::word) hint = hint_after(tokens_[next_ - 1]);
   const Token& blamed = peek().kind == Token::Kind::end && next_ > 0 ? tokens_[next_ - 1] : peek();
   throw Error(blamed.where, fmt::format("expected {}, but found {}", expected, describe(peek())), hint);
 }
