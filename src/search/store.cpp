@@ -256,7 +256,9 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
     writer.unsettled.resize((2 * count) + 1);
   }
 
-  if (!needs_targets && writer.recent.size() == 0 && size() > worth_screening) {
+  if (needs_targets) {
+    writer.recent = {};  // it knows that a state is stored, but not its number
+  } else if (writer.recent.size() == 0 && size() > worth_screening) {
     writer.recent = {std::bit_floor(recent_words / words_) * words_, *limits_};
   }
   const auto stride = static_cast<std::uint32_t>(layout.bytes());
