@@ -15,8 +15,9 @@ bound one_pack: for p in nodes, q in p.neighbours: messages(pack from p to q) ==
 bound wake_time: time until (all(p in nodes: p.woken == p.neighbours)) <= diameter + 1
 bound time_3d_plus_1: time <= 3 * diameter + 1
 
-# The homework's sharper bound, and the one that is true and tight.
+# The homework's sharper bound.
 bound time_2d: time <= 2 * diameter
+# The bound that is true and tight.
 bound time_tight: time <= max(2 * diameter, diameter + 2)
 
 # The homework's bound fails on two nodes with one initiator, which take 3 units.

@@ -132,6 +132,24 @@ process Node {
                 self.assertIn("fails", self.export(trace, "mermaid"))
                 self.assertEqual(len(json.loads(self.export(trace, "itf"))["states"]), int("action" in code))
 
+    def test_a_run_is_drawn_as_far_as_it_can_still_happen(self):
+        claim = "invariant wrong: all(p in nodes: size(p.heard) < 2)"
+        trace = self.own_trace(SENDER, claim)
+        outputs = [word for form in ["html", "svg", "mermaid", "itf"] for word in [f"--{form}", f"run.{form}"]]
+        for old, new, rows in [("note(2)", "note(3)", 2), ("run {", "var bit in {0, 1}\n run {", 1),
+                               ("run {", "run { choose k in {1} where k > 1;", 1)]:
+            with self.subTest(new):
+                self.spec(claim, SENDER.replace(old, new))
+                self.riffle(0, "replay", trace, *outputs)
+                picture = ElementTree.parse(self.folder / "run.svg").getroot()
+                self.assertEqual(picture.get("aria-label"), "This run does not violate wrong")
+                self.assertEqual(len(of_class(picture, "step")), rows)
+
+    def test_an_unreachable_state_is_drawn_as_the_start_alone(self):
+        trace = self.own_trace(SENDER, "reachable wrong: false", "--html", "all.html")
+        self.assertEqual(len(of_class(self.draw(trace), "step")), 1)
+        self.assertEqual(len(json.loads(self.export(trace, "itf"))["states"]), 1)
+
     def test_nodes_of_any_topology_stand_apart(self):
         spec = self.spec("invariant wrong: false", SENDER)
         for topology in ["path(1)", "path(7)", "binary(12)", "star(6)", "complete(5)", "directed_ring(2)", "ring(9)",

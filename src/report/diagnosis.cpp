@@ -40,7 +40,7 @@ class CausalPast {
     }
     // What can still happen depends on all nodes, unless some of them wait for each other.
     const bool of_future = about(ClaimKind::recoverable) || (story_.stated != nullptr && story_.stated->uses_can);
-    if (story_.loop || (story_.circle.empty() && (of_future || readings.empty())) ||
+    if (story_.loop || !story_.confirmation.shows || (story_.circle.empty() && (of_future || readings.empty())) ||
         std::ranges::count(readings, eval::nobody, &eval::Reading::node) > 0) {
       frames_.flip();
       return;

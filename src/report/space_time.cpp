@@ -165,7 +165,7 @@ class Diagram {
     const Frame& frame = story_.frames[at];
     Markup body;
     for (NodeId node = 0; node < story_.actors.size(); ++node) {
-      if (at == 0 || node == frame.node) {
+      if (at == 0 || (node == frame.node && frame.event->kind != EventKind::discard)) {
         const bool crashes =
             at == 0 ? !frame.nodes.empty() && frame.nodes[node].crashed : frame.event->crash.has_value();
         body += crashes || frame.failure ? markup("<g class='crash'>{}</g>", cross({x(node), y(at)}))
