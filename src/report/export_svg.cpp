@@ -39,7 +39,10 @@ Drawing summary(const Story& story, double width) {
   }
   y += 8;
   const std::vector<eval::Reading>& readings = story.confirmation.readings;
-  for (std::size_t k = 0; k < std::min(readings.size(), most_readings + 1); ++k) {
+  // A circle of waiting says why the run cannot recover, and better than the values do.
+  const bool explained =
+      !story.circle.empty() && story.stated != nullptr && story.stated->kind == lang::ClaimKind::recoverable;
+  for (std::size_t k = 0; !explained && k < std::min(readings.size(), most_readings + 1); ++k) {
     y -= 5;
     write(k < most_readings ? equation(readings[k]) : "…", "small code" + tone, 11);
   }
