@@ -1,0 +1,30 @@
+# One libFuzzer program for each parser, linked with instrumented copies of only the sources that it needs.
+add_compile_options(-O1 -UNDEBUG -gline-tables-only -D_GLIBCXX_ASSERTIONS -Wno-deprecated-declarations
+  -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+function(instrument name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} STATIC ${files})
+  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS LINK_LIBRARIES)
+    get_target_property(value riffle_core ${property})
+    set_target_properties(${name} PROPERTIES ${property} "${value}" INTERFACE_${property} "${value}")
+  endforeach()
+endfunction()
+
+function(fuzzer name)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_compile_definitions(fuzz_${name} PRIVATE RIFFLE_ROOT="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+endfunction()
+
+instrument(language lang/*.cpp eval/*.cpp)
+instrument(instances instance/*.cpp system/environment.cpp verify/plan.cpp cli/quantities.cpp)
+instrument(runs report/trace_file.cpp report/recording.cpp report/story.cpp report/output.cpp report/text.cpp
+  verify/confirm*.cpp verify/trace.cpp system/world.cpp system/action.cpp search/limits.cpp)
+
+foreach(name language options graph6 edges scenario)
+  fuzzer(${name} instances language)
+endforeach()
+fuzzer(trace runs instances language)

@@ -1,0 +1,18 @@
+// A trace file, replayed against the project's spec that it names.
+#include <filesystem>
+
+#include "fuzz.hpp"
+#include "report/story.hpp"
+#include "report/trace_file.hpp"
+
+void riffle::fuzz::feed(const std::string& input) {
+  namespace fs = std::filesystem;
+  static const search::Limits limits;
+  static const std::vector<fs::path> specs{fs::recursive_directory_iterator(RIFFLE_ROOT "/specs"), {}};
+  fs::path spec = RIFFLE_ROOT "/specs/tree-election.spec";
+  for (const fs::path& known : specs) {
+    if (input.find("/" + known.filename().string() + "\"") != std::string::npos) spec = known;
+  }
+  const report::Replay replay = report::replay(report::read_trace(save("input.trace.json", input), spec), limits);
+  report::tell(replay.evidence.trace, replay.evidence.confirmation);
+}
