@@ -25,6 +25,7 @@ class Rounds {
   struct Change {
     Op how = Op::lookup;  // `lookup`: only at the round's own key; `literal`: always to `value`; or an accumulation
     const Term* value = nullptr;
+    std::size_t depth = 0;  // of an accumulation: at two, as in `m -= k` and `m[j] -= k`, it need not commute
   };
 
   static Place place_of(const Term& term) { return {term.op, term.op == Op::slot ? term.slot : term.index}; }
@@ -60,14 +61,15 @@ class Rounds {
 
   bool record(const Term& root, Change change) {
     const auto [entry, fresh] = changes_.emplace(place_of(root), change);
-    return fresh || (entry->second.how == change.how &&
+    return fresh || (entry->second.how == change.how && entry->second.depth == change.depth &&
                      (change.value == nullptr || same_term(*change.value, *entry->second.value)));
   }
 
   bool assignment(const Term& place, const Term& value) {
     const Term& root = root_of(place);
     bool own_key = false;
-    for (const Term* part = &place; part != &root; part = &(*part)[0]) {
+    std::size_t depth = 0;
+    for (const Term* part = &place; part != &root; part = &(*part)[0], ++depth) {
       own_key |= at_own_key(*part);
       if (part->args.size() > 1) reads_.push_back(&(*part)[1]);
     }
@@ -80,8 +82,7 @@ class Rounds {
       return record(root, {Op::literal, &value});
     if (accumulation(value.op) == Op::missing || !same_term(place, value[0])) return false;
     for (const Term& operand : std::span(value.args).subspan(1)) reads_.push_back(&operand);
-    // Accumulating at two depths, as in `m -= k` and `m[j] -= k`, need not commute.
-    return (&place == &root || value.op != Op::remove_key) && record(root, {accumulation(value.op)});
+    return record(root, {accumulation(value.op), nullptr, depth});
   }
 
   bool statement(const Term& term, bool nested) {
@@ -91,7 +92,7 @@ class Rounds {
       case Op::break_loop:
         return nested;
       case Op::send:
-        if (!is_element(term[0])) return false;
+        if (!is_element(term[0]) || term[0].type->kind != Type::Kind::node) return false;  // sets could overlap
         break;
       case Op::choose:
         if (term[0].op != Op::set || term[0].args.empty()) return false;  // blocking could hide another round's error
