@@ -129,4 +129,21 @@ TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") 
   CHECK(used["one search for all initiator sets"] > seeds / 100);
 }
 
+TEST_CASE("slicing does not merge messages that a persistent network counts", "[reductions]") {
+  const std::string model = R"(
+    message m(unread: int)
+    process P {
+      var got = false; var acted = false
+      run { if initiator { send m(1) to neighbours; send m(2) to neighbours } }
+      on m(_) when not got { got = true }
+      action act when not acted { acted = true }
+    })";
+  const auto verdict = [&](const std::string& condition, const std::string& settings) {
+    const std::string check = "\ncheck c { topology path(2); initiators 0; " + settings + " }";
+    return run(plan_of(model, condition + check)).claims.at(0).verdict;
+  };
+  CHECK(verdict("at_end e: any(p in nodes: p.got)", "network persistent,loss=1") == Verdict::holds);
+  CHECK(verdict("reachable r: any(p in nodes: p.acted)", "network persistent; throttle act 1") == Verdict::violated);
+}
+
 }  // namespace riffle::testing

@@ -39,6 +39,13 @@ instance::Family open_family(const Plan& plan) {
   return instance::open_family(both, plan.request);
 }
 
+// On a persistent network, messages that differ only in a dropped field become one. Faults, throttles and ages can
+// tell.
+bool merging_shows(const system::Environment& environment, bool timed) {
+  return environment.order == system::Order::persistent &&
+         (environment.faulty() || !environment.throttles.empty() || environment.clocked || timed);
+}
+
 // Time bounds need a clock, which multiplies the states, so they get a search of their own.
 std::vector<Pass> make_passes(const Plan& plan, const std::vector<std::uint32_t>& claims) {
   std::vector<Pass> passes{{&plan, plan.program, false}, {&plan, plan.program, true}};
@@ -49,7 +56,8 @@ std::vector<Pass> make_passes(const Plan& plan, const std::vector<std::uint32_t>
   std::erase_if(passes, [](const Pass& pass) { return pass.claims.empty(); });
   for (Pass& pass : passes) {
     const bool for_coverage = &pass == &passes.front();
-    if (auto slice = plan.request.reduce ? lang::slice(*plan.program, pass.claims, for_coverage) : std::nullopt) {
+    const bool may_slice = plan.request.reduce && !merging_shows(plan.environment, pass.with_clock);
+    if (auto slice = may_slice ? lang::slice(*plan.program, pass.claims, for_coverage) : std::nullopt) {
       pass.program = std::make_shared<const lang::Program>(std::move(*slice));
     }
   }
