@@ -232,7 +232,10 @@ TEST_CASE("Faulty expressions fail with their cause", "[eval]") {
       {"down(0)", "nest too deeply"},
       {"0..2147483647", "more than 100000 elements"},
       {"subsets(1..17)", "at most 16"},
-      {"count(a in 1..9999, b in 1..9999: a == b)", "too long"}};
+      {"count(a in 1..9999, b in 1..9999: a == b)", "too long"},
+      {"let l = repeat(0, 99999) in count(a in 1..200: a in l)", "too long"},
+      {"let s = 1..99999 in count(a in 1..200: s <= s)", "too long"},
+      {"let l = repeat(0, 99999) in count(a in 1..200: l < l)", "too long"}};
   for (const auto& [expression, cause] : table) {
     CAPTURE(expression);
     CHECK_THROWS_WITH(evaluate(bench.machine, expression, bench.state), ContainsSubstring(cause));
@@ -264,7 +267,13 @@ TEST_CASE("A step that cannot end names its loop", "[eval]") {
     const std::vector<Outcome> out = bench.outcomes();
     REQUIRE(out.back().failure);
     CHECK(out.back().failure->where.line == 2);
+    CHECK(out.back().choices.size() <= 10'000);
   }
+  CHECK_THAT(Bench("process P { action a { let one: int? = 1\n"
+                   "let l: list<list<list<int>>> = repeat(repeat(repeat(one, 999), 999), 999) } }")
+                 .step()
+                 .back(),
+             ContainsSubstring("too long"));
   CHECK_THAT(Bench("process P { action a(i in 1..400, j in 1..400) {} }").step().back(), ContainsSubstring("outcomes"));
 }
 

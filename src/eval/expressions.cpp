@@ -19,9 +19,11 @@ bool less(Value a, Value b) { return a.is_number() && b.is_number() ? a.as_numbe
 
 Value number_of(std::size_t size) { return Value::number(static_cast<std::int64_t>(size)); }
 
-bool has_stray_none(Typed value) {
+template <class Visit>
+bool has_stray_none(Typed value, const Visit& visit) {
+  visit();
   if (value.value == Value::none()) return value.type->kind != lang::Type::Kind::optional;
-  return std::ranges::any_of(parts(value), has_stray_none);
+  return std::ranges::any_of(parts(value), [&](Typed part) { return has_stray_none(part, visit); });
 }
 
 }  // namespace
@@ -93,7 +95,7 @@ Value Interpreter::compute(const Term& term) {
     }
     case Op::less:
     case Op::at_most: {
-      const Value left = eval(term[0]);
+      const Value left = scanned(term, eval(term[0]));
       const Value right = eval(term[1]);
       return truth(term.op == Op::less ? less(left, right) : !less(right, left));
     }
@@ -101,7 +103,7 @@ Value Interpreter::compute(const Term& term) {
     case Op::greater: {
       Value best = eval(term[0]);
       for (const Term& arg : std::span(term.args).subspan(1)) {
-        const Value other = eval(arg);
+        const Value other = scanned(term, eval(arg));
         if (less(other, best) == (term.op == Op::lesser)) best = other;
       }
       return best;
@@ -114,7 +116,7 @@ Value Interpreter::compute(const Term& term) {
     case Op::unwrap:
     case Op::narrow: {
       const Value value = eval(term[0]);
-      if (term.op == Op::unwrap ? value == Value::none() : has_stray_none({term.type, value})) {
+      if (term.op == Op::unwrap ? value == Value::none() : has_stray_none({term.type, value}, [&] { burn(term); })) {
         fail(term, "'none' is used as a value");
       }
       return value;
@@ -214,9 +216,10 @@ Value Interpreter::on_sets(const Term& term) {
     return nth(set, 0);
   }
   const Value other = eval(term[1]);
+  if (term.op == Op::in_set) return truth(contains(set, other));
+  scanned(term, set);
+  scanned(term, other);
   switch (term.op) {
-    case Op::in_set:
-      return truth(contains(set, other));
     case Op::subset:
       return truth(set_minus(set, other) == empty_set);
     case Op::insert:
@@ -236,7 +239,7 @@ Value Interpreter::make_collection(const Term& term) {
   const Value first = eval(term[0]);
   const std::size_t start = stack_.size();
   if (term.op == Op::elements) {
-    for (const Value element : Elements(first)) push(term, element);
+    for (const Value element : Elements(scanned(term, first))) push(term, element);
     return pop_set(term, start);
   }
   if (term.op == Op::subsets) {
@@ -271,6 +274,7 @@ Value Interpreter::on_lists(const Term& term) {
     case Op::element:
       return items[index_into(term, list)];
     case Op::in_list:
+      scanned(term, list);
       return truth(std::ranges::find(items, eval(term[1])) != items.end());
     case Op::last:
     case Op::rest:

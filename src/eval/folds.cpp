@@ -67,7 +67,7 @@ Value Interpreter::fold(const Term& term) {
   }
   Value best = Value::none();
   each_binding(clauses_of(term), [&] {
-    const Value value = eval(body);
+    const Value value = scanned(term, eval(body));
     if (best == Value::none() || (value < best) == (term.op == Op::least)) best = value;
   });
   if (best == Value::none()) fail(term, fmt::format("there is no {} of nothing", term.op == Op::least ? "min" : "max"));

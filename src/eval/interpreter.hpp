@@ -86,6 +86,11 @@ class Interpreter {
   void burn(const lang::Term& term, std::size_t units = 1) {
     if ((fuel_ -= static_cast<std::int64_t>(units)) < 0) out_of_fuel(term);
   }
+  // Pays for going through a value's elements.
+  Value scanned(const lang::Term& term, Value value) {
+    if (value.is_sequence()) burn(term, value.items().size());
+    return value;
+  }
   void push(const lang::Term& term, Value value);
   std::span<Value> pushed_since(std::size_t start) { return std::span(stack_).subspan(start); }
   std::size_t push_all(std::span<const lang::Term> terms);

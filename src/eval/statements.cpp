@@ -12,6 +12,7 @@ using lang::Op;
 using lang::Term;
 
 constexpr std::size_t max_statements_noted = 10'000;
+constexpr std::size_t max_choices = 10'000;  // on one way through a step; a trace lists them all
 
 template <class T>
 void add_once(std::vector<T>& all, T one) {
@@ -152,7 +153,7 @@ void Interpreter::send(const Term& term) {
   const Value message = pop_sequence(term, start);
   const Value target = eval(term[0]);
   const Value neighbours = bound_.fact(lang::Fact::neighbours, at_.self);
-  
+
   for (const Value receiver : Elements(target.is_number() ? singleton(target) : target)) {
     if (node_of(receiver) != at_.self && !contains(neighbours, receiver)) {
       const std::vector<std::string>& names = bound_.instance.topology->names;
@@ -169,6 +170,7 @@ void Interpreter::send(const Term& term) {
 
 // The sides of an `either` count from 1.
 std::optional<Value> Interpreter::choose(const Term& term) {
+  if (choices_made_ == max_choices) burn(term, static_cast<std::size_t>(fuel_) + 1);
   if (choices_made_ == trail_->size()) {
     const std::size_t start = stack_.size();
     for (std::int64_t side = 1; term.op == Op::either && side <= std::ssize(term.args); ++side) {
