@@ -295,6 +295,7 @@ TEST_CASE("bad settings are refused with their cause", "[instance]") {
       {network("missing.dot"), "missing.dot"},
       {Request{}, "no topology"},
       {Request{.topology = option("path(3..4)"), .fixed_size = 3}, "roles take 3 nodes"},
+      {Request{.fixed_size = 513}, "processes have 513 nodes"},
       {Request{.topology = option("path(3)"), .routes = option("")}, "only one of"},
       {routes("5 on 2x2 length 2 park"), "empty"},
       {routes("9 on 3x3 length 5 open"), "tuples of routes"},

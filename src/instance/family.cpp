@@ -6,6 +6,7 @@
 
 #include "instance/agents.hpp"
 #include "instance/assignments.hpp"
+#include "instance/limits.hpp"
 #include "instance/networks.hpp"
 
 namespace riffle::instance {
@@ -49,6 +50,10 @@ Family open_family(const lang::Program& program, const Request& request) {
   if (!request.fixed_size) {
     throw lang::Error(request.where, "this check has no topology",
                       "add a line such as 'topology trees(2..4)', or give --topology");
+  }
+  if (*request.fixed_size == 0 || *request.fixed_size > max_nodes) {
+    throw lang::Error(request.where, fmt::format("the model's processes have {} nodes", *request.fixed_size),
+                      fmt::format("an instance has from 1 to {}", max_nodes));
   }
   return open_networks(program, request,
                        {.key = "topology", .value = fmt::format("complete({})", *request.fixed_size)});
