@@ -55,6 +55,9 @@ class Components {
 
   void enter(StateId vertex, std::span<const Edge> edges) {
     limits_->check();
+    for (const Edge& edge : edges) {
+      __builtin_prefetch(&rank_[edge.target == no_state ? vertex : edge.target]);
+    }
     open_.push_back(vertex);
     rank_[vertex] = static_cast<std::uint32_t>(open_.size());
     path_.push_back({vertex, rank_[vertex] - 1, edges.data(), edges.data() + edges.size()});

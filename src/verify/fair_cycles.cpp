@@ -1,6 +1,7 @@
 #include "verify/fair_cycles.hpp"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace riffle::verify {
 namespace {
@@ -16,34 +17,42 @@ std::size_t vertices(const search::Graph& graph, std::size_t width) {
 
 }  // namespace
 
-// Calls visit(edge, transition, target) for each move that stays in the automaton's component.
-void FairCycles::for_each_move(Vertex source, const auto& visit) const {
+// Calls visit(edge, promises, target) for each move between candidates.
+void FairCycles::for_each_move(Vertex source, const auto& visit) {
   const StateId state = source / width_;
+  std::optional<std::uint32_t> deed;
   for (const Edge& edge : runs_.space.graph().edges[state]) {
-    if (edge.target == no_state || !runs_.cyclic[edge.target]) {
+    if (edge.target == no_state) {
       continue;
     }
-    const Letter letter = runs_.letters.letter(state, edge);
-    for (const Transition& transition : (*automaton_)[component_[source % width_]]) {
-      if (place_[transition.target] != no_state && automaton_->allows(transition, letter)) {
-        visit(edge, transition, vertex(edge.target, transition.target));
+    if (deed != runs_.letters.deed(edge)) {
+      deed = runs_.letters.deed(edge);
+      const Letter letter = runs_.letters.letter(state, edge);
+      moves_.clear();
+      for (const Transition& transition : (*automaton_)[component_[source % width_]]) {
+        if (place_[transition.target] != no_state && automaton_->allows(transition, letter)) {
+          moves_.emplace_back(place_[transition.target], automaton_->put_off(transition, letter));
+        }
+      }
+    }
+    for (const auto& [place, promises] : moves_) {
+      if (const Vertex target = (edge.target * width_) + place; is_candidate(target)) {
+        visit(edge, promises, target);
       }
     }
   }
 }
 
 std::span<const Edge> FairCycles::edges_of(Vertex source) {
+  const search::Graph& graph = runs_.space.graph();
   if (is_subgraph_) {
-    const Letter letter = runs_.letters.letter(runs_.letters.valuation(source));
-    const auto stays = [&](const Transition& transition) {
-      return transition.target == component_[0] && automaton_->allows(transition, letter);
-    };
-    return runs_.cyclic[source] && std::ranges::any_of((*automaton_)[component_[0]], stays)
-               ? runs_.space.graph().edges[source]
-               : std::span<const Edge>();
+    for (const Edge& edge : graph.edges[source]) {
+      __builtin_prefetch(&graph.edges[edge.target == no_state ? source : edge.target]);
+    }
+    return graph.edges[source];
   }
   scratch_.clear();
-  for_each_move(source, [&](const Edge&, const Transition&, Vertex target) { scratch_.push_back({target}); });
+  for_each_move(source, [&](const Edge&, Promises, Vertex target) { scratch_.push_back({target}); });
   Edge* copy = std::pmr::polymorphic_allocator<Edge>(&copies_).allocate(scratch_.size());
   return {copy, std::uninitialized_copy(scratch_.begin(), scratch_.end(), copy)};
 }
@@ -54,8 +63,11 @@ bool FairCycles::accepted(std::span<const Vertex> members) {
     records_[duty] = {};
   }
   enabled_.clear();
+  // In the order of their numbers, their edges are read from memory nearly in order.
+  sorted_.assign(members.begin(), members.end());
+  boost::sort::spreadsort::integer_sort(sorted_.begin(), sorted_.end());
   Promises never_kept = all_promises;
-  for (const Vertex member : members) {
+  for (const Vertex member : sorted_) {
     runs_.space.limits.check();
     const StateId state = member / width_;
     for (const Edge& edge : runs_.space.graph().edges[state]) {
@@ -68,9 +80,9 @@ bool FairCycles::accepted(std::span<const Vertex> members) {
         record.last = member;
       }
     }
-    for_each_move(member, [&](const Edge& edge, const Transition& transition, Vertex target) {
+    for_each_move(member, [&](const Edge& edge, Promises promises, Vertex target) {
       if (components_.together(member, target)) {
-        never_kept &= never_kept == 0 ? 0 : automaton_->put_off(transition, runs_.letters.letter(state, edge));
+        never_kept &= promises;
         for (const Duty duty : runs_.duties.served_by(edge)) {
           records_[duty].served = true;
         }
@@ -109,7 +121,8 @@ void FairCycles::examine(std::span<const Vertex> members) {
 void FairCycles::search(Vertex root) {
   const auto from = [&](Vertex vertex) {
     components_.search(
-        vertex, [&](Vertex source) { return edges_of(source); }, search::all_edges,
+        vertex, [&](Vertex source) { return edges_of(source); },
+        [&](const Edge& edge) { return is_candidate(edge.target); },
         [&](std::span<const Vertex> members) { examine(members); });
     if (!is_subgraph_) {
       copies_.release();
@@ -126,6 +139,23 @@ void FairCycles::search(Vertex root) {
   }
 }
 
+void FairCycles::find_candidates(std::size_t automaton) {
+  std::vector<bool> may_stay(runs_.letters.valuation_count(), true);
+  for (std::uint32_t valuation = 0; is_subgraph_ && valuation < may_stay.size(); ++valuation) {
+    may_stay[valuation] = std::ranges::any_of((*automaton_)[component_[0]], [&](const Transition& transition) {
+      return transition.target == component_[0] && automaton_->allows(transition, runs_.letters.letter(valuation));
+    });
+  }
+  search::for_each_state(runs_.space.graph().levels.all(), [&](StateId state) {
+    for (const std::uint32_t at : component_) {
+      if (runs_.cyclic[state] && runs_.product.reaches(state, automaton, at) &&
+          may_stay[runs_.letters.valuation(state)]) {
+        search::set_bit(candidates_.begin(), vertex(state, at));
+      }
+    }
+  });
+}
+
 FairCycles::FairCycles(const Runs& runs, std::size_t automaton, std::vector<std::uint32_t> component, Want want)
     : runs_(runs),
       automaton_(&runs.automata[automaton]),
@@ -133,6 +163,7 @@ FairCycles::FairCycles(const Runs& runs, std::size_t automaton, std::vector<std:
       width_(static_cast<std::uint32_t>(component_.size())),
       place_(automaton_->size(), no_state),
       components_(vertices(runs.space.graph(), width_), runs.space.limits),
+      candidates_(search::words_for(runs.space.graph().size() * width_), runs.space.limits),
       records_(runs.duties.size()) {
   for (std::uint32_t place = 0; place < width_; ++place) {
     place_[component_[place]] = place;
@@ -140,12 +171,13 @@ FairCycles::FairCycles(const Runs& runs, std::size_t automaton, std::vector<std:
   is_subgraph_ = width_ == 1 && std::ranges::none_of((*automaton_)[component_[0]], [&](const Transition& transition) {
                    return transition.target == component_[0] && automaton_->reads_step(transition);
                  });
+  find_candidates(automaton);
   // Deep states first: most edges lead deeper, so paths stay short and memory is read nearly in order.
   const search::Levels& levels = runs.space.graph().levels;
   for (std::size_t depth = levels.size(); depth-- > 0 && (want == Want::all || empty());) {
     search::for_each_state(levels[depth], [&](StateId state) {
       for (const std::uint32_t at : component_) {
-        if (runs.cyclic[state] && runs.product.reaches(state, automaton, at) && !components_.seen(vertex(state, at))) {
+        if (is_candidate(vertex(state, at)) && !components_.seen(vertex(state, at))) {
           search(vertex(state, at));
         }
       }

@@ -50,7 +50,9 @@ class FairCycles {
   };
 
   [[nodiscard]] Vertex vertex(StateId state, std::uint32_t at) const { return (state * width_) + place_[at]; }
-  void for_each_move(Vertex source, const auto& visit) const;
+  [[nodiscard]] bool is_candidate(Vertex vertex) const { return search::has_bit(candidates_.begin(), vertex); }
+  void find_candidates(std::size_t automaton);
+  void for_each_move(Vertex source, const auto& visit);
   std::span<const Edge> edges_of(Vertex source);
   void search(Vertex root);
   [[nodiscard]] bool accepted(std::span<const Vertex> members);
@@ -63,7 +65,10 @@ class FairCycles {
   std::vector<std::uint32_t> place_;  // of each of the automaton's states in the component, or no_state
   bool is_subgraph_ = false;          // each state keeps all its edges or none, so they need no copying
   search::Components components_;
+  search::Array<search::Word> candidates_;  // a bit for each vertex that is reachable and may lie on a cycle
 
+  std::vector<std::pair<std::uint32_t, Promises>> moves_;  // on one letter, with the places that they lead to
+  std::vector<Vertex> sorted_;
   std::vector<Edge> scratch_;
   std::pmr::monotonic_buffer_resource copies_;  // of the edges of one search
   std::vector<Record> records_;
