@@ -81,18 +81,18 @@ def rumur_plans(model: Model, states: int, threads: int) -> list[Plan]:
     ]
 
 
-def verify(dialect: Dialect, output: str, counts: tuple[int, int]) -> None:
+def verify(dialect: Dialect, output: str, counts: tuple[int, int] | None) -> None:
     found = [re.findall(pattern, output) for pattern in (dialect.states, dialect.transitions)]
     cut_short = re.search("too small|not completed|-DMEMLIM bound|out of memory", output)
     if not all(found) or dialect.passed not in output or cut_short:
         raise Failure(f"the search did not finish: {output[-500:].strip()}")
     seen = int(float(found[0][-1])), int(float(found[1][-1])) - dialect.surplus
-    for got, want in zip(seen, counts):
+    for got, want in zip(seen, counts or ()):
         if abs(got - want) > (10 ** len(str(want)) // 10**8 // 2 if dialect.rounded else 0):
             raise Failure(f"it counted {seen}, not {counts}")
 
 
-def measure(plan: Plan, counts: tuple[int, int], settings: Settings) -> Result:
+def measure(plan: Plan, counts: tuple[int, int] | None, settings: Settings) -> Result:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, text in plan.files.items():
@@ -103,7 +103,7 @@ def measure(plan: Plan, counts: tuple[int, int], settings: Settings) -> Result:
     return Result(plan.name, build_seconds, search)
 
 
-def measure_all(plans: Sequence[Plan], counts: tuple[int, int], settings: Settings) -> list[Result]:
+def measure_all(plans: Sequence[Plan], counts: tuple[int, int] | None, settings: Settings) -> list[Result]:
     """The configurations that get the counts right, fastest first. Each is reported on standard error."""
     results = []
     for plan in plans:

@@ -12,12 +12,13 @@ import subprocess
 import sys
 
 import coordination
+import liveness
 import safety
 from process import Failure, Settings
 from riffle import ROOT
 from table import Table, markdown
 
-TABLES = {"safety": safety.TABLE, "coordination": coordination.TABLE}
+TABLES = {"safety": safety.TABLE, "liveness": liveness.TABLE, "coordination": coordination.TABLE}
 
 
 def print_table(table: Table, rows: list[str], settings: Settings) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from guarded import If, Model, Set, Stmt
 
 
-def promela(model: Model) -> str:
-    """One process over global bit fields, which SPIN searches faster than a process for each node."""
+def promela(model: Model, owners: Sequence[str] = ()) -> str:
+    """Global bit fields. Unless each step's process is named, there is only one, which SPIN searches fastest."""
 
     def block(body: Sequence[Stmt]) -> str:
         return "; ".join(map(stmt, body)) or "skip"
@@ -21,9 +21,13 @@ def promela(model: Model) -> str:
         return f"assert({model.invariant})"
 
     out = [f"unsigned {x} : {v.top.bit_length() or 1} = {v.init};" for x, v in model.vars.items()]
-    out += ["active proctype system() {", "end: do"]
-    out += [f"  :: d_step {{ {s.guard} -> {block(s.body)} }}" for s in model.steps]
-    return "\n".join([*out, "  od", "}"])
+    owners = owners or ["system"] * len(model.steps)
+    for name in dict.fromkeys(owners):
+        steps = [s for s, owner in zip(model.steps, owners) if owner == name]
+        out += [f"active proctype run_{name}() {{", "end: do"]
+        out += [f"  :: d_step {{ {s.guard} -> {block(s.body)} }}" for s in steps]
+        out += ["  od", "}"]
+    return "\n".join(out)
 
 
 def murphi(model: Model) -> str:
