@@ -54,7 +54,8 @@ std::span<const Edge> FairCycles::edges_of(Vertex source) {
   scratch_.clear();
   for_each_move(source, [&](const Edge&, Promises, Vertex target) { scratch_.push_back({target}); });
   Edge* copy = std::pmr::polymorphic_allocator<Edge>(&copies_).allocate(scratch_.size());
-  return {copy, std::uninitialized_copy(scratch_.begin(), scratch_.end(), copy)};
+  std::ranges::uninitialized_copy(scratch_, std::span(copy, scratch_.size()));
+  return {copy, scratch_.size()};
 }
 
 // Also records which of the duties the members enable, and which they serve among themselves.

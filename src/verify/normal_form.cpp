@@ -59,7 +59,7 @@ TermId NormalForm::connect(Op connective, const std::vector<TermId>& operands) {
     std::ranges::copy(split(connective, operand), std::back_inserter(flat));
   }
   std::ranges::sort(flat);
-  flat.erase(std::unique(flat.begin(), flat.end()), flat.end());
+  flat.erase(std::ranges::unique(flat).begin(), flat.end());
   const TermId decisive = connective == Op::conjunction ? falsity : truth;
   if (std::ranges::binary_search(flat, decisive)) {
     return decisive;

@@ -127,7 +127,7 @@ std::vector<bool> Product::accept_at_rest() const {
   std::map<std::uint32_t, std::vector<Word>> by_valuation;
   for (const StateId state : finals_) {
     std::vector<Word>& all = by_valuation.try_emplace(letters_->valuation(state), words_).first->second;
-    std::transform(all.begin(), all.end(), mask(state), all.begin(), std::bit_or());
+    std::ranges::transform(all, std::span(mask(state), words_), all.begin(), std::bit_or());
   }
   std::vector<bool> result(automata_->size());
   for (const auto& [valuation, all] : by_valuation) {
