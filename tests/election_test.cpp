@@ -18,9 +18,8 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return text.replace(at, from.size(), to);
 }
 
-verify::CheckResult check_election(const verify::Selection& selection, const verify::Options& options = {},
-                                   const std::string& model = file("models/tree-election.rfl")) {
-  return run(plan_of(model, file("specs/tree-election.spec"), selection), options);
+verify::CheckResult check_election(const verify::Selection& selection, const verify::Options& options = {}) {
+  return run(plan_of(file("models/tree-election.rfl"), file("specs/tree-election.spec"), selection), options);
 }
 
 }  // namespace
@@ -77,9 +76,9 @@ TEST_CASE("a broken election is caught") {
   CAPTURE(from, to);
   const std::string broken = replaced(file("models/tree-election.rfl"), from, to);
   for (const bool reduce : {false, true}) {
-    const verify::CheckResult result =
-        check_election({{"small_trees"}, {caught_by}, {}, reduce}, {.reduce_at_once = true}, broken);
-    CHECK(claim(result, caught_by).verdict == Verdict::violated);
+    verify::Plan plan = plan_of(broken, file("specs/tree-election.spec"), {{"small_trees"}, {caught_by}, {}, reduce});
+    plan.eager = reduce;
+    CHECK(claim(run(plan), caught_by).verdict == Verdict::violated);
   }
 }
 

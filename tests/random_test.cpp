@@ -73,10 +73,10 @@ bool is_small(verify::Plan plan, std::uint64_t most_states) {
 }  // namespace
 
 TEST_CASE("the engine agrees with a naive explorer", "[random]") {
-  constexpr std::size_t most_states = 400;
   const std::uint32_t seeds = seed_count(250);
   std::uint32_t compared = 0;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+    const std::size_t most_states = seed % 16 == 0 ? 4000 : 400;
     const RandomModel random = random_model(seed, false);
     INFO("seed " << seed << "\n" << random.model << random.spec);
     verify::Plan plan = plan_of(random.model, random.spec, {.reduce = false});
@@ -90,6 +90,7 @@ TEST_CASE("the engine agrees with a naive explorer", "[random]") {
     ++compared;
     plan.expected_states = untimed->states;  // so that the search goes on after violations
     for (const unsigned threads : {1U, 2U}) {
+      plan.eager = threads == 2;
       const verify::CheckResult engine = run(plan, {.threads = threads, .witnesses = true});
       REQUIRE((engine.claims.back().claim == verify::runtime_claim) == untimed->failed);
       if (!untimed->failed) {
@@ -116,8 +117,10 @@ TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") 
       continue;
     }
     ++compared;
-    const verify::Options options{.threads = 1, .keep_going = seed % 3 == 0, .reduce_at_once = true};
-    const verify::CheckResult reduced = run(plan_of(random.model, random.spec), options);
+    const verify::Options options{.threads = 1, .keep_going = seed % 3 == 0};
+    verify::Plan eager = plan_of(random.model, random.spec);
+    eager.eager = true;
+    const verify::CheckResult reduced = run(eager, options);
     REQUIRE(essence(reduced) == essence(run(full, options)));
     for (const std::string& note : reduced.reductions) {
       ++used[note];

@@ -116,6 +116,38 @@ void for_each_component(const Graph& graph, const Limits& limits, const auto& cl
   }
 }
 
+// The components of a whole graph, found once to be gone through many times.
+class Condensation {
+ public:
+  // Calls report(members) as for_each_component() would.
+  void for_each(const Graph& graph, const Limits& limits, const auto& report) {
+    if (!order_.empty()) {
+      for (std::size_t first = 0, last = 1; last <= order_.size(); ++last) {
+        if (ends_[last - 1]) {
+          limits.check();
+          report(std::span<const StateId>(order_).subspan(first, last - first));
+          first = last;
+        }
+      }
+      return;
+    }
+    std::vector<StateId> order;
+    ends_.assign(graph.size(), false);
+    for_each_component(graph, limits, no_states, all_edges, [&](std::span<const StateId> members, const auto&) {
+      if (!graph.layered) {
+        order.insert(order.end(), members.begin(), members.end());
+        ends_[order.size() - 1] = true;
+      }
+      report(members);
+    });
+    order_ = std::move(order);
+  }
+
+ private:
+  std::vector<StateId> order_;
+  std::vector<bool> ends_;  // true at each component's last place in the order
+};
+
 // The states that lie on a closed walk of kept edges, one of which `counts`. Empty if there are none.
 std::vector<bool> on_cycles(const Graph& graph, const Limits& limits, const auto& closed, const auto& keep,
                             const auto& counts) {

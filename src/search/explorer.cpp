@@ -21,9 +21,6 @@ constexpr std::size_t batch_size = 128;
 // Waking the team costs about as much as exploring this many states.
 constexpr std::size_t worth_sharing = 2048;
 
-// Below this a search is quick anyway, and keeping its states saves a second one for a trace.
-constexpr std::size_t worth_forgetting = 100'000;
-
 // The edges of consecutive states.
 struct Recorded {
   std::span<const StateId> sources;
@@ -100,15 +97,18 @@ class Explorer::Run {
     while (!add_initial()) {
       make_room();
     }
+    bool by_levels = false;
     for (std::size_t previous = 1; close_level(); previous = std::exchange(level_size_, 0)) {
       if (!search_.go_on(depth++)) {
         return End::told_to_stop;
       }
-      if (sources || (search_.may_forget && store->size() > worth_forgetting && workers_.rules.graded())) {
-        forget(previous);
+      by_levels = by_levels ||
+                  ((search_.may_forget || search_.records) && store->size() > search_.small && workers_.rules.graded());
+      if (by_levels) {
+        leave_level(previous);
       }
       expand(level_);
-      if (sources && !workers_.rules.graded()) {
+      if (by_levels && !workers_.rules.graded()) {
         return End::forgot_too_soon;
       }
     }
@@ -164,8 +164,14 @@ class Explorer::Run {
   const std::function<void(StateId, std::span<const Edge>)>* visit = nullptr;  // set while revisiting
 
  private:
-  // Gives the next level a store of its own, with room for the growth that the last one had.
-  void forget(std::size_t previous_size) {
+  // Gives the next level a table of its own, with room for the growth that the last one had.
+  void leave_level(std::size_t previous_size) {
+    const std::size_t expected = std::min(4 * level_size_, level_size_ * level_size_ / previous_size);
+    const std::size_t room = expected + (expected / 2) + (shares.size() * std::min(batch_size, level_size_) * 16);
+    if (!search_.may_forget) {
+      store->retire(room, workers_.words, workers_.team);
+      return;
+    }
     if (!sources) {
       sources = std::make_unique<Store>(workers_.limits, workers_.team.size());
       search_.records = false;
@@ -173,8 +179,7 @@ class Explorer::Run {
     }
     forgotten += store->size();
     store.swap(sources);
-    const std::size_t expected = std::min(4 * level_size_, level_size_ * level_size_ / previous_size);
-    store->clear(expected + (expected / 2) + (shares.size() * batch_size * 16), workers_.words, workers_.team);
+    store->clear(room, workers_.words, workers_.team);
   }
 
   bool take(std::span<const Range> ranges, std::atomic<std::size_t>& next, Share& share) const {

@@ -49,6 +49,7 @@ struct Search {
   // In a graded system a state can recur only within its level. So once the search is large, it may keep just two
   // levels, which stay in the cache. There is then no graph and no state to ask for.
   bool may_forget = false;
+  std::uint64_t small = 100'000;  // up to this a search is quick anyway, and keeping it saves a second for a trace
 
   // Asked before each level is explored, when all of its states are known.
   std::function<bool(std::size_t depth)> go_on = [](std::size_t) { return true; };

@@ -244,7 +244,7 @@ void Store::add(const Word* steps, std::span<const std::uint32_t> doubtful, std:
 }
 
 bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer, bool needs_targets) {
-  if (promised_.fetch_add(count, std::memory_order_relaxed) + count > capacity_) {
+  if (promised_.fetch_add(count, std::memory_order_relaxed) + count > retired_ + capacity_) {
     promised_.fetch_sub(count, std::memory_order_relaxed);
     return false;
   }
@@ -315,6 +315,17 @@ void Store::clear(std::size_t room, std::size_t words, Team& team) {
     padded.writer.next = padded.writer.end = 0;
     std::ranges::fill(padded.writer.recent, 0);
   }
+  retire(room, words, team);
+}
+
+void Store::retire(std::size_t room, std::size_t words, Team& team) {
+  retired_ = size();
+  retired_chunks_ = opened_;
+  for (const PaddedWriter& padded : writers_) {
+    if (padded.writer.next != padded.writer.end) {
+      retired_chunks_ = std::min(retired_chunks_, padded.writer.next >> chunk_bits);
+    }
+  }
   if (room > capacity_ || 2 * room < capacity_) {
     capacity_ = std::min<std::uint64_t>(room + (room / 4), most_states);
   }
@@ -332,12 +343,13 @@ void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
   widen(words);
   // Small tables grow by leaps, to save time. Large ones grow by half, to stay under 7 bytes a state.
   constexpr std::uint64_t small_table = 1U << 20U;
-  while (capacity_ < needed) {
+  while (retired_ + capacity_ < needed) {
     const std::uint64_t larger = capacity_ < small_table ? 4 * capacity_ : capacity_ + (capacity_ / 2);
     capacity_ = std::clamp<std::uint64_t>(larger, chunk_size, most_states);
   }
   // A writer leaves a chunk unfinished only for a longer stride.
-  chunks_.resize(opened_ + ((capacity_ - size()) / chunk_size) + 1 + (writers_.size() * ((words * sizeof(Word)) + 1)));
+  chunks_.resize(opened_ + ((retired_ + capacity_ - size()) / chunk_size) + 1 +
+                 (writers_.size() * ((words * sizeof(Word)) + 1)));
   number_mask_ = static_cast<std::uint32_t>(std::bit_ceil((chunks_.size() * chunk_size) + 1) - 1);
   if (const std::size_t slots = (capacity_ / (bucket_size - 1) + 1) * bucket_size; slots == slots_.size()) {
     std::ranges::fill(slots_, 0);
@@ -346,25 +358,29 @@ void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
     slots_ = {slots, *limits_};
   }
 
-  std::atomic<std::uint32_t> next_chunk = 0;
+  if (size() == retired_) {
+    return;
+  }
+  std::atomic<std::uint32_t> next_chunk = retired_chunks_;
   const auto refill = [&](unsigned /*member*/) {
     with_width(words_, [&](auto width) {
       const Table table(*this);
       std::array<Word, chunk_size + lookahead> hashes{};
       for (std::uint32_t chunk = next_chunk++; chunk < opened_; chunk = next_chunk++) {
         const StateId first = chunk * chunk_size;
+        const StateId retired = retired_ == 0 ? 0 : chunks_[chunk].closed;
         const StateId filled = chunks_[chunk].filled;
-        for (StateId i = 0; i < filled; ++i) {
+        for (StateId i = retired; i < filled; ++i) {
           hashes[i] = hash(locate(first + i), width);
         }
-        for (StateId i = 0; i < filled; ++i) {
+        for (StateId i = retired; i < filled; ++i) {
           __builtin_prefetch(table.bucket(hashes[i + lookahead]));
           table.add(hashes[i], first + i);
         }
       }
     });
   };
-  if (opened_ < roomy_chunks) {
+  if (size() - retired_ < std::uint64_t{roomy_chunks} * chunk_size) {
     refill(0);
   } else {
     team.run(refill);

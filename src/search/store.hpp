@@ -51,7 +51,10 @@ class Store {
   // Makes room for so many more states of this width. No thread may be inserting.
   void rebuild(std::size_t more, std::size_t words, Team& team);
 
-  // Forgets every state, and makes room for so many. No thread may be inserting.
+  // Keeps the states so far, which must all be closed, but finds them no more; and makes room for so many.
+  void retire(std::size_t room, std::size_t words, Team& team);
+
+  // The same, but does not keep them.
   void clear(std::size_t room, std::size_t words, Team& team);
 
   // Changes the width in which load() gives states. Before the next insert(), rebuild() must be called.
@@ -116,7 +119,9 @@ class Store {
 
   Array<std::uint32_t> slots_;
   std::uint32_t number_mask_ = 0;  // a slot is a state's number plus one, under some bits of its hash
-  std::uint64_t capacity_ = 0;
+  std::uint64_t capacity_ = 0;     // of the table
+  std::uint64_t retired_ = 0;
+  std::uint32_t retired_chunks_ = 0;
   alignas(64) std::atomic<std::uint64_t> promised_ = 0;  // states stored, and steps being inserted
   std::atomic<std::uint32_t> opened_ = 0;
 };

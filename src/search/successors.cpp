@@ -54,9 +54,9 @@ std::span<const std::uint32_t> Successors::candidates(std::size_t index, const W
       return {};
     }
     if (!hint->at_zero) {
- needed = layout_.positions(hint->field);
- }
- for (unsigned bit = 0; const std::uint32_t position : layout_.positions(hint->field)) {
+      needed = layout_.positions(hint->field);
+    }
+    for (unsigned bit = 0; const std::uint32_t position : layout_.positions(hint->field)) {
       if (((hint->bits >> bit++) & 1U) == 0) {
         forbidden_.push_back(position);
       }

@@ -44,7 +44,8 @@ Conditions::Conditions(const system::Fields& fields, std::vector<Question> quest
       reached_(&reached),
       reads_channels_(
           std::ranges::any_of(questions_, [](const auto& q) { return eval::reads_channels(*q.condition); })),
-      observations_(questions_.empty() ? 0 : fields.world().size()), fresh_(questions_.size()) {}
+      observations_(questions_.empty() ? 0 : fields.world().size()),
+      fresh_(questions_.size()) {}
 
 void Conditions::add_to_key(search::Packed state) {
   for (eval::NodeId node = 0; node < observations_.size(); ++node) {
@@ -126,7 +127,8 @@ std::span<const Truth> Conditions::operator()(const Asked& asked) {
     credit_ = 0;
     bypass_ = 32 * most_credit;
   }
-  if (difference != 0) { ++misses_;
+  if (difference != 0) {
+    ++misses_;
     evaluate(asked, answers);
     std::ranges::copy(key_, stored);
   }

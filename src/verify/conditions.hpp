@@ -57,7 +57,8 @@ class Conditions {
   std::size_t lines_ = 0;
   std::size_t misses_ = 0;
 
-  // Conditions that see nearly everything hardly ever hit. Once the credit of hits runs out, they go without for a while.
+  // Conditions that see nearly everything hardly ever hit. Once the credit of hits runs out, they go without for a
+  // while.
   int credit_ = 0;
   int bypass_ = 0;
   std::vector<Truth> fresh_;

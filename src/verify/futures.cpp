@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "search/components.hpp"
-
 namespace riffle::verify {
 namespace {
 
@@ -20,7 +18,7 @@ bool same_goal(const Formula& a, const Formula& b) {
 
 }  // namespace
 
-Futures::Futures(Space& space) : space_(&space) {
+Futures::Futures(Space& space) : space_(&space), components_(std::make_shared<search::Condensation>()) {
   for (const Obligation& obligation : space.obligations) {
     if (obligation.uses_can) {
       add_goals(obligation.what.formula);
@@ -101,7 +99,11 @@ std::shared_ptr<search::Array<Word>> Futures::possible(const std::vector<Formula
   const auto conditions = std::make_shared<Conditions>(space_->conditions(std::move(questions)));
   auto result = std::make_shared<search::Array<Word>>(graph.size() * words, space_->limits);
   Word* table = result->begin();
-  const auto report = [&](const auto& members, const auto& /*inside*/) {
+  // What is already possible need not be asked again, unless the asking shows that a premise can be true.
+  const bool ask_all = std::ranges::any_of(space_->pass.program->points, [&](const lang::Point& point) {
+    return point.claim && std::ranges::count(space_->pass.claims, *point.claim) > 0;
+  });
+  const auto report = [&](std::span<const StateId> members) {
     Word* bits = &table[members[0] * words];
     for (std::size_t word = 0; word < words; ++word) {
       Word found = 0;
@@ -114,7 +116,8 @@ std::shared_ptr<search::Array<Word>> Futures::possible(const std::vector<Formula
       }
       bits[word] = found;
     }
-    for (std::size_t i = 0; i < members.size() && !asked.empty(); ++i) {
+    const bool open = std::ranges::any_of(asked, [&](std::size_t bit) { return ask_all || !has_bit(bits, bit); });
+    for (std::size_t i = 0; open && i < members.size(); ++i) {
       const std::span<const Truth> answers = ask(conditions, members[i]);
       for (std::size_t j = 0; j < asked.size(); ++j) {
         if (answers[j] == Truth::yes) {
@@ -126,7 +129,7 @@ std::shared_ptr<search::Array<Word>> Futures::possible(const std::vector<Formula
       std::copy_n(bits, words, &table[member * words]);
     }
   };
-  search::for_each_component(graph, space_->limits, search::no_states, search::all_edges, report);
+  components_->for_each(graph, space_->limits, report);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "search/components.hpp"
 #include "verify/finding.hpp"
 
 namespace riffle::verify {
@@ -31,6 +32,7 @@ class Futures {
   void conclude_recoverable(Findings& findings) const;
 
   Space* space_;
+  std::shared_ptr<search::Condensation> components_;  // made when first needed
   std::vector<eval::Formula> goals_;
   std::size_t words_ = 0;
   std::shared_ptr<search::Array<search::Word>> can_;  // a bit for each state and goal

@@ -145,6 +145,7 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
   search::Search search{initial_};
   lookouts.attend(search);
   search.records = space_.needs_graph;
+  search.small = space_.pass.plan->eager ? 0 : search.small;
   search.may_forget = !terms.keep_states && space_.graded_suffices;
   if (terms.progress != nullptr) {
     search.on_progress = [&](std::uint64_t states) {
@@ -266,7 +267,8 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
     ruling.stopped = growth.empty() ? why : fmt::format("{}; what grew most is {}", why, growth);
   };
   try {
-    reduced = may_reduce && terms.reduce_at_once && prospects_->grow(calls_when_expected_to_pay);
+    reduced =
+        may_reduce && (terms.reduce_at_once || space_.pass.plan->eager) && prospects_->grow(calls_when_expected_to_pay);
     for (bool try_reducing = may_reduce && !reduced;;) {
       lookouts.emplace(space_, reduced ? &*prospects_ : nullptr);
       const Ending ending = search(*lookouts, terms, try_reducing);

@@ -41,6 +41,7 @@ struct Plan {
   std::vector<Expectation> claims;          // in the spec's order
   std::optional<Verdict> expected_runtime;  // `expect no_runtime_error violated`
   std::optional<std::uint64_t> expected_states;
+  bool eager = false;  // for tests: what is otherwise saved for searches where it pays is used on all
 
   // `only where`: one claim of another spec, whose expectation is the verdict that an instance needs.
   std::shared_ptr<const Plan> filter;

@@ -197,9 +197,9 @@ class Sweep {
         shape = window[i].shape;
         answers[i].push_back(jobs[p].empty() ? nullptr : &jobs[p].back());
       }
-      run_jobs(jobs[p], {.reduce_at_once = survey_.reduced || options_.reduce_at_once,
-                         .counterexamples = family_.size == 1,
-                         .keep_going = options_.keep_going});
+      run_jobs(
+          jobs[p],
+          {.reduce_at_once = survey_.reduced, .counterexamples = family_.size == 1, .keep_going = options_.keep_going});
     }
     for (std::size_t i = 0; i < window.size() && !open_.empty(); ++i) {
       std::size_t covered = 0;

@@ -20,7 +20,6 @@ struct Options {
   unsigned threads = 1;
   bool keep_going = false;
   bool witnesses = false;
-  bool reduce_at_once = false;  // by partial order wherever that is sound, even if it does not pay
 };
 
 // A limit that is met leaves claims incomplete. Throws lang::Error for bad input that shows only on an instance.

@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Shows that the random tests have teeth: takes out each condition that a reduction's soundness rests on, in a copy
+of the project, and expects them to fail. It rebuilds for each, so it is not part of scripts/test.
+
+    tests/mutants.py [NAME...]
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+SEEDS = "20000"
+
+# A name, a file, the text to replace and its replacement.
+MUTANTS = [
+    ("visible-steps", "verify/persistent_sets.cpp", "system::label_watched | system::label_failed", "system::label_failed"),
+    ("failing-steps", "verify/persistent_sets.cpp", "system::label_watched | system::label_failed", "system::label_watched"),
+    ("cycles", "verify/persistent_sets.cpp", " && !local.may_loop", ""),
+    ("arrivals", "verify/persistent_sets.cpp", "(places_[to].sensitive & port) != 0", "false"),
+    ("relays", "verify/persistent_sets.cpp", "places_[node].waiting | outlook.arriving", "places_[node].waiting"),
+    ("overtaking", "verify/persistent_sets.cpp", " && world.channels()[id].order == system::Order::fifo", ""),
+    ("unfinished-prospects", "verify/prospects.cpp", "port});\n      complete_ = false;", "port});"),
+    ("time", "verify/prospects.cpp", "environment.clocked || environment.instant", "environment.clocked"),
+    ("faults", "verify/prospects.cpp", "environment.faulty() ||", "environment.budgets[system::loss] != 0 || "
+     "environment.budgets[system::duplication] != 0 ||"),
+    ("kept-messages", "verify/prospects.cpp", " || environment.order == system::Order::persistent", ""),
+    ("cutoffs", "verify/prospects.cpp", " || !world.machine().program().cutoffs.empty()", ""),
+    ("inboxes", "verify/prospects.cpp", "role.reads_others || role.reads_inbox", "role.reads_others"),
+    ("timeouts", "verify/prospects.cpp", "role.has_timeout || role.has_round", "role.has_round"),
+    ("step-claims", "verify/judge.cpp", "kind == ClaimKind::step || ", ""),
+    ("recoverable-claims", "verify/judge.cpp", "kind == ClaimKind::recoverable || ", ""),
+    ("can", "verify/judge.cpp", "obligation.uses_can || ", ""),
+    ("until", "verify/judge.cpp", "ClaimKind::message_bound && obligation.what.condition", "ClaimKind::ltl"),
+    ("endless-bounds", "verify/judge.cpp", "if (reduced && std::ranges", "if (false && reduced && std::ranges"),
+    ("channel-claims", "verify/space.cpp", "return eval::reads_channels(", "return false && eval::reads_channels("),
+    ("shared-reachability", "verify/tally.cpp", "lang::ClaimKind::reachable", "lang::ClaimKind::ltl"),
+    ("shared-restarts", "verify/tally.cpp", " && pass.plan->environment.budgets[system::crash_restart] == 0", ""),
+    ("sliced-errors", "lang/slice.cpp", "return !for_ghosts_ &&", "return false &&"),
+    ("sliced-branches", "lang/slice.cpp", "keep_branches_ && term.point != unset", "false"),
+    ("grading", "system/grading.cpp", "residue[kinds_] != 0", "false"),
+]
+
+
+def passes(copy, seeds):
+    subprocess.run([copy / "scripts/build", "riffle_tests", "-DRIFFLE_TESTS=ON"], check=True, capture_output=True)
+    try:
+        tests = subprocess.run([copy / "build/riffle_tests", "--abort", "[reductions]"], capture_output=True,
+                               env={**os.environ, "RIFFLE_SEEDS": seeds}, timeout=600)
+    except subprocess.TimeoutExpired:
+        return False
+    return tests.returncode == 0
+
+
+def main():
+    survivors = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch) / "riffle"
+        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", "build*"))
+        if not passes(copy, "1000"):
+            sys.exit("the tests fail without any change")
+        for name, file, old, new in MUTANTS:
+            if sys.argv[1:] and name not in sys.argv[1:]:
+                continue
+            path = copy / "src" / file
+            text = path.read_text()
+            if text.count(old) != 1:
+                sys.exit(f"{name}: {file} does not have this text exactly once: {old}")
+            path.write_text(text.replace(old, new))
+            survived = passes(copy, SEEDS)
+            path.write_text(text)
+            survivors += survived
+            print(f"{name}: {'SURVIVED' if survived else 'caught'}", flush=True)
+    return 1 if survivors else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
