@@ -6,14 +6,10 @@
 #include <numeric>
 #include <utility>
 
-#include "search/store.hpp"
-#include "search/successors.hpp"
+#include "search/batch.hpp"
 
 namespace riffle::search {
 namespace {
-
-using system::label_cut;
-using system::label_watched;
 
 // Large enough to hide the latency of memory, small enough for a batch's steps to stay in the cache.
 constexpr std::size_t batch_size = 128;
@@ -21,24 +17,9 @@ constexpr std::size_t batch_size = 128;
 // Waking the team costs about as much as exploring this many states.
 constexpr std::size_t worth_sharing = 2048;
 
-// The edges of consecutive states.
 struct Recorded {
   std::span<const StateId> sources;
-  const std::uint32_t* ends;
-  const Edge* edges;
-};
-
-struct alignas(64) Worker {
-  Worker(system::Rules& rules, BitOwners& owners, std::size_t words) : successors(rules, owners, words) {}
-
-  Successors successors;
-  std::vector<Word> states;
-  std::vector<Word> scratch;
-  std::vector<std::uint32_t> ends;   // of each source's stretch, once steps are grouped by source
-  std::vector<std::uint32_t> order;  // the steps, so grouped
-  std::vector<Label> labels;
-  std::vector<Word> cut;  // label and source of each step that leads nowhere
-  std::vector<Edge> edges;
+  Batch::Edges edges;
 };
 
 // What one thread has done in one search.
@@ -68,7 +49,6 @@ struct Explorer::Workers {
     }
     words = new_words;
     each.clear();
-
     for (unsigned member = 0; member < team.size(); ++member) {
       each.emplace_back(rules, owners, words);
     }
@@ -79,7 +59,7 @@ struct Explorer::Workers {
   const Limits& limits;
   BitOwners owners;
   std::size_t words = 0;
-  std::deque<Worker> each;
+  std::deque<Batch> each;
 };
 
 class Explorer::Run {
@@ -97,32 +77,33 @@ class Explorer::Run {
     while (!add_initial()) {
       make_room();
     }
-    bool by_levels = false;
+    End end = End::finished;
     for (std::size_t previous = 1; close_level(); previous = std::exchange(level_size_, 0)) {
       if (!search_.go_on(depth++)) {
-        return End::told_to_stop;
+        end = End::told_to_stop;
+        break;
       }
-      by_levels = by_levels ||
-                  ((search_.may_forget || search_.records) && store->size() > search_.small && workers_.rules.graded());
-      if (by_levels) {
+      by_levels_ = by_levels_ || ((search_.may_forget || search_.records) && store->size() > search_.small &&
+                                  workers_.rules.graded());
+      if (by_levels_) {
         leave_level(previous);
       }
       expand(level_);
-      if (by_levels && !workers_.rules.graded()) {
+      if (by_levels_ && !workers_.rules.graded()) {
         return End::forgot_too_soon;
       }
     }
     if (search_.records) {
       link_edges();
     }
-    return End::finished;
+    return end;
   }
 
   void expand(std::span<const Range> ranges) {
     std::atomic<std::size_t> next = 0;
     const auto work = [&](unsigned member) {
       Share& share = shares[member];
-      workers_.each[member].successors.layout().catch_up();
+      workers_.each[member].layout().catch_up();
       while (!pause_.load(std::memory_order_relaxed)) {
         if (share.done == share.queue.size() && !take(ranges, next, share)) {
           return;
@@ -216,34 +197,13 @@ class Explorer::Run {
   }
 
   bool add_initial() {
-    const std::size_t width = workers_.words;
-    Layout& layout = workers_.each[0].successors.layout();
-    Steps& steps = workers_.each[0].successors.steps();
-    layout.catch_up();
-    steps.resize(0);
-    steps.make_room(search_.initial.size(), width);
-    for (std::uint32_t i = 0; i < search_.initial.size(); ++i) {
-      Word* state = steps.state(steps.size(), width);
-      std::fill_n(state, width, 0);
-      state[width] = (Word{i} << 32U) | label_watched;
-      try {
-        for (FieldId field = 0; field < search_.initial[i].size(); ++field) {
-          layout.flip(state, field, search_.initial[i][field]);
-        }
-      } catch (const TooWide&) {
-        shares[0].too_wide = true;
-        return false;
-      }
-      const bool admitted = !search_.filters || search_.observers[0]->admits(no_state, {&layout, state});
-      steps.resize(steps.size() + (admitted ? 1 : 0));
-      shares[0].any_cut |= !admitted;
-    }
-    if (!insert(0, width)) {
+    Batch& batch = workers_.each[0];
+    if (!attempt(0, [&] { batch.begin(search_, *search_.observers[0]); })) {
       return false;
     }
     initial.assign(search_.initial.size(), no_state);
-    for (std::size_t step = 0; step < steps.size(); ++step) {
-      initial[steps.source(step, width)] = store->writer(0).targets[step];
+    for (std::size_t step = 0; step < batch.steps().size(); ++step) {
+      initial[batch.steps().source(step, workers_.words)] = store->writer(0).targets[step];
     }
     return true;
   }
@@ -275,138 +235,60 @@ class Explorer::Run {
     return !level_.empty();
   }
 
-  // Has no lasting effect unless it returns true.
-  bool expand_batch(unsigned member, std::span<const StateId> batch) {
+  bool expand_batch(unsigned member, std::span<const StateId> states) {
     workers_.limits.check();
-    Worker& worker = workers_.each[member];
+    Batch& batch = workers_.each[member];
     Observer& observer = *search_.observers[member];
-    const std::size_t width = workers_.words;
-    worker.states.resize(batch.size() * width);
-    with_width(width, [&](auto fixed) {
-      const Store& from = sources ? *sources : *store;
-      for (Word* into = worker.states.data(); const StateId state : batch) {
-        from.load(state, std::exchange(into, into + fixed), fixed);
-      }
-    });
-    try {
-      worker.successors.generate(worker.states.data(), static_cast<std::uint32_t>(batch.size()), hints_);
-    } catch (const TooWide&) {
-      shares[member].too_wide = true;
+    if (!attempt(member, [&] { batch.expand(states, sources ? *sources : *store, hints_, search_, observer); })) {
       return false;
     }
-    worker.cut.clear();
-    if (search_.reduces) {
-      reduce(worker, observer, batch.size());
-    }
-    if (search_.reduces || search_.filters || search_.watches_steps || worker.successors.any_cut()) {
-      sift(member, batch);
-    }
-    if (!insert(member, width)) {
-      return false;
-    }
-    if (visit != nullptr || search_.records) {
-      record(member, batch);
-    }
-    if (visit == nullptr) {
-      shares[member].transitions += worker.successors.steps().size();
-      search_.on_progress(batch.size());
-      for (std::uint32_t source = 0; source < batch.size(); ++source) {
-        if (worker.successors.is_final(source)) {
-          observer.on_final(batch[source], {&worker.successors.layout(), &worker.states[source * width]});
-        }
+    const StateId* targets = store->writer(member).targets.data();
+    if (visit != nullptr) {
+      const Batch::Edges edges = batch.edges(targets);
+      for (std::size_t index = 0; index < states.size(); ++index) {
+        (*visit)(states[index], edges.of(index));
       }
+      return true;
     }
+    Share& share = shares[member];
+    if (search_.records) {
+      const Batch::Edges edges = batch.edges(targets);
+      share.recorded.push_back({keep(states), {keep(edges.edges), keep(edges.ends)}});
+      share.layered = share.layered && (by_levels_ || std::none_of(targets, targets + batch.steps().size(),
+                                                                   [&](StateId at) { return store->is_closed(at); }));
+    }
+    share.transitions += batch.steps().size();
+    search_.on_progress(states.size());
+    batch.report_finals(observer);
     return true;
   }
 
-  // A counting sort by source: place(item, position) for each item. Leaves in `ends` where each source's items end.
-  static void group(std::vector<std::uint32_t>& ends, std::size_t sources, std::size_t items, const auto& source_of,
-                    const auto& place) {
-    ends.assign(sources + 1, 0);
-    for (std::size_t item = 0; item < items; ++item) {
-      ++ends[source_of(item) + 1];
-    }
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    for (std::size_t item = 0; item < items; ++item) {
-      place(item, ends[source_of(item)]++);
-    }
-  }
-
-  // Clears the label of each step that the observer does without.
-  void reduce(Worker& worker, Observer& observer, std::size_t sources) const {
-    const std::size_t width = workers_.words;
-    Steps& steps = worker.successors.steps();
-    worker.order.resize(steps.size());
-    worker.labels.resize(steps.size());
-    group(
-        worker.ends, sources, steps.size(), [&](std::size_t step) { return steps.source(step, width); },
-        [&](std::size_t step, std::uint32_t position) {
-          worker.order[position] = static_cast<std::uint32_t>(step);
-          worker.labels[position] = steps.label(step, width);
-        });
-    for (std::uint32_t source = 0, first = 0; source < sources; first = worker.ends[source++]) {
-      observer.reduce({&worker.successors.layout(), &worker.states[source * width]},
-                      std::span(worker.labels).subspan(first, worker.ends[source] - first));
-    }
-    for (std::size_t position = 0; position < steps.size(); ++position) {
-      if (worker.labels[position] == 0) {
-        steps.state(worker.order[position], width)[width] = 0;
-      }
-    }
-  }
-
-  // Keeps only the steps that lead to a state.
-  void sift(unsigned member, std::span<const StateId> batch) {
-    const std::size_t width = workers_.words;
-    Worker& worker = workers_.each[member];
-    Observer& observer = *search_.observers[member];
-    Steps& steps = worker.successors.steps();
-    const Layout* layout = &worker.successors.layout();
-    std::size_t kept = 0;
-    for (std::size_t step = 0; step < steps.size(); ++step) {
-      const Label label = steps.label(step, width);
-      const std::uint32_t source = steps.source(step, width);
-      const Word* target = steps.state(step, width);
-      if (label == 0) {
-        continue;
-      }
-      if ((label & system::label_failed) != 0) {
-        observer.on_failure(batch[source]);
-      }
-      if ((label & label_cut) != 0 ||
-          (search_.filters && (label & label_watched) != 0 && !observer.admits(batch[source], {layout, target}))) {
-        worker.cut.push_back(target[width] | label_cut);
-        shares[member].any_cut |= (label & system::label_failed) == 0;
-        continue;
-      }
-      if (search_.watches_steps) {
-        observer.on_step(batch[source], {layout, &worker.states[source * width]}, {layout, target});
-      }
-      if (kept++ != step) {
-        std::copy_n(target, width + 1, steps.state(kept - 1, width));
-      }
-    }
-    steps.resize(kept);
-  }
-
-  bool insert(unsigned member, std::size_t width) {
+  // Fills the member's batch and inserts its states. If that needs more room, it has no lasting effect but to ask.
+  bool attempt(unsigned member, const auto& fill) {
     Share& share = shares[member];
+    Batch& batch = workers_.each[member];
+    try {
+      fill();
+    } catch (const TooWide&) {
+      share.too_wide = true;
+      return false;
+    }
     Store::Writer& writer = store->writer(member);
-    Steps& steps = workers_.each[member].successors.steps();
-    const Layout& layout = workers_.each[member].successors.layout();
-    const bool true_targets = visit != nullptr || search_.records || initial.empty();
-    if (!store->insert(steps, steps.size(), layout, writer, true_targets)) {
+    Steps& steps = batch.steps();
+    const bool needs_targets = visit != nullptr || search_.records || initial.empty();
+    if (!store->insert(steps, steps.size(), batch.layout(), writer, needs_targets)) {
       share.wanted = steps.size() * shares.size();
       return false;
     }
-    for (const std::uint32_t step : writer.novel) {
+    share.any_cut |= batch.any_cut();
+    for (const std::size_t width = workers_.words; const std::uint32_t step : writer.novel) {
       const StateId state = writer.targets[step];
       if (share.found.empty() || share.found.back().last != state || state % Store::chunk_size == 0) {
         share.found.push_back({state, state});
       }
       ++share.found.back().last;
-      if ((steps.label(step, width) & label_watched) != 0 &&
-          !search_.observers[member]->on_state(state, {&layout, steps.state(step, width)})) {
+      if ((steps.label(step, width) & system::label_watched) != 0 &&
+          !search_.observers[member]->on_state(state, {&batch.layout(), steps.state(step, width)})) {
         share.stopped.push_back(state);
       }
     }
@@ -414,45 +296,18 @@ class Explorer::Run {
   }
 
   template <class T>
-  T* keep(std::span<const T> items) {
+  std::span<const T> keep(std::span<const T> items) {
     auto* copy = reinterpret_cast<T*>(graph.storage->take(items.size_bytes()));
-    std::ranges::copy(items, copy);
-    return copy;
-  }
-
-  void record(unsigned member, std::span<const StateId> batch) {
-    Worker& worker = workers_.each[member];
-    Share& share = shares[member];
-    Steps& steps = worker.successors.steps();
-    const std::size_t count = steps.size();
-    const StateId* targets = store->writer(member).targets.data();
-    worker.edges.resize(count + worker.cut.size());
-    with_width(workers_.words, [&](auto width) {
-      const auto word = [&](std::size_t i) { return i < count ? steps.state(i, width)[width] : worker.cut[i - count]; };
-      group(
-          worker.ends, batch.size(), worker.edges.size(), [&](std::size_t i) { return word(i) >> 32U; },
-          [&](std::size_t i, std::uint32_t position) {
-            worker.edges[position] = {i < count ? targets[i] : no_state, static_cast<Label>(word(i))};
-          });
-    });
-    if (visit != nullptr) {
-      for (std::uint32_t source = 0, first = 0; source < batch.size(); first = worker.ends[source++]) {
-        (*visit)(batch[source], std::span(worker.edges).subspan(first, worker.ends[source] - first));
-      }
-      return;
-    }
-    share.layered =
-        share.layered && std::none_of(targets, targets + count, [&](StateId at) { return store->is_closed(at); });
-    share.recorded.push_back({{keep(batch), batch.size()}, keep<std::uint32_t>(worker.ends), keep<Edge>(worker.edges)});
+    return {copy, std::ranges::copy(items, copy).out};
   }
 
   void link_edges() {
-    static constexpr Edge unexplored{no_state, label_cut};
+    static constexpr Edge unexplored{no_state, system::label_cut};
     graph.edges = {store->number_bound(), workers_.limits};
     const auto link = [&](unsigned member) {
       for (const Recorded& batch : shares[member].recorded) {
-        for (std::uint32_t source = 0, first = 0; source < batch.sources.size(); first = batch.ends[source++]) {
-          graph.edges[batch.sources[source]] = {batch.edges + first, batch.edges + batch.ends[source]};
+        for (std::size_t index = 0; index < batch.sources.size(); ++index) {
+          graph.edges[batch.sources[index]] = batch.edges.of(index);
         }
       }
     };
@@ -477,6 +332,7 @@ class Explorer::Run {
   std::span<const system::Hint> hints_;
   std::vector<Range> level_;
   std::size_t level_size_ = 0;
+  bool by_levels_ = false;  // the table holds only the newest level
   std::vector<bool> stopped_;
 };
 
@@ -489,8 +345,8 @@ Explorer::End Explorer::run(Search search) {
   run_.reset();
   run_ = std::make_unique<Run>(*workers_, std::move(search));
   const End end = run_->explore();
-  for (Worker& worker : workers_->each) {
-    worker.successors.layout().catch_up();
+  for (Batch& batch : workers_->each) {
+    batch.layout().catch_up();
   }
   return end;
 }
@@ -509,12 +365,7 @@ const std::vector<StateId>& Explorer::initial() const { return run_->initial; }
 const Graph& Explorer::graph() const { return run_->graph; }
 std::size_t Explorer::number_bound() const { return run_->store->number_bound(); }
 
-Packed Explorer::state(StateId number, unsigned member) {
-  Worker& worker = workers_->each[member];
-  worker.scratch.resize(workers_->words);
-  run_->store->load(number, worker.scratch.data(), workers_->words);
-  return {&worker.successors.layout(), worker.scratch.data()};
-}
+Packed Explorer::state(StateId number, unsigned member) { return workers_->each[member].load(*run_->store, number); }
 
 void Explorer::revisit(std::span<const Range> states,
                        const std::function<void(StateId, std::span<const Edge>)>& visit) {

@@ -80,7 +80,7 @@ class Explorer {
   [[nodiscard]] bool forgot() const;
   [[nodiscard]] bool any_cut() const;
   [[nodiscard]] const std::vector<StateId>& initial() const;  // no_state for one that was not admitted
-  [[nodiscard]] const Graph& graph() const;                   // has edges if the search recorded them, and finished
+  [[nodiscard]] const Graph& graph() const;                   // has the edges of explored states, if they were recorded
   [[nodiscard]] std::size_t number_bound() const;
 
   // The state is readable until this member of the team next asks for one.

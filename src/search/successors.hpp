@@ -22,7 +22,6 @@ class Steps {
   [[nodiscard]] Word* state(std::size_t step, auto width) { return data_.data() + (step * (width + 2)); }
   [[nodiscard]] Label label(std::size_t step, auto width) { return static_cast<Label>(state(step, width)[width]); }
   [[nodiscard]] std::uint32_t source(std::size_t step, auto width) { return state(step, width)[width] >> 32U; }
-  void add_flags(std::size_t step, auto width, Label flags) { state(step, width)[width] |= flags; }
 
   void resize(std::size_t size) { size_ = size; }
   void make_room(std::size_t more, std::size_t width) {

@@ -1,0 +1,147 @@
+#include "search/batch.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace riffle::search {
+
+using system::label_cut;
+using system::label_failed;
+using system::label_watched;
+
+// A step's source is here the index of its initial state.
+void Batch::begin(const Search& search, Observer& observer) {
+  const std::size_t width = layout().words();
+  layout().catch_up();
+  steps().resize(0);
+  steps().make_room(search.initial.size(), width);
+  for (std::uint32_t i = 0; i < search.initial.size(); ++i) {
+    Word* state = steps().state(steps().size(), width);
+    std::fill_n(state, width, 0);
+    state[width] = (Word{i} << 32U) | label_watched;
+    for (FieldId field = 0; field < search.initial[i].size(); ++field) {
+      layout().flip(state, field, search.initial[i][field]);
+    }
+    if (!search.filters || observer.admits(no_state, {&layout(), state})) {
+      steps().resize(steps().size() + 1);
+    }
+  }
+  any_cut_ = steps().size() < search.initial.size();
+}
+
+void Batch::expand(std::span<const StateId> sources, const Store& store, std::span<const system::Hint> hints,
+                   const Search& search, Observer& observer) {
+  sources_ = sources;
+  states_.resize(sources.size() * layout().words());
+  with_width(layout().words(), [&](auto width) {
+    for (Word* into = states_.data(); const StateId state : sources) {
+      store.load(state, std::exchange(into, into + width), width);
+    }
+  });
+  successors_.generate(states_.data(), static_cast<std::uint32_t>(sources.size()), hints);
+  cut_.clear();
+  any_cut_ = false;
+  if (search.reduces) {
+    reduce(observer);
+  }
+  if (search.reduces || search.filters || search.watches_steps || successors_.any_cut()) {
+    sift(search, observer);
+  }
+}
+
+// A counting sort by source: place(item, position) for each item. Leaves in `ends_` where each source's items end.
+void Batch::group(std::size_t items, const auto& source_of, const auto& place) {
+  ends_.assign(sources_.size() + 1, 0);
+  std::uint32_t* ends = ends_.data();
+  for (std::size_t item = 0; item < items; ++item) {
+    ++ends[source_of(item) + 1];
+  }
+  std::partial_sum(ends_.begin(), ends_.end(), ends);
+  for (std::size_t item = 0; item < items; ++item) {
+    place(item, ends[source_of(item)]++);
+  }
+}
+
+// Clears the label of each step that the observer does without.
+void Batch::reduce(Observer& observer) {
+  const std::size_t width = layout().words();
+  order_.resize(steps().size());
+  labels_.resize(steps().size());
+  group(
+      steps().size(), [&](std::size_t step) { return steps().source(step, width); },
+      [&](std::size_t step, std::uint32_t position) {
+        order_[position] = static_cast<std::uint32_t>(step);
+        labels_[position] = steps().label(step, width);
+      });
+  for (std::uint32_t index = 0, first = 0; index < sources_.size(); first = ends_[index++]) {
+    observer.reduce(source(index), std::span(labels_).subspan(first, ends_[index] - first));
+  }
+  for (std::size_t position = 0; position < steps().size(); ++position) {
+    if (labels_[position] == 0) {
+      steps().state(order_[position], width)[width] = 0;
+    }
+  }
+}
+
+// Keeps only the steps that lead to a state.
+void Batch::sift(const Search& search, Observer& observer) {
+  const std::size_t width = layout().words();
+  std::size_t kept = 0;
+  for (std::size_t step = 0; step < steps().size(); ++step) {
+    const Label label = steps().label(step, width);
+    const std::uint32_t index = steps().source(step, width);
+    const Packed target{&layout(), steps().state(step, width)};
+    if (label == 0) {
+      continue;
+    }
+    if ((label & label_failed) != 0) {
+      observer.on_failure(sources_[index]);
+    }
+    if ((label & label_cut) != 0 ||
+        (search.filters && (label & label_watched) != 0 && !observer.admits(sources_[index], target))) {
+      cut_.push_back(target.words[width] | label_cut);
+      any_cut_ |= (label & label_failed) == 0;
+      continue;
+    }
+    if (search.watches_steps) {
+      observer.on_step(sources_[index], source(index), target);
+    }
+    if (kept++ != step) {
+      std::copy_n(target.words, width + 1, steps().state(kept - 1, width));
+    }
+  }
+  steps().resize(kept);
+}
+
+void Batch::report_finals(Observer& observer) {
+  for (std::uint32_t index = 0; index < sources_.size(); ++index) {
+    if (successors_.is_final(index)) {
+      observer.on_final(sources_[index], source(index));
+    }
+  }
+}
+
+Batch::Edges Batch::edges(const StateId* targets) {
+  const std::size_t count = steps().size();
+  edges_.resize(count + cut_.size());
+  with_width(layout().words(), [&](auto width) {
+    const auto word = [tags = steps().state(0, width) + width, cut = cut_.data(), count, width](std::size_t i) {
+      return i < count ? tags[i * (width + 2)] : cut[i - count];
+    };
+    group(
+        edges_.size(), [&](std::size_t i) { return word(i) >> 32U; },
+        [&, edges = edges_.data()](std::size_t i, std::uint32_t position) {
+          edges[position] = {i < count ? targets[i] : no_state, static_cast<Label>(word(i))};
+        });
+  });
+  return {edges_, std::span(ends_).first(sources_.size())};
+}
+
+Packed Batch::load(const Store& store, StateId state) {
+  loaded_.resize(layout().words());
+  store.load(state, loaded_.data(), layout().words());
+  return {&layout(), loaded_.data()};
+}
+
+}  // namespace riffle::search
