@@ -31,7 +31,7 @@ using Queue = std::vector<Transit>;
 
 inline void push(Queue& queue, eval::Value message, Order order) {
   const Transit transit{message, 0};
-  const auto place = order == Order::fifo ? queue.end() : std::lower_bound(queue.begin(), queue.end(), transit);
+  const auto place = order == Order::fifo ? queue.end() : std::ranges::lower_bound(queue, transit);
   if (order != Order::persistent || place == queue.end() || *place != transit) {
     queue.insert(place, transit);
   }
