@@ -328,6 +328,7 @@ TEST_CASE("graph files carry names and weights", "[instance]") {
 <edge source="Минск" target="n1"><data key="w">5.0</data></edge><edge source="c" target="n1"/></graph></graphml>)"},
       {"g.txt", "# map\nМинск\t\"a_x b\" 5\n\nc \"a_x b\"  # light"},
       {"g.edges", "Минск \"a_x b\" {'weight': 5}\n\"a_x b\" c {}\n"},
+      {"g.csv", "Минск,a_x b,5\na_x b,c\n"},
       {"g.CSV", "Source,Target,Weight\nМинск,\"a_x b\",5\n\"a_x b\",c,\n"},
   }));
   const Folder folder;
@@ -368,6 +369,7 @@ TEST_CASE("bad graph files are refused with their cause", "[instance]") {
       {"g.g6", "\n", "no graph"},
       {"g.txt", "0 1\n1 2 2.5", "g.txt:2:1: error: the weight '2.5'"},
       {"g.txt", "0 1 1 1", "two nodes"},
+      {"g.txt", "room 1,2", "both blanks and commas"},
       {"g.txt", "", "no nodes"},
       {"g.csv", "a,,5", "is empty"},
       {"g.csv", "a,b,#N/A", "not '#N/A'"},

@@ -81,10 +81,11 @@ Graph decode_graph6(const SourcePtr& source, const Line& line) {
   return graph;
 }
 
-// The fields of a line of an edge list, before any comment.
-std::vector<std::string> split_fields(Scanner scanner) {
+// The fields of a line of an edge list, before any comment. Spreadsheets do not quote a name for its blanks.
+std::vector<std::string> split_fields(Scanner scanner, bool csv) {
   constexpr std::string_view stops = ",;#{}";
   std::vector<std::string> fields;
+  std::vector<std::string> cells;  // the same, with only commas and semicolons separating
   while (!scanner.at_end()) {
     int separators = 0;
     while (scanner.accept(",") || scanner.accept(";")) ++separators;
@@ -96,9 +97,16 @@ std::vector<std::string> split_fields(Scanner scanner) {
       scanner.expect("}");
     } else {
       fields.push_back(scanner.name(stops));
+      if (separators > 0 || cells.empty()) {
+        cells.push_back(fields.back());
+      } else {
+        cells.back() += " " + fields.back();
+      }
     }
   }
-  return fields;
+  if (cells.size() < 2 || cells.size() == fields.size()) return fields;
+  if (!csv) scanner.fail("both blanks and commas separate this line", "put a name with blanks in double quotes");
+  return cells;
 }
 
 bool is_header(const std::vector<std::string>& fields) {
@@ -118,10 +126,11 @@ int parse_weight(const std::string& text, const lang::Location& where) {
 
 Graph parse_edge_list(const SourcePtr& source) {
   GraphBuilder builder(false);
+  const bool csv = lower_case(source->path.extension().string()) == ".csv";
   bool first = true;
   for (const Line& line : split_lines(source->text)) {
     const auto where = place_of(source, line);
-    const auto fields = split_fields(Scanner(line.text, where));
+    const auto fields = split_fields(Scanner(line.text, where), csv);
     if (fields.empty()) continue;
     if (fields.size() < 2 || fields.size() > 3) {
       throw lang::Error(where, "a line of an edge list holds two nodes and perhaps a weight",
