@@ -20,6 +20,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(nauty REQUIRED IMPORTED_TARGET nauty)
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 # The shared Boost.Graph loads ICU, which takes longer than a small check does.
 option(Boost_USE_STATIC_LIBS "Link Boost statically" ON)
@@ -39,7 +40,7 @@ target_include_directories(riffle_core PUBLIC src)
 target_compile_definitions(riffle_core PUBLIC RIFFLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(riffle_core PUBLIC
   fmt::fmt Threads::Threads CLI11::CLI11 nlohmann_json::nlohmann_json Boost::graph Boost::regex
-  PkgConfig::nauty PkgConfig::zstd)
+  PkgConfig::nauty PkgConfig::nettle PkgConfig::zstd)
 
 file(GLOB main CONFIGURE_DEPENDS src/cli/main.cpp)
 if(main)

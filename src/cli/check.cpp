@@ -1,4 +1,4 @@
-// riffle check: runs the checks of specs and writes the reports.
+// riffle check and riffle merge: the results of checks, searched for or put together from shards, and their reports.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "report/ci.hpp"
 #include "report/json_report.hpp"
+#include "report/ledger_file.hpp"
 #include "report/output.hpp"
 #include "report/page.hpp"
 #include "report/trace_file.hpp"
@@ -77,44 +78,96 @@ class TraceFolder {
   std::map<std::string, int> uses_;
 };
 
-verify::CheckResult run(const verify::Plan& plan, const verify::Options& options, const search::Limits& limits) {
-  limits.recover();
-  verify::Progress progress;
-  const ProgressLine line(plan.name, progress);
-  return verify::run_check(plan, options, limits, progress);
-}
+// Prints each check as it ends, and writes the reports after the last.
+class Reports {
+ public:
+  Reports(const ReportOptions& options, std::vector<std::string> other_outputs)
+      : options_(options),
+        console_(with(std::move(other_outputs), options)),
+        traces_(options.trace_dir),
+        findings_{.strict = options.strict},
+        ending_(console_.lines()) {}
+
+  void add(verify::CheckResult check) {
+    const verify::CheckResult& result = findings_.checks.emplace_back(std::move(check));
+    report::Lines out = console_.lines();
+    report::print_check(out, result, options_.detail);
+    console_.print(out);
+    traces_.save(result, ending_);
+  }
+
+  void be_strict() { findings_.strict = true; }
+
+  report::Status finish(const std::string& shard = {}) {
+    findings_.warnings = report::coverage_warnings(findings_.checks);
+    report::print_summary(ending_, findings_);
+    console_.print(ending_);
+    if (options_.github) {
+      console_.print(report::github_annotations(findings_));
+    }
+    if (!options_.json.empty()) {
+      report::write_file(options_.json, report::json_report(findings_, shard));
+    }
+    if (!options_.junit.empty()) {
+      report::write_file(options_.junit, report::junit_report(findings_));
+    }
+    if (!options_.html.empty()) {
+      report::write_file(options_.html, report::findings_page(findings_));
+    }
+    return report::status_of(findings_);
+  }
+
+ private:
+  static std::vector<std::string> with(std::vector<std::string> outputs, const ReportOptions& options) {
+    outputs.insert(outputs.end(), {options.json, options.junit, options.html});
+    return outputs;
+  }
+
+  const ReportOptions& options_;
+  Console console_;
+  TraceFolder traces_;
+  report::Findings findings_;
+  report::Lines ending_;
+};
 
 }  // namespace
 
 report::Status check(const CheckOptions& options, const search::Limits& limits) {
-  const std::vector<verify::Plan> plans = verify::make_plans(load_specs(options.paths), options.selection);
-  const Console console({options.json, options.junit, options.html});
-  TraceFolder traces(options.trace_dir);
-  report::Findings findings{.strict = options.strict};
-  report::Lines ending = console.lines();
-  for (const verify::Plan& plan : plans) {
-    const verify::CheckResult& result = findings.checks.emplace_back(run(plan, options.search, limits));
-    report::Lines out = console.lines();
-    report::print_check(out, result, options.detail);
-    console.print(out);
-    traces.save(result, ending);
+  const report::Programs programs = load_specs(options.paths);
+  const std::vector<verify::Plan> plans = verify::make_plans(programs, options.selection);
+  Reports reports(options.reports, {options.resume});
+  const report::Job job = report::describe_job(programs, options.selection, options.search);
+  std::optional<report::ResumeFile> resume;
+  if (!options.resume.empty()) {
+    resume.emplace(options.resume, job, plans);
   }
-  findings.warnings = report::coverage_warnings(findings.checks);
-  report::print_summary(ending, findings);
-  console.print(ending);
-  if (options.github) {
-    console.print(report::github_annotations(findings));
+  std::vector<verify::Ledger> ledgers;
+  for (std::size_t at = 0; at < plans.size(); ++at) {
+    verify::Ledger& ledger = ledgers.emplace_back(resume ? resume->ledger(at, limits) : verify::Ledger{});
+    const verify::Keeper keeper = [&](bool last) { resume->keep(at, ledger, last); };
+    {
+      verify::Progress progress;
+      const ProgressLine line(plans[at].name, progress);
+      verify::sweep(plans[at], options.search, limits, progress, ledger, resume ? keeper : nullptr);
+    }
+    reports.add(verify::conclude(plans[at], options.search, ledger));
   }
-  if (!options.json.empty()) {
-    report::write_file(options.json, report::json_report(findings));
+  if (resume) {
+    resume->write();
   }
-  if (!options.junit.empty()) {
-    report::write_file(options.junit, report::junit_report(findings));
+  return reports.finish(options.sharded ? report::shard_record(job, ledgers, options.reports.strict) : "");
+}
+
+report::Status merge(const MergeOptions& options, const search::Limits& limits) {
+  report::Merger merger = report::merge_reports(options.paths, limits);
+  Reports reports(options.reports, {});
+  if (merger.strict) {
+    reports.be_strict();
   }
-  if (!options.html.empty()) {
-    report::write_file(options.html, report::findings_page(findings));
+  for (verify::CheckResult& check : merger.checks) {
+    reports.add(std::move(check));
   }
-  return report::status_of(findings);
+  return reports.finish();
 }
 
 }  // namespace riffle::cli

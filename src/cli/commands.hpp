@@ -13,10 +13,7 @@
 namespace riffle::cli {
 
 // An output file that is not wanted has an empty name.
-struct CheckOptions {
-  std::vector<std::string> paths;
-  verify::Selection selection;
-  verify::Options search;
+struct ReportOptions {
   report::Detail detail;
   bool strict = false;
   bool github = false;
@@ -25,7 +22,22 @@ struct CheckOptions {
   std::string html;
   std::string trace_dir;
 };
+
+struct CheckOptions {
+  std::vector<std::string> paths;
+  verify::Selection selection;
+  verify::Options search;
+  bool sharded = false;
+  std::string resume;
+  ReportOptions reports;
+};
 report::Status check(const CheckOptions& options, const search::Limits& limits);
+
+struct MergeOptions {
+  std::vector<std::string> paths;
+  ReportOptions reports;
+};
+report::Status merge(const MergeOptions& options, const search::Limits& limits);
 
 struct ReplayOptions {
   std::string trace;

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <atomic>
+#include <charconv>
 #include <csignal>
 #include <ctime>
 #include <iostream>
@@ -40,6 +41,13 @@ Exit codes:
   2  bad input or usage
   3  no verdict differs, but some claim is incomplete)";
 
+constexpr const char* merge_notes = R"(Example:
+  riffle check specs --shard 1/2 --json 1.json
+  riffle check specs --shard 2/2 --json 2.json
+  riffle merge 1.json 2.json --junit report.xml
+
+The exit codes are those of 'riffle check'. Missing, repeated or mismatched shards give 2.)";
+
 constexpr const char* replay_notes = R"(Example:
   riffle replay traces/NAME.trace.json --html run.html
 
@@ -60,6 +68,17 @@ struct Budget {
   std::optional<std::uint64_t> memory;
   std::optional<double> seconds;
 };
+
+verify::Shard shard_in(const std::string& text) {
+  verify::Shard shard{0, 0};
+  const char* end = text.data() + text.size();
+  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
+  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || !shard.exists()) {
+    throw lang::Error(fmt::format("--shard: '{}' is not a shard", text),
+                      fmt::format("write K/N, with K from 1 to N, and N at most {}", verify::Shard::most));
+  }
+  return shard;
+}
 
 void add_budget(CLI::App& command, Budget& budget) {
   command
@@ -102,6 +121,20 @@ CLI::Option* add_output(CLI::App& command, const char* option, std::string& file
   return command.add_option(option, file, help)->type_name("FILE")->check(named)->group("Reports");
 }
 
+void add_reports(CLI::App& command, ReportOptions& options) {
+  add_output(command, "--json", options.json, "Write a JSON report; - is standard output");
+  add_output(command, "--junit", options.junit, "Write a JUnit report");
+  add_output(command, "--html", options.html, "Write a page with all verdicts, counterexamples and witnesses");
+  add_output(command, "--trace-dir", options.trace_dir, "Write a trace file for each violated claim")->type_name("DIR");
+  const auto flag = [&](const char* name, bool& value, const char* help) {
+    command.add_flag(name, value, help)->group("Reports");
+  };
+  flag("--show-all", options.detail.all_runs, "Show expected counterexamples and witnesses step by step");
+  flag("--verbose", options.detail.reductions, "Say which reductions were used");
+  flag("--github", options.github, "Print annotations for GitHub Actions");
+  flag("--strict", options.strict, "Fail on a coverage warning");
+}
+
 CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App& command = *app.add_subcommand("check", "Check the claims of specs")->footer(check_notes);
   command.add_option("PATH", options.paths, "Spec files, or folders of them")->type_name("")->required();
@@ -118,20 +151,30 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
           "--no-reduce", [&] { options.selection.reduce = false; }, "Visit every state and every transition")
       ->group("Search");
   command.add_flag("--keep-going", options.search.keep_going, "Count all failing instances")->group("Search");
-  add_output(command, "--json", options.json, "Write a JSON report; - is standard output");
-  add_output(command, "--junit", options.junit, "Write a JUnit report");
-  add_output(command, "--html", options.html, "Write a page with all verdicts, counterexamples and witnesses")
-      ->each([&](const std::string&) { options.search.witnesses = true; });
-  add_output(command, "--trace-dir", options.trace_dir, "Write a trace file for each violated claim")->type_name("DIR");
-  const auto flag = [&](const char* name, bool& value, const char* help) {
-    command.add_flag(name, value, help)->group("Reports");
-  };
-  flag("--witnesses", options.search.witnesses,
-       "Also find a worst run of each bound and a run to each reachable state");
-  flag("--show-all", options.detail.all_runs, "Show expected counterexamples and witnesses step by step");
-  flag("--verbose", options.detail.reductions, "Say which reductions were used");
-  flag("--github", options.github, "Print annotations for GitHub Actions");
-  flag("--strict", options.strict, "Fail on a coverage warning");
+  command
+      .add_option_function<std::string>(
+          "--shard",
+          [&](const std::string& text) {
+            options.search.shard = shard_in(text);
+            options.sharded = true;
+          },
+          "Check only the K-th of N parts of each family; see 'riffle merge'")
+      ->type_name("K/N")
+      ->group("Search");
+  add_output(command, "--resume", options.resume, "Keep the progress in this file, and go on from it")->group("Search");
+  add_reports(command, options.reports);
+  command.get_option("--html")->each([&](const std::string&) { options.search.witnesses = true; });
+  command
+      .add_flag("--witnesses", options.search.witnesses,
+                "Also find a worst run of each bound and a run to each reachable state")
+      ->group("Reports");
+  return &command;
+}
+
+CLI::App* add_merge(CLI::App& app, MergeOptions& options) {
+  CLI::App& command = *app.add_subcommand("merge", "Join the shards of a sweep into one result")->footer(merge_notes);
+  command.add_option("REPORT", options.paths, "The JSON report of each shard")->type_name("")->required();
+  add_reports(command, options.reports);
   return &command;
 }
 
@@ -197,12 +240,14 @@ Status run(int argc, char** argv) {
   app.get_formatter()->column_width(26);
   Budget budget;
   CheckOptions checking;
+  MergeOptions merging;
   ReplayOptions replaying;
   StepOptions stepping;
   CLI::App* check_command = add_check(app, checking);
+  CLI::App* merge_command = add_merge(app, merging);
   CLI::App* replay_command = add_replay(app, replaying);
   CLI::App* step_command = add_step(app, stepping);
-  for (CLI::App* command : {check_command, replay_command, step_command}) {
+  for (CLI::App* command : {check_command, merge_command, replay_command, step_command}) {
     add_budget(*command, budget);
   }
   app.footer(overview);
@@ -220,6 +265,9 @@ Status run(int argc, char** argv) {
   if (*check_command) {
     const Interrupts interrupts(limits);
     return check(checking, limits);
+  }
+  if (*merge_command) {
+    return merge(merging, limits);
   }
   if (*replay_command) {
     return replay(replaying, limits);

@@ -37,6 +37,7 @@ struct Family {
   std::string description;  // such as "trees(2..5), any initiators, any ids"
   bool named = false;       // one scenario from a file
   std::function<std::optional<Group>()> next;
+  std::shared_ptr<const lang::Source> source;  // the file that it comes from, if any
 };
 
 // Covers every case that the program could tell apart. If it sees an order (Sight::order), each instance has its

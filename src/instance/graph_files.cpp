@@ -162,19 +162,17 @@ GraphSource parse_graph6(const SourcePtr& source) {
   };
 }
 
-GraphSource read_graphs(const std::string& path, const lang::Location& named_at) {
+Topologies read_graphs(const std::string& path, const lang::Location& named_at) {
   const auto file = path == "-" ? "/dev/stdin" : resolve_path(path, named_at);
   std::error_code unreadable;
-  if (file == "/dev/stdin" || std::filesystem::is_fifo(file, unreadable))
-    return parse_graph6(read_pipe(file, named_at));
-
-  const auto source = lang::read_source(file, named_at);
+  const bool piped = file == "/dev/stdin" || std::filesystem::is_fifo(file, unreadable);
+  const auto source = piped ? read_pipe(file, named_at) : lang::read_source(file, named_at);
   const auto extension = lower_case(file.extension().string());
-  if (extension == ".g6" || extension == ".graph6") return parse_graph6(source);
+  if (piped || extension == ".g6" || extension == ".graph6") return {.graphs = parse_graph6(source), .source = source};
   auto* parse = parse_edge_list;
   if (extension == ".dot" || extension == ".gv") parse = parse_dot;
   if (extension == ".graphml" || extension == ".xml") parse = parse_graphml;
-  return [graph = parse(source)] { return stream_of<Graph>({graph}); };
+  return {.graphs = [graph = parse(source)] { return stream_of<Graph>({graph}); }, .source = source};
 }
 
 }  // namespace riffle::instance

@@ -13,7 +13,7 @@ namespace riffle::instance {
 using SourcePtr = std::shared_ptr<const lang::Source>;
 
 // The extension tells the format. "-" is standard input, which like any pipe holds graph6.
-GraphSource read_graphs(const std::string& path, const lang::Location& named_at);
+Topologies read_graphs(const std::string& path, const lang::Location& named_at);
 
 // These check their whole input, and throw lang::Error.
 Graph parse_dot(const SourcePtr& source);

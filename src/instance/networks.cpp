@@ -197,7 +197,8 @@ Family open_networks(const lang::Program& program, const Request& request, const
                 "take fewer nodes, or fix the ids (index, 2,0,1) or the initiators (all, one) on a single topology");
   return {.size = static_cast<std::uint64_t>(count),
           .description = fmt::format("{}, {}, {}", topology.value, plan.initiators.describe(), plan.ids.describe()),
-          .next = flat_map(numbered_graphs(plan, topologies), Grouping(plan))};
+          .next = flat_map(numbered_graphs(plan, topologies), Grouping(plan)),
+          .source = topologies.source};
 }
 
 }  // namespace riffle::instance

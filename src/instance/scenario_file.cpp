@@ -261,7 +261,8 @@ std::pair<std::size_t, std::size_t> size_of(const eval::Scenario& scenario) {
 Family open_scenarios(const lang::Program& program, const Request& request, const lang::Setting& setting) {
   const Choice choice = parse_choice(setting);
   const auto path = resolve_path(choice.path, setting.where);
-  auto scenarios = read_scenarios(Document(lang::read_source(path, setting.where)), path.stem().string());
+  const auto source = lang::read_source(path, setting.where);
+  auto scenarios = read_scenarios(Document(source), path.stem().string());
   if (choice.name) keep_only(scenarios, *choice.name, setting.where);
   std::ranges::stable_sort(scenarios, {}, size_of);
   for (const auto& scenario : scenarios) {
@@ -271,9 +272,10 @@ Family open_scenarios(const lang::Program& program, const Request& request, cons
   return {.size = scenarios.size(),
           .description = named ? "scenario " + scenarios.front().name : "the scenarios of " + choice.path,
           .named = named,
-          .next = agent_groups(map(stream_of(std::move(scenarios)), [](eval::Scenario scenario) {
-            return WeightedScenario{.scenario = std::move(scenario)};
-          }))};
+          .next = agent_groups(
+              map(stream_of(std::move(scenarios)),
+                  [](eval::Scenario scenario) { return WeightedScenario{.scenario = std::move(scenario)}; })),
+          .source = source};
 }
 
 }  // namespace riffle::instance

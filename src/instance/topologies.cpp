@@ -41,6 +41,7 @@ struct Base {
   GraphSource graphs;
   std::shared_ptr<Census> census;
   std::vector<NodeId> sizes;  // of the census
+  SourcePtr source;
 };
 
 std::vector<NodeId> parse_sizes(Scanner& scanner, int least, int most, const std::string& hint = {}) {
@@ -149,7 +150,10 @@ Base parse_base(Scanner& scanner) {
   const bool quoted = scanner.sees("\"");
   const auto name = scanner.name();
   const auto where = scanner.place();
-  if (quoted) return {.graphs = read_graphs(name, where)};
+  if (quoted) {
+    const Topologies file = read_graphs(name, where);
+    return {.graphs = file.graphs, .source = file.source};
+  }
   scanner.expect("(");
   Base base = parse_arguments(name, where, scanner);
   scanner.expect(")");
@@ -205,7 +209,7 @@ void weigh_ring(Base& base, int first, Scanner& scanner) {
 Topologies parse_topologies(const lang::Setting& setting) {
   Scanner scanner(setting);
   if (!scanner.at_end() && !scanner.sees("\"") && names_file(setting)) {
-    return {.graphs = read_graphs(setting.value, setting.where)};
+    return read_graphs(setting.value, setting.where);
   }
   Base base = parse_base(scanner);
   double choices = 1;
@@ -219,7 +223,7 @@ Topologies parse_topologies(const lang::Setting& setting) {
   }
   scanner.expect_end();
 
-  Topologies topologies{.graphs = base.graphs};
+  Topologies topologies{.graphs = base.graphs, .source = base.source};
   for (const NodeId n : base.sizes) {
     topologies.census.push_back({.densest = base.census->densest(n), .labelled = base.census->labelled(n, choices)});
   }

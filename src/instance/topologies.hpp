@@ -20,6 +20,7 @@ struct Topologies {
 
   GraphSource graphs;
   std::vector<Size> census;  // only of trees() and graphs(), which give one arbitrary numbering of each graph
+  std::shared_ptr<const lang::Source> source;  // of graphs from a file
 };
 
 Topologies parse_topologies(const lang::Setting& setting);

@@ -23,6 +23,10 @@ std::string summarise(const ClaimResult& claim) {
   if (claim.verdict == Verdict::violated && claim.failing) {
     text += " on " + counted(*claim.failing, "instance");
   }
+  if (claim.partial) {
+    return text + (claim.expected == Verdict::holds ? " in this shard"
+                                                    : " in this shard; only the merge can judge what is expected");
+  }
   if (claim.verdict != claim.expected) {
     return claim.expected == Verdict::holds
                ? text

@@ -55,6 +55,9 @@ Json claim_of(const CheckResult& check, const ClaimResult& claim) {
             {"kind", written == nullptr ? "built_in" : kind_names.at(static_cast<std::size_t>(written->kind))},
             {"verdict", name_of(claim.verdict)},
             {"expected", name_of(claim.expected)}};
+  if (claim.partial) {
+    json["partial"] = true;
+  }
   if (claim.verdict == verify::Verdict::incomplete) {
     json["reason"] = claim.why_incomplete;
   }
@@ -131,7 +134,7 @@ Json check_of(const CheckResult& check) {
 
 }  // namespace
 
-std::string json_report(const Findings& findings) {
+std::string json_report(const Findings& findings, const std::string& shard) {
   Json json{{"format", report_format},
             {"exit_code", static_cast<int>(status_of(findings))},
             {"checks", Json::array()},
@@ -143,6 +146,9 @@ std::string json_report(const Findings& findings) {
     Json entry{{"spec", warning.spec.string()}, {"kind", warning.kind}, {"message", warning.message}};
     entry.update(location(warning.where));
     json["warnings"].push_back(entry);
+  }
+  if (!shard.empty()) {
+    json["shard"] = Json::parse(shard);
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -7,6 +7,7 @@
 
 namespace riffle::report {
 
-std::string json_report(const Findings& findings);
+// `shard` is what a merge needs, as JSON, if the run was one shard.
+std::string json_report(const Findings& findings, const std::string& shard = {});
 
 }  // namespace riffle::report

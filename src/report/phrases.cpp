@@ -105,7 +105,8 @@ std::string assumptions(const CheckResult& check) {
   for (const lang::Setting& setting : plan.settings) {
     text += setting.key == "set" ? "; " + setting.value : "";
   }
-  return text;
+  return check.shard.count == 1 ? text
+                                : fmt::format("{}; only shard {}/{}", text, check.shard.index, check.shard.count);
 }
 
 std::string effort(const CheckResult& check) {

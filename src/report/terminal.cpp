@@ -140,6 +140,12 @@ void print_summary(Lines& out, const Findings& findings) {
   }
   constexpr std::array<const char*, 4> words{"Passed", "Failed", "", "Incomplete"};
   const Status status = status_of(findings);
+  const verify::Shard shard = findings.checks.front().shard;
+  if (shard.count > 1 && status == Status::as_expected) {
+    out.begin(0).add(fmt::format("Shard {}/{} is done", shard.index, shard.count), Tone::strong);
+    out.add(": 'riffle merge' gives the verdicts, from the JSON reports of all shards");
+    return;
+  }
   out.begin(0).add(words.at(static_cast<std::size_t>(status)), tone_of(status));
   out.add(fmt::format(": {}, in {}", text, counted(findings.checks.size(), "check")));
 }

@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using eval::NodeId;
-using Json = nlohmann::ordered_json;
 using Words = std::vector<std::string>;
 
 constexpr int trace_format = 1;
@@ -125,8 +124,6 @@ Json to_json(const eval::Instance& instance) {
   return json;
 }
 
-std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 // A line for each key and each move, so that traces read and compare well.
 std::string lay_out(const Json& document) {
   Words entries;
@@ -140,16 +137,6 @@ std::string lay_out(const Json& document) {
                     moves.empty() ? compact(value) : fmt::format("[\n    {}\n  ]", fmt::join(moves, ",\n    "))));
   }
   return fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n"));
-}
-
-struct Damage : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-void require(bool sound, const char* what) {
-  if (!sound) {
-    throw Damage(what);
-  }
 }
 
 void require_keys(const Json& json, std::initializer_list<std::string_view> keys) {
@@ -267,6 +254,16 @@ eval::Instance read_instance(const Json& json) {
   return instance;
 }
 
+// The library would round a fraction and wrap a large number without a word.
+bool vet(int depth, Json::parse_event_t /*event*/, const Json& parsed) {
+  require(depth <= deepest_nesting, "it is nested too deeply");
+  require(!parsed.is_number() || (parsed.is_number_integer() && std::abs(parsed.get<double>()) <= 2147483648.0),
+          "a number is not a 32-bit integer");
+  return true;
+}
+
+}  // namespace
+
 Recording read_recording(const Json& json, const lang::Location& file) {
   require(json.is_object() && json.value("kind", "") == "trace", "it is not a trace");
   if (json.at("format") != trace_format) {
@@ -301,20 +298,10 @@ Recording read_recording(const Json& json, const lang::Location& file) {
   return recording;
 }
 
-// The library would round a fraction and wrap a large number without a word.
-bool vet(int depth, Json::parse_event_t /*event*/, const Json& parsed) {
-  require(depth <= deepest_nesting, "it is nested too deeply");
-  require(!parsed.is_number() || (parsed.is_number_integer() && std::abs(parsed.get<double>()) <= 2147483648.0),
-          "a number is not a 32-bit integer");
-  return true;
-}
-
-}  // namespace
-
-void write_trace(const fs::path& file, const Recording& recording) {
+Json write_recording(const Recording& recording) {
   Json json{{"format", trace_format},
             {"kind", "trace"},
-            {"spec", path_to_record(file, recording.spec).generic_string()},
+            {"spec", recording.spec.generic_string()},
             {"claim", recording.claim}};
   put_unless(json, "binding", recording.binding);
   put_unless(json, "witness", recording.witness);
@@ -335,6 +322,12 @@ void write_trace(const fs::path& file, const Recording& recording) {
   if (recording.loop) {
     json["loop"] = *recording.loop;
   }
+  return json;
+}
+
+void write_trace(const fs::path& file, const Recording& recording) {
+  Json json = write_recording(recording);
+  json["spec"] = path_to_record(file, recording.spec).generic_string();
   write_file(file, lay_out(json));
 }
 

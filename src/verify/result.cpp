@@ -14,14 +14,22 @@ std::optional<Span> ClaimResult::span() const {
 }
 
 bool ClaimResult::differs() const {
+  if (partial) {
+    return verdict == Verdict::violated && expected == Verdict::holds;
+  }
   return verdict != Verdict::incomplete &&
          (verdict != expected || (failing && expected_failing && *failing != *expected_failing));
 }
 
-bool ClaimResult::undecided() const { return !differs() && (verdict != expected || (expected_failing && !failing)); }
+bool ClaimResult::undecided() const {
+  if (partial) {
+    return !differs() && expected != Verdict::incomplete && !why_incomplete.empty();
+  }
+  return !differs() && (verdict != expected || (expected_failing && !failing));
+}
 
 bool CheckResult::finished() const {
-  return instances == family_size &&
+  return instances == family_size && shard.count == 1 &&
          std::ranges::none_of(claims, [](const ClaimResult& claim) { return claim.verdict == Verdict::incomplete; });
 }
 

@@ -38,6 +38,17 @@ struct Row {
   friend auto operator<=>(const Row&, const Row&) = default;
 };
 
+// One of the parts into which a sweep is split.
+struct Shard {
+  static constexpr std::uint32_t most = 100'000;
+
+  std::uint32_t index = 1;
+  std::uint32_t count = 1;
+
+  [[nodiscard]] bool exists() const { return index >= 1 && index <= count && count <= most; }
+  friend bool operator==(const Shard&, const Shard&) = default;
+};
+
 struct Evidence {
   Trace trace;
   Confirmation confirmation;
@@ -54,6 +65,7 @@ struct ClaimResult {
   std::optional<std::uint64_t> expected_failing;
   std::map<Row, Span> table;         // of a bound
   std::optional<Evidence> evidence;  // the counterexample, or a witness if those were asked for
+  bool partial = false;              // it is about one shard, and what is expected may happen in another
 
   [[nodiscard]] std::optional<Span> span() const;  // over the whole table
   // The verdict, or the count of failing instances, is known and is not the expected one.
@@ -81,6 +93,8 @@ struct CheckResult {
   // Empty unless the whole family was searched to the end.
   std::vector<lang::PointId> unreached;  // code that never ran, messages never sent, premises never true
   std::set<std::uint32_t> unread;        // kinds of message left in some final state
+
+  Shard shard;
 
   [[nodiscard]] bool finished() const;       // the whole family is covered, and no claim is incomplete
   [[nodiscard]] bool states_differ() const;  // from `expect states`

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 
 #include "search/limits.hpp"
 #include "verify/result.hpp"
@@ -20,9 +21,19 @@ struct Options {
   unsigned threads = 1;
   bool keep_going = false;
   bool witnesses = false;
+  Shard shard;
 };
 
 // A limit that is met leaves claims incomplete. Throws lang::Error for bad input that shows only on an instance.
 CheckResult run_check(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress);
+
+struct Ledger;
+
+// Called whenever the sweep could go on from the ledger as it is; `last` if there may be no further call.
+using Keeper = std::function<void(bool last)>;
+
+// The search of run_check(), from where the ledger stands. ledger.hpp makes the result of it.
+void sweep(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress, Ledger& ledger,
+           const Keeper& keeper = {});
 
 }  // namespace riffle::verify

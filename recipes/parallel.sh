@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Usage: parallel.sh FOLDER SHARDS PATH... [OPTION...]
+# Runs `riffle check PATH... [OPTION...]` in shards under GNU Parallel, and merges them into FOLDER/report.json. A worker
+# that dies is started again and goes on from where it was, and so does the whole script if you run it again.
+# $RIFFLE names the program. $PARALLEL holds further options for GNU Parallel, such as "--jobs 4".
+set -euo pipefail
+
+if (($# < 3)); then
+  sed -n '2,5s/^# //p' "$0" >&2
+  exit 2
+fi
+folder=$1
+shards=$2
+shift 2
+riffle=${RIFFLE:-riffle}
+
+# Exit code 1 is a result, which the merge will show. Anything else is worth another try.
+worker() {
+  local riffle=$1 folder=$2 shards=$3 shard=$4
+  shift 4
+  "$riffle" check "$@" --threads 1 --shard "$shard/$shards" \
+    --resume "$folder/$shard.resume" --json "$folder/$shard.json" >"$folder/$shard.log" || (($? == 1))
+}
+export -f worker
+
+mkdir -p "$folder"
+reports=()
+for ((shard = 1; shard <= shards; shard++)); do
+  reports+=("$folder/$shard.json")
+done
+rm -f "${reports[@]}" "$folder/report.json"
+
+# The arguments travel in the environment, where GNU Parallel does not look for its own {} and :::.
+printf -v before '%q ' "$riffle" "$folder" "$shards"
+printf -v after '%q ' "$@"
+export before after
+# shellcheck disable=SC2016
+seq "$shards" | PARALLEL_SHELL=$BASH parallel --retries 3 --joblog "$folder/jobs.log" 'eval "worker $before {} $after"' ||
+  echo "Some shards did not finish: see $folder/jobs.log" >&2
+
+exec "$riffle" merge "${reports[@]}" --json "$folder/report.json"

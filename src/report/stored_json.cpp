@@ -1,0 +1,48 @@
+#include "report/stored_json.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "report/text.hpp"
+
+namespace riffle::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int deepest_nesting = 16;
+
+}  // namespace
+
+std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+void blame(const fs::path& file, const char* remedy, const std::function<void()>& read) {
+  const auto damaged = [&](std::string_view why) {
+    return lang::Error(fmt::format("'{}' is damaged: {}", file.string(), printable(why)), remedy);
+  };
+  try {
+    read();
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw damaged(what.substr(what.find(']') + 2));
+  } catch (const Damage& damage) {
+    throw damaged(damage.what());
+  }
+}
+
+Json parse_json(std::string_view text) {
+  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+    require(depth <= deepest_nesting, "it is nested too deeply");
+    return true;
+  });
+}
+
+void require_format(const Json& json, int format, const fs::path& file) {
+  if (json.at("format") != format) {
+    throw lang::Error(fmt::format("'{}' has format {}, and this Riffle reads format {}", file.string(),
+                                  printable(json.at("format").dump()), format));
+  }
+}
+
+}  // namespace riffle::report

@@ -1,0 +1,36 @@
+// What the readers and writers of stored JSON share.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <stdexcept>
+#include <string>
+
+namespace riffle::report {
+
+using Json = nlohmann::ordered_json;
+
+// A stored file is not as it was written.
+struct Damage : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline void require(bool sound, const char* what) {
+  if (!sound) {
+    throw Damage(what);
+  }
+}
+
+std::string compact(const Json& json);  // on one line
+
+// Runs `read`, and turns the faults that it finds in the file into a lang::Error.
+void blame(const std::filesystem::path& file, const char* remedy, const std::function<void()>& read);
+
+// Throws Damage if it is nested too deeply for the library.
+Json parse_json(std::string_view text);
+
+// Throws lang::Error unless the object's `format` is this one.
+void require_format(const Json& json, int format, const std::filesystem::path& file);
+
+}  // namespace riffle::report

@@ -1,0 +1,222 @@
+#include "verify/ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "verify/fairness.hpp"
+#include "verify/tally.hpp"
+
+namespace riffle::verify {
+namespace {
+
+template <class Entry>
+void keep_earlier(std::optional<Entry>& kept, const std::optional<Entry>& other) {
+  if (other && (!kept || other->place < kept->place)) {
+    kept = other;
+  }
+}
+
+void absorb(Account& total, const Account& part) {
+  if (part.worst && (!total.worst || part.greatest() > total.greatest())) {
+    total.worst = part.worst;
+  } else if (part.greatest() == total.greatest()) {
+    keep_earlier(total.worst, part.worst);
+  }
+  total.figures.insert(total.figures.end(), part.figures.begin(), part.figures.end());
+  for (const auto& [row, span] : part.table) {
+    total.table[row].merge(span);
+  }
+  total.failing += part.failing;
+  keep_earlier(total.violation, part.violation);
+  keep_earlier(total.halt, part.halt);
+}
+
+bool ends_at_violation(const Plan& plan, const Options& options, std::uint32_t claim) {
+  return !counts_all(plan, claim, options.keep_going) && !plan.expected_states;
+}
+
+// Of a halt and a violation that ends the sweep, only the earlier would have happened. But a violation that one shard
+// has confirmed is not given up because another met a limit.
+Account settled(Account account, bool ends_at_violation) {
+  if (account.violation && account.halt) {
+    if (account.halt->place < account.violation->place) {
+      account.violation = account.halt->by_limit ? account.violation : std::nullopt;
+    } else if (ends_at_violation) {
+      account.halt.reset();
+    }
+  }
+  return account;
+}
+
+ClaimResult verdict_of(const Account& account, bool counted) {
+  ClaimResult result{.verdict = Verdict::holds};
+  std::optional<Place> last;
+  if (account.halt) {
+    result.verdict = Verdict::incomplete;
+    result.why_incomplete = account.halt->why;
+    last = account.halt->by_limit ? last : account.halt->place;
+  } else if (counted) {
+    result.failing = account.failing;
+  }
+  if (account.violation) {
+    result.verdict = Verdict::violated;
+    result.evidence = account.violation->evidence;
+    last = counted ? last : account.violation->place;
+  } else if (account.worst && !account.halt) {
+    result.evidence = account.worst->evidence;
+  }
+  for (const Account::Figure& figure : account.figures) {
+    if (!last || !(*last < figure.place)) {
+      result.table[figure.row].merge(figure.span);
+    }
+  }
+  return result;
+}
+
+void describe_assumptions(CheckResult& result) {
+  const Plan& plan = result.plan;
+  const lang::Program& program = *plan.program;
+  for (const lang::Cutoff& cutoff : program.cutoffs) {
+    const char* keyword = lang::Cutoff::keywords.at(static_cast<std::size_t>(cutoff.kind));
+    result.cut |= cutoff.kind == lang::Cutoff::Kind::initially;  // the search never sees the states that it drops
+    result.cutoffs.insert(fmt::format("{} {}: {}", keyword, cutoff.name, cutoff.text));
+  }
+  for (const system::Throttle& throttle : plan.environment.throttles) {
+    result.cutoffs.insert(fmt::format("throttle {} {}", program.event_names[throttle.action], throttle.backlog));
+  }
+  if (std::ranges::any_of(plan.claims,
+                          [&](const auto& at) { return program.claims[at.claim].kind == lang::ClaimKind::ltl; })) {
+    result.fairness = describe_fairness(program);
+  }
+}
+
+void report_coverage(CheckResult& result, const Survey& survey) {
+  const auto holds = [&](std::optional<std::uint32_t> claim) {
+    return std::ranges::any_of(result.claims, [&](const ClaimResult& one) {
+      return one.verdict == Verdict::holds && one.claim != runtime_claim && one.claim == claim.value_or(one.claim);
+    });
+  };
+  if (!result.finished() || !holds({})) {
+    return;
+  }
+  for (lang::PointId point = 0; point < survey.reached.size(); ++point) {
+    if (!survey.reached[point] && holds(result.plan.program->points[point].claim)) {
+      result.unreached.push_back(point);
+    }
+  }
+  // A message that was delivered but stays, or that guards count where it lies, has not gone unread.
+  const Plan& plan = result.plan;
+  for (const std::uint32_t kind : survey.unread) {
+    if (plan.environment.order != system::Order::persistent && !plan.program->messages[kind].read_in_inbox) {
+      result.unread.insert(kind);
+    }
+  }
+}
+
+}  // namespace
+
+void Account::enter(const Figure& figure) {
+  const auto [entry, fresh] = table.try_emplace(figure.row);
+  const Span before = entry->second;
+  entry->second.merge(figure.span);
+  if (fresh || entry->second != before) {
+    figures.push_back(figure);
+  }
+}
+
+std::int64_t Account::greatest() const {
+  std::int64_t most = -1;
+  for (const auto& row : table) {
+    most = std::max(most, row.second.max);
+  }
+  return most;
+}
+
+bool Ledger::met_limit() const {
+  const auto by_limit = [](const Account& account) { return account.halt && account.halt->by_limit; };
+  return by_limit(runtime) || std::ranges::any_of(accounts, by_limit);
+}
+
+bool is_open(const Plan& plan, const Options& options, std::uint32_t claim, const Account& account) {
+  return !account.halt && !(account.violation && ends_at_violation(plan, options, claim));
+}
+
+Ledger combine(std::span<const Ledger> shards) {
+  Ledger total = shards.front();
+  for (const Ledger& part : shards.subspan(1)) {
+    for (std::size_t i = 0; i < total.accounts.size(); ++i) {
+      absorb(total.accounts[i], part.accounts[i]);
+    }
+    absorb(total.runtime, part.runtime);
+    total.set_aside.insert(total.set_aside.end(), part.set_aside.begin(), part.set_aside.end());
+    total.survey.merge(part.survey);
+    total.seconds += part.seconds;
+  }
+  total.bookmark = {.position = total.family_size, .entered = total.family_size};
+  return total;
+}
+
+CheckResult conclude(const Plan& plan, const Options& options, const Ledger& ledger) {
+  CheckResult result{.plan = plan,
+                     .family = ledger.family,
+                     .family_size = ledger.family_size,
+                     .states = ledger.survey.states,
+                     .transitions = ledger.survey.transitions,
+                     .seconds = ledger.seconds,
+                     .cut = ledger.survey.cut,
+                     .reductions = ledger.survey.notes,
+                     .shard = options.shard};
+  const Account& runtime = ledger.runtime;
+  const Place* error = runtime.halt ? &runtime.halt->place : nullptr;
+  error = runtime.violation ? &runtime.violation->place : error;
+
+  std::uint64_t covered = 0;
+  bool some_open = false;
+  bool error_met = false;  // while some claim was still being tried
+  for (std::size_t i = 0; i < plan.claims.size(); ++i) {
+    const Expectation& expected = plan.claims[i];
+    const Account account = settled(ledger.accounts[i], ends_at_violation(plan, options, expected.claim));
+    ClaimResult& claim =
+        result.claims.emplace_back(verdict_of(account, counts_all(plan, expected.claim, options.keep_going)));
+    claim.claim = expected.claim;
+    claim.name = plan.program->claims[expected.claim].name;
+    claim.expected = expected.verdict;
+    claim.expected_failing = expected.failing;
+    const bool open = is_open(plan, options, expected.claim, account);
+    some_open |= open;
+    covered = std::max(covered, open           ? ledger.family_size
+                                : account.halt ? account.halt->place.covered
+                                               : account.violation->place.covered);
+    error_met |= error != nullptr && (open || account.halt || !(account.violation->place < *error));
+  }
+  if (error_met || plan.expected_runtime) {
+    ClaimResult& claim = result.claims.emplace_back(
+        error_met ? verdict_of(runtime, false)
+                  : ClaimResult{.verdict = some_open ? Verdict::holds : Verdict::incomplete});
+    claim.claim = runtime_claim;
+    claim.name = runtime_claim_name;
+    claim.expected = plan.expected_runtime.value_or(Verdict::holds);
+  }
+
+  const Bookmark& end = ledger.bookmark;
+  result.instances = end.entered - std::min(end.entered, end.position - std::min(end.position, covered));
+  for (const auto& [first, last] : ledger.set_aside) {
+    result.set_aside += std::min(last, covered) - std::min(first, covered);
+  }
+  if (result.set_aside == result.family_size) {
+    throw lang::Error(plan.where, "'only where' leaves no instance to check");
+  }
+  describe_assumptions(result);
+  if (options.shard.count == 1) {
+    report_coverage(result, ledger.survey);
+    return result;
+  }
+  result.plan.expected_states.reset();
+  for (ClaimResult& claim : result.claims) {
+    claim.partial = true;
+  }
+  return result;
+}
+
+}  // namespace riffle::verify

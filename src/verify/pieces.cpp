@@ -1,0 +1,61 @@
+#include "verify/pieces.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace riffle::verify {
+namespace {
+
+// The initiator sets of a group share one search, so it is cut up only if it is more than this part of a shard.
+constexpr std::uint64_t least_pieces_for_each_shard = 16;
+
+}  // namespace
+
+instance::Family open_family(const Plan& plan) {
+  lang::Program both = *plan.program;
+  if (plan.filter) {
+    const lang::Sight& other = plan.filter->program->sight;
+    both.sight = {both.sight.ids || other.ids, both.sight.order || other.order,
+                  both.sight.initiators || other.initiators, both.sight.orientation || other.orientation};
+  }
+  return instance::open_family(both, plan.request);
+}
+
+Pieces::Pieces(instance::Family& family, Shard shard) : family_(family), shard_(shard) {
+  for (std::uint32_t index = 1; index <= shard.count; ++index) {
+    loads_.emplace(0, index);
+  }
+}
+
+std::optional<Piece> Pieces::deal() {
+  if (dealt_ == cuts_) {
+    std::optional<instance::Group> next = family_.next();
+    exhausted_ = !next;
+    if (exhausted_) {
+      return {};
+    }
+    group_ = std::move(*next);
+    group_begin_ = position_;
+    const std::size_t sets = group_.initiator_sets.size();
+    const bool heavy = sets * group_.weight > family_.size / shard_.count / least_pieces_for_each_shard;
+    cuts_ = heavy ? std::min<std::size_t>(sets, shard_.count) : 1;
+    dealt_ = 0;
+  }
+  auto& sets = group_.initiator_sets;
+  const std::size_t first = sets.size() * dealt_ / cuts_;
+  const std::size_t last = sets.size() * ++dealt_ / cuts_;
+  const std::uint64_t begin = std::exchange(position_, position_ + ((last - first) * group_.weight));
+
+  const auto [load, owner] = loads_.top();
+  loads_.pop();
+  loads_.emplace(load + position_ - begin, owner);
+  if (owner != shard_.index) {
+    return {};
+  }
+  Piece piece{{group_.instance, {}, group_.weight, group_.shape}, group_begin_, begin, position_};
+  piece.group.initiator_sets.assign(std::move_iterator(sets.begin() + first), std::move_iterator(sets.begin() + last));
+  piece.group.instance.initiators = piece.group.initiator_sets.front();
+  return piece;
+}
+
+}  // namespace riffle::verify
