@@ -46,13 +46,13 @@ class Result:
     search: Outcome
 
 
-def spin_plans(model: Model, states: int, threads: int) -> list[Plan]:
+def spin_plans(model: Model, states: int, threads: int, depth: int) -> list[Plan]:
     """All store states exactly, in a table sized for the known count."""
 
     def plan(name: str, flags: list[str], options: list[str]) -> Plan:
         common = "-O3 -march=native -w -DSAFETY -DNOFAIR -DNOBOUNDCHECK -DNOREDUCE -DMEMLIM=12000".split()
         build = [["spin", "-a", "model.pml"], ["gcc", *common, *flags, "-o", "pan", "pan.c"]]
-        run = ["./pan", "-n", "-m10000", f"-w{states.bit_length() + 1}", *options]
+        run = ["./pan", "-n", f"-m{depth}", f"-w{states.bit_length() + 1}", *options]
         return Plan(name, {"model.pml": promela(flatten(model))}, build, run, SPIN)
 
     plans = [plan("SPIN, DFS x1", ["-DNOCOMP"], [])]

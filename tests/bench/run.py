@@ -12,13 +12,24 @@ import subprocess
 import sys
 
 import coordination
+import election
+import hard
 import liveness
+import reductions
 import safety
 from process import Failure, Settings
 from riffle import ROOT
 from table import Table, markdown
 
-TABLES = {"safety": safety.TABLE, "liveness": liveness.TABLE, "coordination": coordination.TABLE}
+TABLES = {
+    "safety": safety.TABLE,
+    "hard": hard.TABLE,
+    "liveness": liveness.TABLE,
+    "coordination": coordination.TABLE,
+    "claims": election.COST_TABLE,
+    "reach": election.REACH_TABLE,
+    "reductions": reductions.TABLE,
+}
 
 
 def print_table(table: Table, rows: list[str], settings: Settings) -> bool:

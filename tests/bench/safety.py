@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import peers
 import riffle
+from guarded import Model
 from process import Outcome, Settings
 from table import Cells, Table
 from workloads import KNOWN, workload
 
 
-def measure(row: str, settings: Settings) -> Cells:
-    counts = KNOWN[row]
-    states, model = counts[0], workload(row)
+def compare(row: str, model: Model, counts: tuple[int, int], settings: Settings, depth: int = 10_000) -> Cells:
+    states = counts[0]
     arguments = ["tests/bench", "--check", row, "--no-reduce"]
     ours = riffle.measure(arguments, settings, counts)
     alone = riffle.measure(arguments, replace(settings, threads=1), counts)
-    spin = peers.measure_all(peers.spin_plans(model, states, settings.threads), counts, settings)
+    spin = peers.measure_all(peers.spin_plans(model, states, settings.threads, depth), counts, settings)
     rumur = peers.measure_all(peers.rumur_plans(model, states, settings.threads), counts, settings)
 
     def memory(run: Outcome) -> str:
@@ -44,5 +44,5 @@ TABLE = Table(
     title="Invariants, unreduced",
     rows=list(KNOWN),
     default_rows=[row for row, (states, _) in KNOWN.items() if states > 5_000_000],
-    measure=measure,
+    measure=lambda row, settings: compare(row, workload(row), KNOWN[row], settings),
 )

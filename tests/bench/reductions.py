@@ -1,0 +1,36 @@
+"""The table of every shipped spec, with reductions and without."""
+
+import json
+from dataclasses import replace
+
+import riffle
+from process import Failure, Settings
+from table import Cells, Table
+
+SPECS = riffle.ROOT / "specs"
+ROWS = sorted(path.relative_to(SPECS).with_suffix("").as_posix() for path in SPECS.rglob("*.spec"))
+
+
+def verdicts(report: str) -> list[list[object]]:
+    return [[claim.get(key) for key in ("name", "verdict", "max", "min", "failing_instances")]
+            for check in json.loads(report)["checks"] for claim in check["claims"]]
+
+
+def measure(row: str, settings: Settings) -> Cells:
+    reduced, full = (riffle.measure([f"specs/{row}.spec", *options], settings) for options in ([], ["--no-reduce"]))
+    if max(reduced.seconds, full.seconds) < 0.5:  # too short for one run to tell
+        again = replace(settings, repeat=max(settings.repeat, 5))
+        reduced, full = (riffle.measure([f"specs/{row}.spec", *options], again) for options in ([], ["--no-reduce"]))
+    if verdicts(reduced.output) != verdicts(full.output):
+        raise Failure("the verdicts or figures differ")
+    states = [sum(check["states"] for check in json.loads(run.output)["checks"]) for run in (reduced, full)]
+    return {
+        "States": f"{states[0]:,}",
+        "Unreduced": f"{states[1]:,}",
+        "Seconds": f"{reduced.seconds:.3f}",
+        "Unreduced, s": f"{full.seconds:.3f}",
+        "Time ratio": f"{reduced.seconds / full.seconds:.2f}",
+    }
+
+
+TABLE = Table(title="Shipped specs, reduced against unreduced", rows=ROWS, default_rows=ROWS, measure=measure)
