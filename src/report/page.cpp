@@ -93,6 +93,7 @@ std::vector<Markup> variables(const Story& story, std::size_t at) {
 
 std::vector<Markup> in_flight(const Story& story, const Frame& frame) {
   std::vector<Markup> items;
+  items.reserve(frame.in_flight.size());
   for (const MessageId id : frame.in_flight) {
     items.push_back(markup("<li class='{}'>{}</li>", colour_of(story.messages[id].from), journey(story, id)));
   }

@@ -51,9 +51,9 @@ std::vector<Point> as_tree(const eval::Topology& tree) {
 
 std::vector<Point> on_a_circle(std::size_t size) {
   const double angle = 2 * std::numbers::pi / size;
-  std::vector<Point> points;
+  std::vector<Point> points(size);
   for (std::size_t k = 0; k < size; ++k) {
-    points.push_back(std::polar(0.55 / std::sin(angle / 2), angle * (k - 0.5) - std::numbers::pi / 2));
+    points[k] = std::polar(0.55 / std::sin(angle / 2), angle * (k - 0.5) - std::numbers::pi / 2);
   }
   return points;
 }
