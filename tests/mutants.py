@@ -17,8 +17,8 @@ SEEDS = "20000"
 
 # A name, a file, the text to replace and its replacement.
 MUTANTS = [
-    ("visible-steps", "verify/persistent_sets.cpp", "system::label_watched | system::label_failed", "system::label_failed"),
-    ("failing-steps", "verify/persistent_sets.cpp", "system::label_watched | system::label_failed", "system::label_watched"),
+    ("visible-steps", "verify/persistent_sets.cpp", "system::label_watched | ", ""),
+    ("failing-steps", "verify/persistent_sets.cpp", " | system::label_failed", ""),
     ("cycles", "verify/persistent_sets.cpp", " && !local.may_loop", ""),
     ("arrivals", "verify/persistent_sets.cpp", "(places_[to].sensitive & port) != 0", "false"),
     ("relays", "verify/persistent_sets.cpp", "places_[node].waiting | outlook.arriving", "places_[node].waiting"),
@@ -59,7 +59,7 @@ def main():
     survivors = 0
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch) / "riffle"
-        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", "build*"))
+        shutil.copytree(ROOT, copy, ignore=lambda folder, _: [".git", "build"] if Path(folder) == ROOT else [])
         if not passes(copy, "1000"):
             sys.exit("the tests fail without any change")
         for name, file, old, new in MUTANTS:

@@ -16,6 +16,8 @@
 namespace riffle::search {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
 
 std::uint64_t resident_bytes() {
@@ -76,19 +78,33 @@ unsigned default_threads() {
 }
 
 Limits::Limits(std::uint64_t memory, std::optional<double> seconds)
-    : memory_(memory), seconds_(seconds), watch_([this](const std::stop_token& done) {
-        const auto began = std::chrono::steady_clock::now();
-        std::mutex mutex;
-        std::condition_variable_any never;
-        std::unique_lock lock(mutex);
-        while (!never.wait_for(lock, done, std::chrono::milliseconds(4), [&] { return done.stop_requested(); })) {
-          if (seconds_ && std::chrono::steady_clock::now() - began >= std::chrono::duration<double>(*seconds_)) {
-            meet(Limit::time);
-          } else if (resident_bytes() > memory_) {
-            meet(Limit::memory);
-          }
-        }
-      }) {}
+    : memory_(memory), seconds_(seconds), watch_(watch([seconds, began = Clock::now()] {
+        return seconds && Clock::now() - began >= std::chrono::duration<double>(*seconds) ? Limit::time : Limit::none;
+      })) {}
+
+Limits::Limits(const Limits& strict, std::chrono::seconds grace)
+    : memory_(strict.memory_),
+      seconds_(strict.seconds_),
+      watch_(watch([&strict, grace, since = Clock::now()]() mutable {
+        const Limit met = strict.met_;
+        since = met == Limit::time || met == Limit::interrupt ? since : Clock::now();
+        return Clock::now() - since >= grace ? met : Limit::none;
+      })) {}
+
+std::jthread Limits::watch(std::function<Limit()> overdue) {
+  return std::jthread([this, overdue = std::move(overdue)](const std::stop_token& done) {
+    std::mutex mutex;
+    std::condition_variable_any never;
+    std::unique_lock lock(mutex);
+    while (!never.wait_for(lock, done, std::chrono::milliseconds(4), [&] { return done.stop_requested(); })) {
+      if (const Limit late = overdue(); late != Limit::none) {
+        meet(late);
+      } else if (resident_bytes() > memory_) {
+        meet(Limit::memory);
+      }
+    }
+  });
+}
 
 void Limits::meet(Limit limit) const {
   Limit none = Limit::none;

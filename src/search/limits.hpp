@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <thread>
@@ -27,6 +28,9 @@ class Limits {
  public:
   explicit Limits(std::uint64_t memory = default_memory_limit(), std::optional<double> seconds = {});
 
+  // The same limits, but time and Ctrl-C stop it so much later: a violation that has been found is worth its trace.
+  Limits(const Limits& strict, std::chrono::seconds grace);
+
   // Throws Stopped once a limit is met.
   void check() const {
     if (met_.load(std::memory_order_relaxed) != Limit::none) {
@@ -36,8 +40,6 @@ class Limits {
 
   // Throws Stopped if so many more bytes would pass the memory limit.
   void reserve(std::uint64_t bytes) const;
-
-  [[nodiscard]] std::uint64_t memory() const { return memory_; }
 
   // Safe in a signal handler.
   void interrupt() { met_.store(Limit::interrupt); }
@@ -49,6 +51,7 @@ class Limits {
   enum class Limit : std::uint8_t { none, memory, time, interrupt };
   [[noreturn]] void stop() const;
   void meet(Limit limit) const;
+  std::jthread watch(std::function<Limit()> overdue);
 
   std::uint64_t memory_;
   std::optional<double> seconds_;

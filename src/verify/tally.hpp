@@ -32,7 +32,7 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
             const search::Limits& limits);
 
 // A confirmed counterexample to a claim that the pass has found violated on this instance, or to runtime_claim. A trace
-// at hand is used if it is a shortest one. The time limit does not apply, since the search has been done before.
+// at hand is used if it is a shortest one. It may take a few seconds past the time limit.
 Evidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
                         std::optional<Trace> at_hand, search::Team& team, const search::Limits& limits);
 
