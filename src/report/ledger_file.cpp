@@ -78,7 +78,7 @@ std::optional<Account::Run> read_run(const Json& json, const Plan& plan, const s
   if (!json.at("trace").is_null()) {
     Recording recording = read_recording(json.at("trace"), plan.where);
     recording.spec = plan.program->sources.front()->path;
-    Replay played = replay(recording, search::Limits(limits.memory()));
+    Replay played = replay(recording, search::Limits(limits, search::Limits::usual_grace));
     require(played.obstacle.empty() && played.evidence.confirmation.shows,
             "one of its runs does not show what it should");
     run.evidence = std::move(played.evidence);

@@ -30,6 +30,7 @@ class Limits {
 
   // The same limits, but time and Ctrl-C stop it so much later: a violation that has been found is worth its trace.
   Limits(const Limits& strict, std::chrono::seconds grace);
+  static constexpr std::chrono::seconds usual_grace{5};
 
   // Throws Stopped once a limit is met.
   void check() const {

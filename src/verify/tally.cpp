@@ -9,8 +9,6 @@ namespace {
 // A full search is run for the sake of a shortest trace while it has no more states than this.
 constexpr std::uint64_t affordable_states = 4'000'000;
 
-constexpr std::chrono::seconds grace(5);
-
 // Whether one Machine serves all initiator sets.
 bool initiators_are_state(const Pass& pass) {
   return !pass.program->sight.initiators && pass.plan->environment.budgets[system::crash_restart] == 0;
@@ -132,7 +130,7 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
 
 Evidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
                         std::optional<Trace> at_hand, search::Team& team, const search::Limits& limits) {
-  const search::Limits unhurried(limits, grace);
+  const search::Limits unhurried(limits, search::Limits::usual_grace);
   if (at_hand && at_hand->shortest) {
     return confirmed(std::move(*at_hand), unhurried);
   }
