@@ -48,6 +48,8 @@ if(main)
   target_link_libraries(riffle PRIVATE riffle_core)
 endif()
 
+include(packaging/install.cmake)
+
 if(RIFFLE_TESTS)
   find_package(Catch2 REQUIRED)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)

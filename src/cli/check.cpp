@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "certificate/writer.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "report/ci.hpp"
@@ -11,6 +12,7 @@
 #include "report/ledger_file.hpp"
 #include "report/output.hpp"
 #include "report/page.hpp"
+#include "report/phrases.hpp"
 #include "report/trace_file.hpp"
 
 namespace riffle::cli {
@@ -96,6 +98,8 @@ class Reports {
     traces_.save(result, ending_);
   }
 
+  [[nodiscard]] const Console& console() const { return console_; }
+  [[nodiscard]] const std::vector<verify::CheckResult>& checks() const { return findings_.checks; }
   void be_strict() { findings_.strict = true; }
 
   report::Status finish(const std::string& shard = {}) {
@@ -130,12 +134,40 @@ class Reports {
   report::Lines ending_;
 };
 
+// Returns false if a limit was in the way.
+bool write_certificate(const std::string& file, const report::Job& job, const Reports& reports,
+                       const search::Limits& limits) {
+  report::Lines out = reports.console().lines();
+  try {
+    report::write_file(file, certificate::write(job, reports.checks(), limits));
+  } catch (const search::Stopped& limit) {
+    reports.console().print(
+        out.begin(0).add("No certificate was written", report::Tone::doubtful).add(fmt::format(": {}", limit.what())));
+    return false;
+  }
+  out.begin(0).add("Wrote " + file, report::Tone::faint);
+  for (const verify::CheckResult& check : reports.checks()) {
+    const certificate::Claims covered = certificate::covered(check);
+    report::Words others;
+    for (const verify::ClaimResult& claim : check.claims) {
+      if (std::ranges::count(covered, claim.claim) == 0) {
+        others.push_back(claim.name);
+      }
+    }
+    if (!others.empty()) {
+      out.begin(2).add(fmt::format("not covered in {}: {}", check.plan.name, report::joined(others)));
+    }
+  }
+  reports.console().print(out);
+  return true;
+}
+
 }  // namespace
 
 report::Status check(const CheckOptions& options, const search::Limits& limits) {
   const report::Programs programs = load_specs(options.paths);
   const std::vector<verify::Plan> plans = verify::make_plans(programs, options.selection);
-  Reports reports(options.reports, {options.resume});
+  Reports reports(options.reports, {options.resume, options.certificate});
   const report::Job job = report::describe_job(programs, options.selection, options.search);
   std::optional<report::ResumeFile> resume;
   if (!options.resume.empty()) {
@@ -155,7 +187,10 @@ report::Status check(const CheckOptions& options, const search::Limits& limits) 
   if (resume) {
     resume->write();
   }
-  return reports.finish(options.sharded ? report::shard_record(job, ledgers, options.reports.strict) : "");
+  const report::Status status =
+      reports.finish(options.sharded ? report::shard_record(job, ledgers, options.reports.strict) : "");
+  const bool written = options.certificate.empty() || write_certificate(options.certificate, job, reports, limits);
+  return written || status == report::Status::differs ? status : report::Status::incomplete;
 }
 
 report::Status merge(const MergeOptions& options, const search::Limits& limits) {

@@ -29,6 +29,7 @@ struct CheckOptions {
   verify::Options search;
   bool sharded = false;
   std::string resume;
+  std::string certificate;
   ReportOptions reports;
 };
 report::Status check(const CheckOptions& options, const search::Limits& limits);
@@ -38,6 +39,14 @@ struct MergeOptions {
   ReportOptions reports;
 };
 report::Status merge(const MergeOptions& options, const search::Limits& limits);
+
+struct CertifyOptions {
+  std::string file;
+  unsigned threads = 1;
+};
+report::Status certify(const CertifyOptions& options, const search::Limits& limits);
+
+report::Status examples(const std::string& folder);
 
 struct ReplayOptions {
   std::string trace;

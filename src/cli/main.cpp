@@ -19,6 +19,7 @@ using report::Status;
 constexpr unsigned most_threads = 1024;
 
 constexpr const char* overview = R"(Examples:
+  riffle examples mine && cd mine
   riffle check specs/tree-election.spec
   riffle check specs --junit report.xml --trace-dir traces
   riffle replay traces/NAME.trace.json
@@ -47,6 +48,16 @@ constexpr const char* merge_notes = R"(Example:
   riffle merge 1.json 2.json --junit report.xml
 
 The exit codes are those of 'riffle check'. Missing, repeated or mismatched shards give 2.)";
+
+constexpr const char* certify_notes = R"(Example:
+  riffle check specs/tree-election.spec --certificate election.cert
+  riffle certify election.cert
+
+Exit codes:
+  0  the claims listed as proved hold
+  1  the evidence does not prove its claims
+  2  the file is damaged, or the spec or model has changed
+  3  a limit was met)";
 
 constexpr const char* replay_notes = R"(Example:
   riffle replay traces/NAME.trace.json --html run.html
@@ -121,6 +132,14 @@ CLI::Option* add_output(CLI::App& command, const char* option, std::string& file
   return command.add_option(option, file, help)->type_name("FILE")->check(named)->group("Reports");
 }
 
+void add_threads(CLI::App& command, unsigned& threads) {
+  threads = search::default_threads();
+  command.add_option("--threads", threads, "Default: the cores this process may use")
+      ->check(CLI::Range(1U, most_threads).description(""))
+      ->type_name("N")
+      ->group("Search");
+}
+
 void add_reports(CLI::App& command, ReportOptions& options) {
   add_output(command, "--json", options.json, "Write a JSON report; - is standard output");
   add_output(command, "--junit", options.junit, "Write a JUnit report");
@@ -141,11 +160,7 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   add_names(command, "--check", options.selection.checks, "Only this check (repeatable)");
   add_names(command, "--claim", options.selection.claims, "Only this claim (repeatable)");
   add_instance_options(command, options.selection);
-  options.search.threads = search::default_threads();
-  command.add_option("--threads", options.search.threads, "Default: the cores this process may use")
-      ->check(CLI::Range(1U, most_threads).description(""))
-      ->type_name("N")
-      ->group("Search");
+  add_threads(command, options.search.threads);
   command
       .add_flag_callback(
           "--no-reduce", [&] { options.selection.reduce = false; }, "Visit every state and every transition")
@@ -163,6 +178,9 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
       ->group("Search");
   add_output(command, "--resume", options.resume, "Keep the progress in this file, and go on from it")->group("Search");
   add_reports(command, options.reports);
+  add_output(command, "--certificate", options.certificate,
+             "Write evidence for the claims that hold; see 'riffle certify'")
+      ->excludes("--shard");
   command.get_option("--html")->each([&](const std::string&) { options.search.witnesses = true; });
   command
       .add_flag("--witnesses", options.search.witnesses,
@@ -175,6 +193,20 @@ CLI::App* add_merge(CLI::App& app, MergeOptions& options) {
   CLI::App& command = *app.add_subcommand("merge", "Join the shards of a sweep into one result")->footer(merge_notes);
   command.add_option("REPORT", options.paths, "The JSON report of each shard")->type_name("")->required();
   add_reports(command, options.reports);
+  return &command;
+}
+
+CLI::App* add_certify(CLI::App& app, CertifyOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("certify", "Check a certificate with the plain interpreter")->footer(certify_notes);
+  command.add_option("FILE", options.file, "From 'riffle check --certificate'")->type_name("")->required();
+  add_threads(command, options.threads);
+  return &command;
+}
+
+CLI::App* add_examples(CLI::App& app, std::string& folder) {
+  CLI::App& command = *app.add_subcommand("examples", "Copy out the models and specs that come with Riffle");
+  add_output(command, "DIR", folder, "A folder, in which no file is overwritten")->type_name("")->required();
   return &command;
 }
 
@@ -241,13 +273,17 @@ Status run(int argc, char** argv) {
   Budget budget;
   CheckOptions checking;
   MergeOptions merging;
+  CertifyOptions certifying;
+  std::string folder;
   ReplayOptions replaying;
   StepOptions stepping;
   CLI::App* check_command = add_check(app, checking);
   CLI::App* merge_command = add_merge(app, merging);
+  CLI::App* certify_command = add_certify(app, certifying);
   CLI::App* replay_command = add_replay(app, replaying);
   CLI::App* step_command = add_step(app, stepping);
-  for (CLI::App* command : {check_command, merge_command, replay_command, step_command}) {
+  const CLI::App* examples_command = add_examples(app, folder);
+  for (CLI::App* command : {check_command, merge_command, certify_command, replay_command, step_command}) {
     add_budget(*command, budget);
   }
   app.footer(overview);
@@ -268,6 +304,12 @@ Status run(int argc, char** argv) {
   }
   if (*merge_command) {
     return merge(merging, limits);
+  }
+  if (*certify_command) {
+    return certify(certifying, limits);
+  }
+  if (*examples_command) {
+    return examples(folder);
   }
   if (*replay_command) {
     return replay(replaying, limits);

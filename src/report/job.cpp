@@ -61,6 +61,10 @@ std::optional<std::string> difference(const Job& job, const Job& other) {
 }
 
 Programs load_specs(const Job& job, const fs::path& recorded_in) {
+  if (job.version != RIFFLE_VERSION) {
+    throw lang::Error(fmt::format("'{}' was written by Riffle {}, and this is Riffle {}", recorded_in.string(),
+                                  printable(job.version), RIFFLE_VERSION));
+  }
   Programs programs;
   for (const Job::Spec& spec : job.specs) {
     std::error_code unreadable;

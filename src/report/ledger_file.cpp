@@ -229,10 +229,6 @@ void require_one_of_each(std::vector<ShardReport>& reports) {
     throw lang::Error(fmt::format("missing {} of the {} shards: {}{}", count - given.size(), count,
                                   fmt::join(missing, ", "), missing.size() < count - given.size() ? ", ..." : ""));
   }
-  if (first.job.version != RIFFLE_VERSION) {
-    throw lang::Error(fmt::format("the shards were made by Riffle {}, and this is Riffle {}",
-                                  printable(first.job.version), RIFFLE_VERSION));
-  }
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include "verify/ledger.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "verify/cutoffs.hpp"
 #include "verify/fairness.hpp"
 #include "verify/tally.hpp"
 
@@ -77,14 +76,9 @@ ClaimResult verdict_of(const Account& account, bool counted) {
 void describe_assumptions(CheckResult& result) {
   const Plan& plan = result.plan;
   const lang::Program& program = *plan.program;
-  for (const lang::Cutoff& cutoff : program.cutoffs) {
-    const char* keyword = lang::Cutoff::keywords.at(static_cast<std::size_t>(cutoff.kind));
-    result.cut |= cutoff.kind == lang::Cutoff::Kind::initially;  // the search never sees the states that it drops
-    result.cutoffs.insert(fmt::format("{} {}: {}", keyword, cutoff.name, cutoff.text));
-  }
-  for (const system::Throttle& throttle : plan.environment.throttles) {
-    result.cutoffs.insert(fmt::format("throttle {} {}", program.event_names[throttle.action], throttle.backlog));
-  }
+  result.cutoffs = describe_cutoffs(plan);
+  // The search never sees the states that `initially` drops.
+  result.cut |= std::ranges::count(program.cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind) > 0;
   if (std::ranges::any_of(plan.claims,
                           [&](const auto& at) { return program.claims[at.claim].kind == lang::ClaimKind::ltl; })) {
     result.fairness = describe_fairness(program);

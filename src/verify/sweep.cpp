@@ -87,6 +87,7 @@ class Sweep {
       sweep(window);
     }
     if (cut_short_) {
+      keep(true);
       halt_all({{mark_.position, false, mark_.position, mark_.position}, *cut_short_, true});
     }
     mark_.done = find_witnesses();

@@ -1,0 +1,45 @@
+# What `cmake --install` and the Debian package contain.
+include(GNUInstallDirs)
+set(data ${CMAKE_INSTALL_DATADIR}/riffle)
+set(example_folders models specs recipes)
+
+# `riffle examples` finds its files from the place of the program, so that both a build tree and an installation can move.
+file(RELATIVE_PATH examples_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/riffle/examples)
+set_source_files_properties(src/cli/examples.cpp PROPERTIES
+  COMPILE_DEFINITIONS RIFFLE_EXAMPLES_FROM_BIN="${examples_from_bin}")
+set(links ${PROJECT_BINARY_DIR}/riffle-examples)
+file(MAKE_DIRECTORY ${links})
+file(REAL_PATH ${links} links)
+foreach(folder IN LISTS example_folders)
+  file(REAL_PATH ${folder} original BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+  file(RELATIVE_PATH original ${links} ${original})
+  file(CREATE_LINK ${original} ${links}/${folder} SYMBOLIC)
+endforeach()
+
+configure_file(packaging/riffle.1 riffle.1 @ONLY)
+file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/riffle.1.gz PATHS ${PROJECT_BINARY_DIR}/riffle.1
+  FORMAT raw COMPRESSION GZip)
+
+# The modes are spelt out, since a checkout's own follow its owner's umask.
+set(readable OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+set(runnable ${readable} OWNER_EXECUTE GROUP_EXECUTE WORLD_EXECUTE)
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${runnable})
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${runnable})
+install(TARGETS riffle)
+install(FILES ${PROJECT_BINARY_DIR}/riffle.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(DIRECTORY ${example_folders} DESTINATION ${data}/examples PATTERN *.sh PERMISSIONS ${runnable})
+install(DIRECTORY editors DESTINATION ${data})
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Riffle maintainers" CACHE STRING "The Maintainer field of the package")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "exhaustive model checker for message-passing algorithms")
+set(CPACK_PACKAGE_DESCRIPTION "Riffle checks the theorems of a distributed algorithm over every order of
+delivery, on every small network, for every choice of initiators and ids.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "parallel, zstd")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)

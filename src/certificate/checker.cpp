@@ -1,0 +1,361 @@
+// The interpreter runs only on states that it has made itself, starting from the initial ones, and each is then looked
+// up in the certificate. So nothing in a file is ever taken for a state.
+#include "certificate/checker.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <ranges>
+#include <span>
+#include <unordered_map>
+
+namespace riffle::certificate {
+namespace {
+
+using eval::Snapshot;
+using lang::ClaimKind;
+using report::require;
+using system::State;
+using system::Step;
+using Kind = Column::Kind;
+using Numbers = std::span<const std::uint32_t>;
+
+// Small parts are checked together, so that there is work for all threads.
+constexpr std::size_t states_in_a_batch = 100'000;
+constexpr std::size_t parts_in_a_batch = 1'000;
+constexpr std::size_t states_for_a_thread = 16;
+
+// The lines of one part.
+class Listing {
+ public:
+  Listing(Reader& reader, std::size_t fields, std::size_t columns, const Guard& guard)
+      : fields_(fields), width_(fields + columns) {
+    while (const auto entry = reader.take("entry")) {
+      require(entries_.emplace(*entry, entries_.size()).second, "an entry is given twice");
+    }
+    first_line_ = reader.lines_taken() + 1;
+    while (const auto line = reader.take("state")) {
+      if (numbers_.size() + width_ > numbers_.capacity()) {
+        guard(numbers_.size() * sizeof(std::uint32_t));
+      }
+      add(*line);
+      require(size() == 1 || std::ranges::lexicographical_compare(key(size() - 2), key(size() - 1)),
+              "the states are not in order");
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return numbers_.size() / width_; }
+  [[nodiscard]] std::uint64_t line(std::size_t row) const { return first_line_ + row; }
+  [[nodiscard]] Numbers key(std::size_t row) const { return {&numbers_[row * width_], fields_}; }
+  [[nodiscard]] std::uint64_t value(std::size_t row, std::size_t column) const {
+    return numbers_[(row * width_) + fields_ + column];
+  }
+
+  // `known`, a state in the row `known_row`, spares spelling all that the two have in common.
+  [[nodiscard]] std::optional<std::size_t> find(const State& state, const State* known, std::size_t known_row) const {
+    std::vector<std::uint32_t> wanted;
+    wanted.reserve(fields_);
+    bool listed = true;
+    const auto add_field = [&](const auto& part_of) {
+      if (known != nullptr && part_of(state) == part_of(*known)) {
+        wanted.push_back(key(known_row)[wanted.size()]);
+        return;
+      }
+      const auto entry = entries_.find(spell(part_of(state)));
+      listed &= entry != entries_.end();
+      wanted.push_back(listed ? entry->second : 0);
+    };
+    for (std::size_t node = 0; node < state.nodes.size(); ++node) {
+      add_field([&](const State& of) -> const auto& { return of.nodes[node]; });
+    }
+    for (std::size_t channel = 0; channel < state.channels.size(); ++channel) {
+      add_field([&](const State& of) -> const auto& { return of.channels[channel]; });
+    }
+    add_field([](const State& of) -> const auto& { return of.budgets; });
+    const auto rows = std::views::iota(std::size_t{0}, size());
+    const std::size_t row = *std::ranges::partition_point(
+        rows, [&](std::size_t at) { return std::ranges::lexicographical_compare(key(at), wanted); });
+    return listed && row < size() && std::ranges::equal(key(row), wanted) ? std::optional(row) : std::nullopt;
+  }
+
+ private:
+  void add(std::string_view line) {
+    for (std::size_t count = 0; count < width_; ++count) {
+      const std::string_view gap = count == 0 ? "" : count == fields_ ? " : " : " ";
+      require(line.starts_with(gap), "a state has too few numbers");
+      const auto read = std::from_chars(line.begin() + gap.size(), line.end(), numbers_.emplace_back());
+      require(read.ec == std::errc{}, "a state has something other than a 32-bit number");
+      line = {read.ptr, line.end()};
+    }
+    require(line.empty(), "a state has too many numbers");
+  }
+
+  std::size_t fields_;
+  std::size_t width_;
+  std::uint64_t first_line_ = 0;
+  std::unordered_map<std::string, std::uint32_t> entries_;
+  std::vector<std::uint32_t> numbers_;
+};
+
+std::uint64_t messages(const eval::Outcome& outcome, const eval::Case& bound) {
+  return std::ranges::count_if(outcome.sends, [&](const eval::Parcel& sent) {
+    return eval::kind_of(sent.message) == bound.kind.value_or(eval::kind_of(sent.message)) &&
+           (bound.from == eval::nobody || bound.from == sent.from) && (bound.to == eval::nobody || bound.to == sent.to);
+  });
+}
+
+std::uint64_t cost(const Duty& bound, const Step& step) {
+  const bool tick = step.event.kind == system::EventKind::tick;
+  return bound.claim->kind == ClaimKind::time_bound ? static_cast<int>(tick) : messages(step.outcome, bound.what);
+}
+
+class Proof;
+
+struct Visit {
+  Proof* proof = nullptr;
+  std::size_t row = 0;
+  State state;
+};
+
+// One part. Its states may be checked from many threads at once.
+class Proof {
+ public:
+  Proof(const verify::Plan& plan, Part part, Reader& reader, const Guard& guard)
+      : part_(std::move(part)),
+        machine_(*plan.program, part_.instance, plan.parameters),
+        world_(machine_, part_.with_clock ? system::with_clock(plan.environment) : plan.environment),
+        duties_(duties(machine_, part_.claims)),
+        columns_(columns(duties_, world_.environment())),
+        listing_(past_headings(reader), world_.size() + world_.channels().size() + 1, columns_.size(), guard),
+        reached_(listing_.size()) {
+    for (std::uint32_t cutoff = 0; cutoff < plan.program->cutoffs.size(); ++cutoff) {
+      cutoffs_.emplace_back(plan.program->cutoffs[cutoff].kind, eval::cutoff_condition(machine_, cutoff));
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return listing_.size(); }
+
+  void check_starts(std::vector<Visit>& found) try {
+    for (const std::vector<bool>& initiators : part_.initiator_sets) {
+      for (system::Start& start : world_.starts(initiators)) {
+        if (const eval::Failure* failure = start.failure()) {
+          throw eval::Failure(*failure);
+        }
+        if (admitted(start.state)) {
+          const std::optional<std::size_t> row = listing_.find(start.state, nullptr, 0);
+          demand(row.has_value(), {}, "an initial state is missing");
+          check_limits(start, *row);
+          reach(*row, std::move(start.state), found);
+        }
+      }
+    }
+  } catch (const eval::Failure& failure) {
+    reject({}, "there is a run-time error: " + failure.message);
+  }
+
+  void check(const Visit& visit, std::vector<Visit>& found) try {
+    const Snapshot now = world_.snapshot(visit.state);
+    const bool stopped = has_cutoff(lang::Cutoff::Kind::stop, now, true);
+    std::vector<Step> steps = stopped ? std::vector<Step>() : world_.steps(visit.state);
+    const bool final = !stopped && system::is_final(steps);
+    check_conditions(visit.row, {&now}, [&](ClaimKind kind) {
+      return kind == ClaimKind::invariant || (final && (kind == ClaimKind::at_end || kind == ClaimKind::no_deadlock));
+    });
+
+    std::vector<Arrival> arrivals;
+    for (Step& step : steps) {
+      if (!step.throttled && step.outcome.failure) {
+        throw eval::Failure(*step.outcome.failure);
+      }
+      if (step.throttled || !admitted(step.next)) {
+        continue;
+      }
+      const std::optional<std::size_t> row = listing_.find(step.next, &visit.state, visit.row);
+      demand(row.has_value(), visit.row, "a step leads from this state to one that is missing");
+      if (judges_steps_) {
+        const Snapshot next = world_.snapshot(step.next);
+        check_conditions(visit.row, {&now, &next}, [](ClaimKind kind) { return kind == ClaimKind::step; });
+      }
+      arrivals.push_back({&step, *row});
+      reach(*row, std::move(step.next), found);
+    }
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      check_column(visit.row, column, now, final, arrivals);
+    }
+  } catch (const eval::Failure& failure) {
+    reject(visit.row, "there is a run-time error: " + failure.message);
+  }
+
+  void check_all_reached() const {
+    for (std::size_t row = 0; row < size(); ++row) {
+      demand(reached_[row].test(), row, "no run reaches this state");
+    }
+  }
+
+ private:
+  struct Arrival {
+    const Step* step;
+    std::size_t row;
+  };
+
+  Reader& past_headings(Reader& reader) const {
+    demand(reader.take("part") == part_.heading(), {}, "the evidence is missing");
+    demand(reader.take("columns") == heading(columns_), {}, "the columns are not those that the claims need");
+    return reader;
+  }
+
+  [[noreturn]] void reject(std::optional<std::size_t> row, const std::string& why) const {
+    throw Rejected(
+        fmt::format("on {}{}: {}", part_.heading(), row ? fmt::format(", at line {}", listing_.line(*row)) : "", why));
+  }
+  void demand(bool met, std::optional<std::size_t> row, const char* why) const {
+    if (!met) {
+      reject(row, why);
+    }
+  }
+
+  [[nodiscard]] bool has_cutoff(lang::Cutoff::Kind kind, const Snapshot& state, bool truth) const {
+    return std::ranges::any_of(cutoffs_, [&](const auto& cutoff) {
+      return cutoff.first == kind && eval::test(machine_, cutoff.second, {&state}) == truth;
+    });
+  }
+  [[nodiscard]] bool admitted(const State& state) const {
+    constexpr auto constraint = lang::Cutoff::Kind::constraint;
+    return std::ranges::count(machine_.program().cutoffs, constraint, &lang::Cutoff::kind) == 0 ||
+           !has_cutoff(constraint, world_.snapshot(state), false);
+  }
+
+  void reach(std::size_t row, State&& state, std::vector<Visit>& found) {
+    if (!reached_[row].test_and_set(std::memory_order_relaxed)) {
+      found.push_back({this, row, std::move(state)});
+    }
+  }
+
+  void check_conditions(std::size_t row, const eval::Situation& situation, const auto& applies) const {
+    for (const Duty& duty : duties_) {
+      if (applies(duty.claim->kind) && !eval::test(machine_, duty.what.condition.value(), situation)) {
+        reject(row, duty.name() + " is false");
+      }
+    }
+  }
+
+  void check_limits(const system::Start& start, std::size_t row) const {
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      const auto& [kind, duty] = columns_[column];
+      auto total = static_cast<std::int64_t>(listing_.value(row, column));
+      for (const eval::Outcome& outcome : start.outcomes) {
+        total += duty->claim->kind == ClaimKind::message_bound ? messages(outcome, duty->what) : 0;
+      }
+      const bool no_end = listing_.value(row, column) == never;
+      if ((kind == Kind::most && total > duty->what.limit) ||
+          (kind == Kind::least && total < duty->what.limit && !no_end)) {
+        reject(row, fmt::format("{} has the limit {}, but this initial state has {}", duty->name(), duty->what.limit,
+                                total));
+      }
+    }
+  }
+
+  // A proof needs only an inequality for each step. Asking for the tightest number shows up any that was changed.
+  void check_column(std::size_t row, std::size_t column, const Snapshot& now, bool final,
+                    const std::vector<Arrival>& arrivals) const {
+    const auto& [kind, duty] = columns_[column];
+    const std::optional<eval::Condition>& until = duty->what.condition;
+    const bool over = (kind != Kind::rank && until && eval::test(machine_, *until, {&now})) ||
+                      (kind == Kind::stall && listing_.value(row, column - 1) == 0);
+    if (kind != Kind::rank && until && final && !over) {
+      reject(row, fmt::format("a run ends without the condition of {}", duty->name()));
+    }
+    std::uint64_t due = kind == Kind::least && !final && !over ? never : 0;
+    for (const auto& [step, target] : over ? std::span<const Arrival>() : arrivals) {
+      const std::uint64_t after = listing_.value(target, column);
+      switch (kind) {
+        case Kind::rank:
+          due = std::max(due, after + (step->event.kind == system::EventKind::tick ? 0 : 1));
+          break;
+        case Kind::length:
+          due = std::max(due, after + 1);
+          break;
+        case Kind::most:
+          due = std::max(due, after + cost(*duty, *step));
+          break;
+        case Kind::least:
+          due = std::min(due, after + cost(*duty, *step));
+          break;
+        case Kind::stall:
+          due = std::max(due, cost(*duty, *step) == 0 ? after + 1 : 0);
+          break;
+      }
+    }
+    if (listing_.value(row, column) != due) {
+      reject(row, fmt::format("the {} is {}, but its steps make it {}", heading({columns_[column]}),
+                              listing_.value(row, column), due));
+    }
+  }
+
+  Part part_;
+  eval::Machine machine_;
+  system::World world_;
+  std::vector<Duty> duties_;
+  std::vector<Column> columns_;
+  Listing listing_;
+  std::vector<std::atomic_flag> reached_;
+  std::vector<std::pair<lang::Cutoff::Kind, eval::Condition>> cutoffs_;
+  bool judges_steps_ =
+      std::ranges::any_of(duties_, [](const Duty& duty) { return duty.claim->kind == ClaimKind::step; });
+};
+
+// Returns the states that are reached for the first time.
+std::vector<Visit> check_level(std::vector<Visit> level, unsigned threads, const Guard& guard) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    std::vector<Visit> found;
+    for (std::size_t first = 0; (first = next.fetch_add(states_for_a_thread)) < level.size();) {
+      guard(0);
+      for (Visit& waiting : std::span(level).subspan(first) | std::views::take(states_for_a_thread)) {
+        const Visit visit = std::move(waiting);
+        visit.proof->check(visit, found);
+      }
+    }
+    return found;
+  };
+  std::vector<std::future<std::vector<Visit>>> others;
+  while (others.size() + 1 < std::min<std::size_t>(threads, level.size() / states_for_a_thread)) {
+    others.push_back(std::async(std::launch::async, work));
+  }
+  std::vector<Visit> found = work();
+  for (auto& other : others) {
+    std::ranges::move(other.get(), std::back_inserter(found));
+  }
+  return found;
+}
+
+}  // namespace
+
+std::uint64_t confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Reader& reader,
+                      unsigned threads, const Guard& guard) {
+  const instance::Stream<Part> next = parts(plan, std::move(family), claims);
+  std::uint64_t total = 0;
+  for (std::optional<Part> part = next(); part;) {
+    std::deque<Proof> batch;
+    std::vector<Visit> level;
+    for (const std::uint64_t before = total;
+         part && total - before < states_in_a_batch && batch.size() < parts_in_a_batch; part = next()) {
+      total += batch.emplace_back(plan, std::move(*part), reader, guard).size();
+      batch.back().check_starts(level);
+    }
+    while (!level.empty()) {
+      level = check_level(std::move(level), threads, guard);
+    }
+    for (const Proof& proof : batch) {
+      proof.check_all_reached();
+    }
+  }
+  return total;
+}
+
+}  // namespace riffle::certificate

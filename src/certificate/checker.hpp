@@ -1,0 +1,22 @@
+// Checks the evidence in a certificate with the plain interpreter. It uses nothing of the search, the step tables or
+// the reductions, so that a fault in them cannot hide here too.
+#pragma once
+
+#include <stdexcept>
+
+#include "certificate/file.hpp"
+#include "certificate/outline.hpp"
+
+namespace riffle::certificate {
+
+// The evidence does not prove what it is meant to. what() says where, and why.
+struct Rejected : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Reads and checks the parts that these claims need, and returns the number of their states. Throws Rejected, and what
+// the reader and the guard do.
+std::uint64_t confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Reader& reader,
+                      unsigned threads, const Guard& guard);
+
+}  // namespace riffle::certificate

@@ -1,0 +1,153 @@
+#include "certificate/outline.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "report/text.hpp"
+
+namespace riffle::certificate {
+namespace {
+
+using lang::ClaimKind;
+using lang::Relation;
+
+void append(std::string& text, eval::Value value) {
+  if (value.is_sequence()) {
+    text += " (";
+    for (const eval::Value item : value.items()) {
+      append(text, item);
+    }
+    text += ')';
+  } else if (value.is_number()) {
+    text.append(" ").append(fmt::format_int(value.as_number()).c_str());
+  } else if (value.is_small_set()) {
+    text.append(" #").append(fmt::format_int(value.mask()).c_str());
+  } else {
+    text += " none";
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim) {
+  const lang::Claim& stated = plan.program->claims[claim];
+  if (stated.kind == ClaimKind::reachable || stated.kind == ClaimKind::recoverable || stated.kind == ClaimKind::ltl) {
+    return "certificates do not cover this kind of claim";
+  }
+  if (stated.uses_can) {
+    return "certificates do not cover can(...)";
+  }
+  if (plan.filter && !whole_family(plan).named) {
+    return "certificates do not cover a check with 'only where'";
+  }
+  return {};
+}
+
+instance::Family whole_family(const verify::Plan& plan) {
+  instance::Request request = plan.request;
+  request.reduce = false;
+  return instance::open_family(*plan.program, request);
+}
+
+std::string Part::heading() const {
+  const std::size_t others = initiator_sets.size() - 1;
+  return report::printable(instance::describe(instance)) +
+         (others > 0 ? ", and " + report::counted(others, "more initiator set") : "") +
+         (with_clock ? ", with a clock" : "");
+}
+
+instance::Stream<Part> parts(const verify::Plan& plan, instance::Family family, const Claims& claims) {
+  std::array<Claims, 2> by_clock;
+  for (const std::uint32_t claim : claims) {
+    const bool needs_clock = plan.program->claims[claim].kind == ClaimKind::time_bound && !plan.environment.clocked;
+    by_clock.at(needs_clock ? 1 : 0).push_back(claim);
+  }
+  // See eval::Machine. A node that restarts looks up whether it is an initiator.
+  const bool together = !plan.program->sight.initiators && plan.environment.budgets[system::crash_restart] == 0;
+  return instance::flat_map(std::move(family.next), [by_clock, together](const instance::Group& group) {
+    std::vector<Part> result;
+    const auto& sets = group.initiator_sets;
+    for (auto first = sets.begin(), last = first; first != sets.end(); first = last) {
+      last = together ? sets.end() : first + 1;
+      for (const bool with_clock : {false, true}) {
+        if (const Claims& own = by_clock.at(with_clock ? 1 : 0); !own.empty()) {
+          result.push_back({group.instance, {first, last}, with_clock, own});
+          result.back().instance.initiators = *first;
+        }
+      }
+    }
+    return instance::stream_of(std::move(result));
+  });
+}
+
+std::string Duty::name() const {
+  return report::printable(what.binding.empty() ? claim->name : fmt::format("{} for {}", claim->name, what.binding));
+}
+
+std::vector<Duty> duties(const eval::Machine& machine, const Claims& claims) {
+  std::vector<Duty> result;
+  for (const std::uint32_t claim : claims) {
+    for (eval::Case& what : eval::cases(machine, claim)) {
+      result.push_back({&machine.program().claims[claim], std::move(what)});
+    }
+  }
+  return result;
+}
+
+std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment) {
+  using enum Column::Kind;
+  const auto terminates = [](const Duty& duty) { return duty.claim->kind == ClaimKind::terminates; };
+  const bool all_runs_end = !environment.clocked && std::ranges::any_of(duties, terminates);
+  std::vector<Column> result;
+  for (const Duty& duty : duties) {
+    const auto add_if = [&](bool needed, Column::Kind kind) {
+      if (needed) {
+        result.push_back({kind, &duty});
+      }
+    };
+    const bool timed = duty.claim->kind == ClaimKind::time_bound;
+    add_if(terminates(duty), rank);
+    if (timed || duty.claim->kind == ClaimKind::message_bound) {
+      const bool must_end = timed || duty.what.condition;
+      const bool from_below = duty.claim->relation != Relation::at_most;
+      add_if(must_end && !all_runs_end, length);
+      add_if(duty.claim->relation != Relation::at_least, most);
+      add_if(from_below, least);
+      add_if(from_below && !must_end && !all_runs_end, stall);
+    }
+  }
+  return result;
+}
+
+std::string heading(const std::vector<Column>& columns) {
+  constexpr std::array<const char*, 5> kinds{"rank", "length", "most", "least", "stall"};
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const Column& column : columns) {
+    names.push_back(fmt::format("{} of {}", kinds.at(static_cast<std::size_t>(column.kind)), column.duty->name()));
+  }
+  return names.empty() ? "none" : fmt::format("{}", fmt::join(names, "; "));
+}
+
+std::string spell(const system::NodeState& node) {
+  std::string text = node.restarting ? "restarting" : "node";
+  append(text, node.local);
+  append(text, eval::Value::number(node.rest));
+  return text;
+}
+
+std::string spell(const system::Queue& queue) {
+  std::string text = "channel";
+  for (const system::Transit& transit : queue) {
+    append(text, transit.message);
+    append(text, eval::Value::number(transit.age));
+  }
+  return text;
+}
+
+std::string spell(const system::Budgets& budgets) { return fmt::format("budgets {}", fmt::join(budgets, " ")); }
+
+}  // namespace riffle::certificate

@@ -1,0 +1,67 @@
+// What a certificate must contain for a check: its parts, their columns, and how a state is spelt. The writer and the
+// checker share only this. docs/certificates.md has the argument, and docs/formats.md the format.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "eval/claims.hpp"
+#include "instance/stream.hpp"
+#include "system/world.hpp"
+#include "verify/plan.hpp"
+
+namespace riffle::certificate {
+
+using Claims = std::vector<std::uint32_t>;  // into Program::claims
+
+// Nothing if a certificate can cover the claim.
+std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim);
+
+// With every instance for itself, whatever could be spared.
+instance::Family whole_family(const verify::Plan& plan);
+
+// Instances that have one set of states between them.
+struct Part {
+  eval::Instance instance;
+  std::vector<std::vector<bool>> initiator_sets;
+  bool with_clock = false;
+  Claims claims;
+
+  [[nodiscard]] std::string heading() const;
+};
+instance::Stream<Part> parts(const verify::Plan& plan, instance::Family family, const Claims& claims);
+
+// A claim for one binding of its `for`.
+struct Duty {
+  const lang::Claim* claim = nullptr;
+  eval::Case what;
+
+  [[nodiscard]] std::string name() const;
+};
+std::vector<Duty> duties(const eval::Machine& machine, const Claims& claims);
+
+// A number for each state. All are 0 where the duty's `until` is true.
+struct Column {
+  enum class Kind : std::uint8_t {
+    rank,    // the most steps still to come, ticks apart
+    length,  // the same with ticks
+    most,    // the most that the bound can still count
+    least,   // the least, or `never` if no run from here ends
+    stall,   // the most steps in a row that count nothing, while the column before it is above 0
+  };
+  Kind kind = Kind::rank;
+  const Duty* duty = nullptr;
+};
+inline constexpr std::uint32_t never = std::numeric_limits<std::uint32_t>::max();
+std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment);
+std::string heading(const std::vector<Column>& columns);
+
+// Different things are spelt differently.
+std::string spell(const system::NodeState& node);
+std::string spell(const system::Queue& queue);
+std::string spell(const system::Budgets& budgets);
+
+}  // namespace riffle::certificate

@@ -1,0 +1,313 @@
+#include "certificate/writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <map>
+#include <stdexcept>
+
+#include "certificate/file.hpp"
+#include "search/components.hpp"
+#include "verify/lookout.hpp"
+
+namespace riffle::certificate {
+namespace {
+
+using search::all_edges;
+using search::Edge;
+using search::no_state;
+using search::StateId;
+using verify::Space;
+using Kind = Column::Kind;
+using Numbers = search::Array<std::uint32_t>;
+
+constexpr std::size_t parts_for_each_thread = 16;
+
+void explore(Space& space, verify::Lookouts& lookouts, const Part& part) {
+  search::Search search{.records = true};
+  for (const std::vector<bool>& initiators : part.initiator_sets) {
+    for (system::Start& start : space.world.starts(initiators)) {
+      if (start.failure() != nullptr) {
+        throw std::logic_error("the full search meets a run-time error that the reduced one did not");
+      }
+      search.initial.push_back(space.tables.initial(start.state));
+    }
+  }
+  lookouts.attend(search);
+  space.explorer.run(std::move(search));
+}
+
+// One column's numbers. As its claim holds, no cycle has a step that counts towards a maximum.
+class Potential {
+ public:
+  Potential(Space& space, const Column& column, const Numbers* before)
+      : space_(space),
+        graph_(space.graph()),
+        kind_(column.kind),
+        over_(graph_.size()),
+        costs_(space.tables.action_count()),
+        values_(graph_.size(), space.limits) {
+    const Duty& duty = *column.duty;
+    for (std::uint32_t number = 1; number < costs_.size(); ++number) {
+      const system::Action& action = space.tables.action(number);
+      const bool tick = action.kind == system::EventKind::tick;
+      if (kind_ == Kind::rank || kind_ == Kind::length) {
+        costs_[number] = kind_ == Kind::rank && tick ? 0 : 1;
+      } else {
+        costs_[number] =
+            duty.claim->kind == lang::ClaimKind::time_bound ? static_cast<int>(tick) : action.messages(duty.what);
+      }
+    }
+    if (kind_ == Kind::stall) {
+      search::for_each_state(graph_.levels.all(), [&](StateId state) { over_[state] = (*before)[state] == 0; });
+    } else if (kind_ != Kind::rank && duty.what.condition) {
+      verify::Conditions until = space.conditions({{&*duty.what.condition}});
+      search::for_each_state(graph_.levels.all(), [&](StateId state) {
+        over_[state] = until({space.explorer.state(state)})[0] == verify::Truth::yes;
+      });
+    }
+  }
+
+  Numbers solve() && {
+    if (kind_ == Kind::least) {
+      find_least();
+    } else {
+      find_most();
+    }
+    return std::move(values_);
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t cost(const Edge& edge) const { return costs_[edge.label >> system::label_shift]; }
+  [[nodiscard]] std::span<const Edge> edges(StateId state) const {
+    return over_[state] ? std::span<const Edge>() : graph_.edges[state];
+  }
+
+  void find_most() {
+    const bool stall = kind_ == Kind::stall;
+    const auto counts = [&](const Edge& edge) { return edge.target != no_state && (!stall || cost(edge) == 0); };
+    search::for_each_component(
+        graph_, space_.limits, [&](StateId state) { return over_[state]; }, counts,
+        [&](const auto& members, const auto& /*inside*/) {
+          std::uint64_t most = 0;
+          for (const StateId member : members) {
+            for (const Edge& edge : edges(member)) {
+              most = counts(edge) ? std::max(most, values_[edge.target] + (stall ? 1 : cost(edge))) : most;
+            }
+          }
+          if (most >= never) {
+            throw search::Stopped("a rank does not fit in 32 bits");
+          }
+          for (const StateId member : members) {
+            values_[member] = most;
+          }
+        });
+  }
+
+  void find_least() {
+    const auto over = [&](StateId state) -> bool { return over_[state]; };
+    const std::vector<bool> free =
+        search::on_cycles(graph_, space_.limits, over, [&](const Edge& edge) { return cost(edge) == 0; }, all_edges);
+    search::for_each_component(
+        graph_, space_.limits, over, all_edges, [&](const auto& members, const auto& /*inside*/) {
+          for (const StateId member : members) {
+            values_[member] = over(member) || graph_.is_final(member) || (!free.empty() && free[member]) ? 0 : never;
+          }
+          while (lower(members) && members.size() > 1) {
+            space_.limits.check();
+          }
+        });
+  }
+
+  // One round of Bellman and Ford's algorithm.
+  bool lower(std::span<const StateId> members) {
+    bool changed = false;
+    for (auto member = members.rbegin(); member != members.rend(); ++member) {
+      for (const Edge& edge : edges(*member)) {
+        if (edge.target != no_state && values_[edge.target] + cost(edge) < values_[*member]) {
+          values_[*member] = values_[edge.target] + cost(edge);
+          changed = true;
+        }
+      }
+    }
+    return changed;
+  }
+
+  Space& space_;
+  const search::Graph& graph_;
+  Kind kind_;
+  std::vector<bool> over_;  // the states from which nothing more counts
+  std::vector<std::uint32_t> costs_;
+  Numbers values_;
+};
+
+// The states in the order of their spelling, since the engine's own numbers depend on the timing of threads.
+class Catalogue {
+ public:
+  explicit Catalogue(Space& space)
+      : fields_(space.tables.fields().size()),
+        keys_(space.graph().size() * fields_, space.limits),
+        order_(space.explorer.states(), space.limits),
+        entries_(fields_) {
+    std::size_t count = 0;
+    search::for_each_state(space.graph().levels.all(), [&](StateId state) {
+      space.limits.check();
+      order_[count++] = state;
+      note(space.tables.fields(), space.explorer.state(state), key(state));
+    });
+    for (std::uint32_t number = 0; auto& entry : dictionary_) {
+      entry.second = number++;
+    }
+    for (const StateId state : order_) {
+      for (std::size_t field = 0; std::uint32_t& number : key(state)) {
+        number = *entries_[field++][number];
+      }
+    }
+    std::ranges::sort(order_, [&](StateId a, StateId b) {
+      space.limits.check();
+      return std::ranges::lexicographical_compare(key(a), key(b));
+    });
+  }
+
+  void write(Compressor& out, const std::vector<Numbers>& columns, const search::Limits& limits) const {
+    for (const auto& entry : dictionary_) {
+      out.add_line("entry", entry.first);
+    }
+    std::string line((fields_ + columns.size() + 1) * (std::numeric_limits<std::uint32_t>::digits10 + 2), ' ');
+    for (const StateId state : order_) {
+      limits.check();
+      char* end = line.data();
+      const auto add = [&](std::uint32_t number) {
+        end = std::to_chars(end, line.data() + line.size(), number).ptr;
+        *end++ = ' ';
+      };
+      std::ranges::for_each(key(state), add);
+      end = std::copy_n(": ", columns.empty() ? 0 : 2, end);
+      for (const Numbers& column : columns) {
+        add(column[state]);
+      }
+      out.add_line("state", {line.data(), end - 1});
+    }
+  }
+
+ private:
+  [[nodiscard]] std::span<std::uint32_t> key(StateId state) const { return {&keys_[state * fields_], fields_}; }
+
+  void note(const system::Fields& fields, search::Packed state, std::span<std::uint32_t> key) {
+    const eval::NodeId nodes = fields.world().size();
+    for (system::FieldId field = 0; field < fields_; ++field) {
+      std::vector<const std::uint32_t*>& known = entries_[field];
+      key[field] = state[field];
+      known.resize(std::max<std::size_t>(known.size(), key[field] + 1));
+      if (known[key[field]] == nullptr) {
+        known[key[field]] = &dictionary_[field < nodes                 ? spell(fields.node(field, state))
+                                         : field < fields.of_budgets() ? spell(fields.queue(field - nodes, state))
+                                                                       : spell(fields.budgets(state))];
+      }
+    }
+  }
+
+  std::size_t fields_;
+  Numbers keys_;
+  search::Array<StateId> order_;
+  std::map<std::string, std::uint32_t> dictionary_;
+  std::vector<std::vector<const std::uint32_t*>> entries_;  // for each field and each of the engine's numbers
+};
+
+std::string write_part(const verify::Plan& plan, const Part& part, search::Team& team, const search::Limits& limits) {
+  const verify::Pass pass{&plan, plan.program, part.with_clock};
+  Space space(pass, part.instance, team, limits);
+  verify::Lookouts cutoffs(space, nullptr);
+  explore(space, cutoffs, part);
+
+  const std::vector<Duty> own = duties(space.machine, part.claims);
+  const std::vector<Column> kinds = columns(own, space.world.environment());
+  std::vector<Numbers> numbers;
+  numbers.reserve(kinds.size());
+  for (const Column& column : kinds) {
+    numbers.push_back(Potential(space, column, numbers.empty() ? nullptr : &numbers.back()).solve());
+  }
+  Compressor out;
+  out.add_line("part", part.heading());
+  out.add_line("columns", heading(kinds));
+  Catalogue(space).write(out, numbers, limits);
+  return std::move(out).finish();
+}
+
+// One part to a thread. Those that fail so, for want of memory or otherwise, are tried again with all threads.
+void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, search::Team& team,
+                 const search::Limits& limits, std::string& file) {
+  std::vector<std::string> frames(batch.size());
+  std::atomic<std::size_t> next = 0;
+  if (batch.size() > 1 && team.size() > 1) {
+    team.run([&](unsigned) {
+      search::Team alone(1);
+      try {
+        for (std::size_t at = next++; at < batch.size(); at = next++) {
+          frames[at] = write_part(plan, batch[at], alone, limits);
+        }
+      } catch (const search::Stopped&) {
+        next = batch.size();
+      }
+    });
+  }
+  for (std::size_t at = 0; at < batch.size(); ++at) {
+    limits.recover();
+    const std::string frame = frames[at].empty() ? write_part(plan, batch[at], team, limits) : std::move(frames[at]);
+    if (file.size() + frame.size() > file.capacity()) {
+      limits.reserve(file.size() + frame.size());
+    }
+    file += frame;
+  }
+}
+
+}  // namespace
+
+Claims covered(const verify::CheckResult& check) {
+  Claims claims;
+  for (const verify::ClaimResult& claim : check.claims) {
+    if (claim.verdict == verify::Verdict::holds && claim.claim != verify::runtime_claim &&
+        !why_not_coverable(check.plan, claim.claim)) {
+      claims.push_back(claim.claim);
+    }
+  }
+  return claims;
+}
+
+std::string write(const report::Job& job, const std::vector<verify::CheckResult>& checks,
+                  const search::Limits& limits) {
+  search::Team team(job.options.threads);
+  Header header{job};
+  std::string file;
+  for (const verify::CheckResult& check : checks) {
+    Header::Check& entry = header.checks.emplace_back();
+    const Claims claims = covered(check);
+    if (claims.empty()) {
+      continue;
+    }
+    for (const std::uint32_t claim : claims) {
+      entry.claims.push_back(check.plan.program->claims[claim].name);
+    }
+    instance::Family family = whole_family(check.plan);
+    entry.instances = digest_of(family);
+    const instance::Stream<Part> next = parts(check.plan, std::move(family), claims);
+    for (std::optional<Part> part = next(); part;) {
+      std::vector<Part> batch;
+      for (; part && batch.size() < team.size() * parts_for_each_thread; part = next()) {
+        batch.push_back(std::move(*part));
+      }
+      write_parts(check.plan, batch, team, limits, file);
+    }
+  }
+  Compressor first;
+  first.add(header);
+  Compressor last;
+  last.add_line("end");
+  limits.reserve(file.size());
+  file.insert(0, std::move(first).finish());
+  return file += std::move(last).finish();
+}
+
+}  // namespace riffle::certificate
