@@ -36,8 +36,11 @@ Successors::Match* Successors::room_for_matches(std::size_t more) {
 std::span<const std::uint32_t> Successors::candidates(std::size_t index, const Word* states) {
   const system::Root& root = (*roots_)[index];
   std::span<const std::uint32_t> needed;  // one of these bits
-  if (root.trigger != system::no_field && (needed = layout_.positions(root.trigger)).empty()) {
-    return {};
+  if (root.trigger != system::no_field) {
+    needed = layout_.positions(root.trigger);
+    if (needed.empty()) {
+      return {};
+    }
   }
   std::uint32_t* end = chosen_.data();
   if (!sideways_) {

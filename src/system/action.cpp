@@ -16,7 +16,7 @@ Action::Action(const Event& event, const eval::Outcome& outcome)
     sends.emplace_back(eval::kind_of(outcome.sends[i].message), outcome.sends[i].to);
   }
   std::ranges::sort(points);
-  points.erase(std::unique(points.begin(), points.end()), points.end());
+  points.erase(std::ranges::unique(points).begin(), points.end());
 }
 
 bool Action::is(const eval::Did& did) const {

@@ -112,6 +112,7 @@ void Tables::add_scopes() {
   if (environment_.clocked || environment_.instant) {
     for (Station& station : stations_) {
       std::vector<FieldId> read;
+      read.reserve(station.channels.size());
       for (const ChannelId id : station.channels) {
         read.push_back(fields_.of_channel(id));
       }

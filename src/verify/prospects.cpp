@@ -130,7 +130,7 @@ void Prospects::find_loops(Node& node) const {
   std::vector<std::size_t> ends{0};
   for (Local& local : node.locals) {
     std::ranges::sort(local.arcs);
-    local.arcs.erase(std::unique(local.arcs.begin(), local.arcs.end()), local.arcs.end());
+    local.arcs.erase(std::ranges::unique(local.arcs).begin(), local.arcs.end());
     for (const Arc& arc : local.arcs) {
       edges.push_back({arc.target});
     }

@@ -172,7 +172,7 @@ Memory Walker::walk(const Quest& quest, const std::vector<Positions>& paths, std
     std::erase_if(list,
                   [&](Memory memory) { return !std::ranges::binary_search(paths[depth], Position{state, memory}); });
     std::ranges::sort(list);
-    list.erase(std::unique(list.begin(), list.end()), list.end());
+    list.erase(std::ranges::unique(list).begin(), list.end());
   };
   keep_on_path(memories, at_, 0);
   for (std::size_t depth = 1; depth < paths.size(); ++depth) {
