@@ -67,8 +67,8 @@ Value nth(Value collection, std::size_t index) {
 
 Value make_set(std::span<Value> elements) {
   if (std::ranges::all_of(elements, is_small)) return mask_of(elements);
-  std::sort(elements.begin(), elements.end());
-  return Value::sequence({elements.begin(), std::unique(elements.begin(), elements.end())});
+  std::ranges::sort(elements);
+  return Value::sequence({elements.begin(), std::ranges::unique(elements).begin()});
 }
 
 Value singleton(Value element) { return from_sorted({&element, 1}); }

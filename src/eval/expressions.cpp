@@ -315,7 +315,7 @@ Value Interpreter::pop_map(const Term& term, std::size_t start) {
   for (std::size_t i = start; i < stack_.size(); i += 2) entries.emplace_back(stack_[i], stack_[i + 1]);
   stack_.resize(start);
   std::ranges::sort(entries);
-  entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+  entries.erase(std::ranges::unique(entries).begin(), entries.end());
   for (const auto& [key, value] : entries) {
     if (stack_.size() > start && stack_[stack_.size() - 2] == key) {
       fail(term, fmt::format("the key {} has two values", show(bound_.instance, {term.type->parts[0], key})));

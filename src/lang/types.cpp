@@ -83,6 +83,7 @@ bool mentions(const Type* type, Kind kind) {
 std::string spell(const Type* type) {
   if (!type->name.empty() && !is_arbitrary(type)) return type->name;
   std::vector<std::string> parts;
+  parts.reserve(type->parts.size());
   for (std::size_t i = 0; i < type->parts.size(); ++i) {
     parts.push_back((type->kind == Kind::record ? type->names[i] + ": " : "") + spell(type->parts[i]));
   }
