@@ -22,9 +22,11 @@ endfunction()
 instrument(language lang/*.cpp eval/*.cpp)
 instrument(instances instance/*.cpp system/environment.cpp verify/plan.cpp cli/quantities.cpp)
 instrument(runs report/trace_file.cpp report/recording.cpp report/story.cpp report/output.cpp report/text.cpp
-  verify/confirm*.cpp verify/trace.cpp system/world.cpp system/action.cpp search/limits.cpp)
+  report/stored_json.cpp verify/confirm*.cpp verify/trace.cpp system/world.cpp system/action.cpp search/limits.cpp)
+instrument(certificates certificate/checker.cpp certificate/file.cpp certificate/outline.cpp report/job.cpp)
 
 foreach(name language options graph6 edges scenario)
   fuzzer(${name} instances language)
 endforeach()
 fuzzer(trace runs instances language)
+fuzzer(certificate certificates runs instances language)

@@ -1,0 +1,42 @@
+// The text inside a certificate, checked against the election whatever specs it names.
+#include <sstream>
+
+#include "certificate/checker.hpp"
+#include "fuzz.hpp"
+
+namespace riffle::fuzz {
+namespace {
+
+void certify(const std::string& file) {
+  static const auto program =
+      std::make_shared<const lang::Program>(lang::load(RIFFLE_ROOT "/specs/tree-election.spec"));
+  const certificate::Guard unlimited = [](std::uint64_t) {};
+  certificate::Reader reader(file, unlimited);
+  const certificate::Header header = reader.header();
+  for (const lang::Setting& setting : header.job.selection.overrides) {
+    if (setting.value.find('/') != std::string::npos) return;  // it could name any file
+  }
+  const verify::Plan plan = verify::make_plans({program}, header.job.selection).front();
+  certificate::Claims claims;
+  for (const verify::Expectation& expected : plan.claims) {
+    if (!certificate::why_not_coverable(plan, expected.claim)) claims.push_back(expected.claim);
+  }
+  confirm(plan, certificate::whole_family(plan), claims, reader, 1, unlimited);
+  reader.require_end();
+}
+
+}  // namespace
+
+void feed(const std::string& input) {
+  certificate::Compressor compressor;
+  std::istringstream lines(input);
+  for (std::string line; std::getline(lines, line);) compressor.add_line(line);
+  const std::string file = save("input.cert", std::move(compressor).finish());
+  try {
+    report::blame(file, "", [&] { certify(file); });
+  } catch (const certificate::Rejected& flaw) {
+    throw lang::Error(flaw.what());
+  }
+}
+
+}  // namespace riffle::fuzz
