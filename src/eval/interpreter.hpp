@@ -84,7 +84,8 @@ class Interpreter {
   [[noreturn]] static void fail(const lang::Term& term, std::string message);
   [[noreturn]] void out_of_fuel(const lang::Term& term) const;
   void burn(const lang::Term& term, std::size_t units = 1) {
-    if ((fuel_ -= static_cast<std::int64_t>(units)) < 0) out_of_fuel(term);
+    fuel_ -= static_cast<std::int64_t>(units);
+    if (fuel_ < 0) out_of_fuel(term);
   }
   // Pays for going through a value's elements.
   Value scanned(const lang::Term& term, Value value) {
