@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
-"""Shows that the random tests have teeth: takes out each condition that a reduction's soundness rests on, in a copy
+"""Shows that the tests of reductions have teeth: takes out each condition that a reduction's soundness rests on, in a copy
 of the project, and expects them to fail. It rebuilds for each, so it is not part of scripts/test.
 
     tests/mutants.py [NAME...]
 """
 
-import os
 import shutil
 import subprocess
 import sys
@@ -13,12 +12,10 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SEEDS = "20000"
 
 # A name, a file, the text to replace and its replacement.
 MUTANTS = [
-    ("visible-steps", "verify/persistent_sets.cpp", "system::label_watched | ", ""),
-    ("failing-steps", "verify/persistent_sets.cpp", " | system::label_failed", ""),
+    ("visible-steps", "verify/persistent_sets.cpp", "(label & system::label_watched) == 0", "true"),
     ("cycles", "verify/persistent_sets.cpp", " && !local.may_loop", ""),
     ("arrivals", "verify/persistent_sets.cpp", "(places_[to].sensitive & port) != 0", "false"),
     ("relays", "verify/persistent_sets.cpp", "places_[node].waiting | outlook.arriving", "places_[node].waiting"),
@@ -28,7 +25,7 @@ MUTANTS = [
     ("faults", "verify/prospects.cpp", "environment.faulty() ||", "environment.budgets[system::loss] != 0 || "
      "environment.budgets[system::duplication] != 0 ||"),
     ("kept-messages", "verify/prospects.cpp", " || environment.order == system::Order::persistent", ""),
-    ("cutoffs", "verify/prospects.cpp", " || !world.machine().program().cutoffs.empty()", ""),
+    ("throttles", "verify/prospects.cpp", "!environment.throttles.empty() || ", ""),
     ("inboxes", "verify/prospects.cpp", "role.reads_others || role.reads_inbox", "role.reads_others"),
     ("timeouts", "verify/prospects.cpp", "role.has_timeout || role.has_round", "role.has_round"),
     ("step-claims", "verify/judge.cpp", "kind == ClaimKind::step || ", ""),
@@ -45,12 +42,12 @@ MUTANTS = [
 ]
 
 
-def passes(copy, seeds):
+def passes(copy, timeout):
     subprocess.run([copy / "scripts/build", "riffle_tests", "-DRIFFLE_TESTS=ON"], check=True, capture_output=True)
     try:
         tests = subprocess.run([copy / "build/riffle_tests", "--abort", "[reductions]"], capture_output=True,
-                               env={**os.environ, "RIFFLE_SEEDS": seeds}, timeout=600)
-    except subprocess.TimeoutExpired:
+                               timeout=timeout)
+    except subprocess.TimeoutExpired:  # a search that no longer ends
         return False
     return tests.returncode == 0
 
@@ -60,7 +57,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch) / "riffle"
         shutil.copytree(ROOT, copy, ignore=lambda folder, _: [".git", "build"] if Path(folder) == ROOT else [])
-        if not passes(copy, "1000"):
+        if not passes(copy, None):
             sys.exit("the tests fail without any change")
         for name, file, old, new in MUTANTS:
             if sys.argv[1:] and name not in sys.argv[1:]:
@@ -70,7 +67,7 @@ def main():
             if text.count(old) != 1:
                 sys.exit(f"{name}: {file} does not have this text exactly once: {old}")
             path.write_text(text.replace(old, new))
-            survived = passes(copy, SEEDS)
+            survived = passes(copy, 120)
             path.write_text(text)
             survivors += survived
             print(f"{name}: {'SURVIVED' if survived else 'caught'}", flush=True)

@@ -5,6 +5,7 @@
 #include "checking.hpp"
 #include "naive.hpp"
 #include "random_model.hpp"
+#include "traps.hpp"
 #include "verify/judge.hpp"
 
 namespace riffle::testing {
@@ -70,7 +71,24 @@ bool is_small(verify::Plan plan, std::uint64_t most_states) {
   }
 }
 
+// Returns the notes on the reductions used.
+std::set<std::string> compare_reduced(const RandomModel& given, const verify::Plan& full,
+                                      const verify::Options& options) {
+  verify::Plan eager = plan_of(given.model, given.spec);
+  eager.eager = true;
+  const verify::CheckResult reduced = run(eager, options);
+  REQUIRE(essence(reduced) == essence(run(full, options)));
+  return reduced.reductions;
+}
+
 }  // namespace
+
+TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {
+  for (const RandomModel& trap : traps()) {
+    INFO(trap.model << "\n" << trap.spec);
+    compare_reduced(trap, plan_of(trap.model, trap.spec, {.reduce = false}), {});
+  }
+}
 
 TEST_CASE("the engine agrees with a naive explorer", "[random]") {
   const std::uint32_t seeds = seed_count(250);
@@ -118,11 +136,7 @@ TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") 
     }
     ++compared;
     const verify::Options options{.threads = 1, .keep_going = seed % 3 == 0};
-    verify::Plan eager = plan_of(random.model, random.spec);
-    eager.eager = true;
-    const verify::CheckResult reduced = run(eager, options);
-    REQUIRE(essence(reduced) == essence(run(full, options)));
-    for (const std::string& note : reduced.reductions) {
+    for (const std::string& note : compare_reduced(random, full, options)) {
       ++used[note];
     }
   }

@@ -138,7 +138,7 @@ void PersistentSets::choose(search::Packed state, std::span<system::Label> label
   for (const system::Label label : labels) {
     Place& place = places_[tables_->action_of(label).node];
     ++place.steps;
-    place.eligible = place.eligible && (label & (system::label_watched | system::label_failed)) == 0;
+    place.eligible = place.eligible && (label & system::label_watched) == 0;
   }
   outlooks_.assign(places_.size(), {});
   bool found = false;
