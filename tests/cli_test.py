@@ -238,6 +238,49 @@ class Check(Project):
         self.riffle(1, "check", spec, "--check", "a", "--strict", "--junit", "r.xml")
         self.assertIn("rare", ElementTree.parse(self.folder / "r.xml").find(".//failure").text)
 
+    def test_code_that_an_option_switches_off_takes_one_line(self):
+        model = """param k: int = 2
+                   process Node { var x = 0
+                     action one when x < k { x += 1 }
+                     action two when x < k { x += 2 } }"""
+        spec = self.spec("invariant i: n > 2 implies n > 1\ncheck a { topology path(2) }", model)
+        text = self.riffle(0, "check", spec, "--set", "k=0").stdout
+        self.assertRegex(text, "warning: .* was never true\nwarning: 2 parts of the model .*\nPassed")
+        self.assertEqual(len(self.report(0, spec, "--set", "k=0")["warnings"]), 3)
+        for code, option in ((0, "--verbose"), (1, "--strict")):
+            self.assertEqual(self.riffle(code, "check", spec, "--set", "k=0", option).stdout.count("never ran"), 2)
+
+    def test_a_time_bound_does_not_vouch_for_branches_that_its_slice_drops(self):
+        model = "process Node { var x = 0; var y = 0\n run { yield; x = 1; yield; yield; if id > 0 { y = 1 } } }"
+        spec = self.spec("""invariant idle: all(p in nodes: p.x == 0)
+                            bound quick: time <= 5
+                            check a { topology path(2); expect idle violated }""", model)
+        self.assertEqual(self.report(0, spec, "--strict")["warnings"], [])
+
+    def test_a_cutoff_is_named_beside_each_verdict_and_stated_once(self):
+        spec = self.spec("""terminates
+                            no_deadlock
+                            stop far: any(p in nodes: p.got > 7)
+                            check a { topology path(2); initiators 0 }""")
+        text = self.riffle(0, "check", spec).stdout
+        self.assertEqual((text.count("within stop far\n"), text.count("p.got > 7) (nothing cut off)")), (2, 1))
+        self.assertEqual(self.report(0, spec)["checks"][0]["cutoffs"], ["stop far: any(p in nodes: p.got > 7)"])
+
+    def test_a_search_that_ended_at_a_violation_rules_out_no_later_error(self):
+        model = "process Node { var x = 0\n action rise when true { x += 1; assert x < 4 } }"
+        text = "invariant low: all(p in nodes: p.x < 1)\ncheck a { topology path(2); expect no_runtime_error holds\n"
+        for line, options in (("expect low violated }", ["--keep-going"]), ("expect low violated on 1 }", [])):
+            claims = self.claims(3, self.spec(text + line, model), *options)
+            self.assertEqual(claims["no_runtime_error"]["verdict"], "incomplete")
+
+    def test_a_limit_that_is_met_before_the_search_still_gives_a_report(self):
+        spec = self.spec("no_deadlock\ncheck a { topology complete(200) }")
+        self.assertIn("4,096 bytes", self.claims(3, spec)["no_deadlock"]["reason"])
+        spec = self.spec("no_deadlock\ncheck a { topology path(9) }", "process Node { var x in 0..9 }")
+        done = subprocess.run([BINARY, "check", spec, "--max-memory", "64M", "--json", "-"], cwd=self.folder,
+                              capture_output=True)
+        self.assertIn("memory limit", json.loads(done.stdout)["checks"][0]["claims"][0]["reason"])
+
     def test_a_file_is_written_whole_or_not_at_all(self):
         self.write("out/r.json", "old")
         done = self.riffle(2, "check", "specs", "--json", "out/r.json",

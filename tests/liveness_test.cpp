@@ -54,7 +54,7 @@ bool holds(const std::string& model, const std::string& claims, const std::strin
 std::size_t premises_never_true(const std::string& formula) {
   const verify::CheckResult result = check(counter, "ltl f: " + formula);
   REQUIRE(claim(result, "f").verdict == Verdict::holds);
-  return std::ranges::count_if(result.unreached, [&](lang::PointId point) {
+  return std::ranges::count_if(result.coverage.value().unreached, [&](lang::PointId point) {
     return result.plan.program->points[point].kind == lang::Point::Kind::premise;
   });
 }

@@ -43,12 +43,13 @@ std::string essence(const verify::CheckResult& result) {
     text += "\n";
   }
   // A search ends once its claims are all violated, so only one that goes on is sure to see all that there is.
-  if (std::ranges::none_of(result.claims, [](const auto& claim) { return claim.verdict != Verdict::holds; })) {
-    for (const lang::PointId point : result.unreached) {
+  if (result.coverage &&
+      std::ranges::none_of(result.claims, [](const auto& claim) { return claim.verdict != Verdict::holds; })) {
+    for (const lang::PointId point : result.coverage->unreached) {
       text += fmt::format("never reached: {} on line {}\n", result.plan.program->points[point].what,
                           result.plan.program->points[point].where.line);
     }
-    for (const std::uint32_t kind : result.unread) {
+    for (const std::uint32_t kind : result.coverage->unread) {
       text += fmt::format("unread: {}\n", kind);
     }
   }

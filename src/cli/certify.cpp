@@ -69,7 +69,10 @@ class Certification {
                                     report::counted(about.family_size, "instance"), report::counted(states, "state")),
                         Tone::faint);
     }
-    const std::set<std::string> cutoffs = verify::describe_cutoffs(plan);
+    std::vector<std::string> cutoffs;
+    for (const verify::Restriction& cutoff : verify::describe_cutoffs(plan)) {
+      cutoffs.push_back(cutoff.text);
+    }
     for (const verify::Expectation& expected : plan.claims) {
       const std::string& name = plan.program->claims[expected.claim].name;
       if (std::ranges::count(claims, expected.claim) > 0) {

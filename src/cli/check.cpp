@@ -104,7 +104,7 @@ class Reports {
 
   report::Status finish(const std::string& shard = {}) {
     findings_.warnings = report::coverage_warnings(findings_.checks);
-    report::print_summary(ending_, findings_);
+    report::print_summary(ending_, findings_, options_.detail);
     console_.print(ending_);
     if (options_.github) {
       console_.print(report::github_annotations(findings_));

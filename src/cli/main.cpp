@@ -149,7 +149,7 @@ void add_reports(CLI::App& command, ReportOptions& options) {
     command.add_flag(name, value, help)->group("Reports");
   };
   flag("--show-all", options.detail.all_runs, "Show expected counterexamples and witnesses step by step");
-  flag("--verbose", options.detail.reductions, "Say which reductions were used");
+  flag("--verbose", options.detail.verbose, "Say which reductions were used; list every warning");
   flag("--github", options.github, "Print annotations for GitHub Actions");
   flag("--strict", options.strict, "Fail on a coverage warning");
 }

@@ -36,8 +36,8 @@ constexpr std::size_t longest_annotation = 3'500;
 std::string account(const CheckResult& check, const Item& item, std::size_t longest) {
   Lines out;
   out.begin(0).add(fmt::format("{}: {}", item.name, item.summary));
-  for (const std::string& cutoff : check.cutoffs) {
-    out.add("; within " + cutoff);
+  for (const verify::Restriction& cutoff : check.cutoffs) {
+    out.add("; within " + cutoff.text);
   }
   if (item.claim != nullptr && item.claim->evidence) {
     print_story(out, tell(item.claim->evidence->trace, item.claim->evidence->confirmation), 0);

@@ -65,9 +65,9 @@ void warn_of_point(std::span<const CheckResult> checks, lang::PointId id, std::v
     if (!concerns(check, point)) {
       continue;
     }
-    if (!searched_to_the_end(check)) {
+    if (!check.coverage) {
       unsure = true;
-    } else if (std::ranges::count(check.unreached, id) > 0) {
+    } else if (std::ranges::count(check.coverage->unreached, id) > 0) {
       missed = true;
     } else {
       return;
@@ -79,7 +79,8 @@ void warn_of_point(std::span<const CheckResult> checks, lang::PointId id, std::v
     const auto kind = static_cast<std::size_t>(point.kind);
     warnings.push_back({program.spec_path, kinds.at(kind), point.where,
                         fmt::format("{} {}{}", point.what, faults.at(kind),
-                                    unsure ? " in the checks that were searched to the end" : "")});
+                                    unsure ? " in the checks that were searched to the end" : ""),
+                        checks.front().plan.overridden && !point.claim});
   }
 }
 
@@ -89,7 +90,8 @@ void warn_of_spec(std::span<const CheckResult> checks, std::vector<Warning>& war
     warn_of_point(checks, point, warnings);
   }
   for (std::uint32_t kind = 0; kind < program.messages.size(); ++kind) {
-    const auto first = std::ranges::find_if(checks, [&](const auto& check) { return check.unread.contains(kind); });
+    const auto first = std::ranges::find_if(
+        checks, [&](const auto& check) { return check.coverage && check.coverage->unread.contains(kind); });
     if (first != checks.end()) {
       warnings.push_back({program.spec_path, "unread", first->plan.where,
                           fmt::format("a '{}' message is left unread in a final state of the check '{}'",
@@ -134,13 +136,6 @@ Status status_of(const Findings& findings) {
     }
   }
   return findings.strict && !findings.warnings.empty() ? Status::differs : status;
-}
-
-// A search may end once every claim is violated.
-bool searched_to_the_end(const CheckResult& check) {
-  return check.finished() && std::ranges::any_of(check.claims, [](const ClaimResult& claim) {
-           return claim.verdict == Verdict::holds && claim.claim != verify::runtime_claim;
-         });
 }
 
 std::vector<Warning> coverage_warnings(const std::vector<CheckResult>& checks) {

@@ -16,6 +16,7 @@ struct Warning {
   const char* kind = "";  // step, branch, message, premise or unread
   lang::Location where;
   std::string message;
+  bool incidental = false;  // code that an instance option may well have been meant to switch off
 };
 
 struct Findings {
@@ -41,9 +42,6 @@ Status status_of(const Findings& findings);
 
 // The claim as the spec states it; null for the built-in one.
 const lang::Claim* stated(const verify::CheckResult& check, const verify::ClaimResult& claim);
-
-// Whether the check's `unreached` and `unread` are known.
-bool searched_to_the_end(const verify::CheckResult& check);
 
 // For each spec, what none of its checks reached and what any of them left unread.
 std::vector<Warning> coverage_warnings(const std::vector<verify::CheckResult>& checks);

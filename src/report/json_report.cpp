@@ -81,15 +81,14 @@ Json claim_of(const CheckResult& check, const ClaimResult& claim) {
   return json;
 }
 
-Json coverage_of(const CheckResult& check) {
-  const lang::Program& program = *check.plan.program;
+Json coverage_of(const lang::Program& program, const verify::Coverage& coverage) {
   Json json{{"unreached", Json::array()}, {"unread", Json::array()}};
-  for (const lang::PointId point : check.unreached) {
+  for (const lang::PointId point : coverage.unreached) {
     Json entry = location(program.points[point].where);
     entry["what"] = program.points[point].what;
     json["unreached"].push_back(entry);
   }
-  for (const std::uint32_t kind : check.unread) {
+  for (const std::uint32_t kind : coverage.unread) {
     json["unread"].push_back(program.messages[kind].name);
   }
   return json;
@@ -109,13 +108,16 @@ Json check_of(const CheckResult& check) {
             {"states", check.states},
             {"transitions", check.transitions},
             {"seconds", check.seconds},
-            {"cutoffs", check.cutoffs},
+            {"cutoffs", Json::array()},
             {"cut", check.cut},
             {"reductions", check.reductions}};
   for (const lang::Setting& setting : plan.settings) {
     if (setting.key == "set") {
       json["set"].push_back(setting.value);
     }
+  }
+  for (const verify::Restriction& cutoff : check.cutoffs) {
+    json["cutoffs"].push_back(cutoff.text);
   }
   if (plan.expected_states) {
     json["expected_states"] = *plan.expected_states;
@@ -126,8 +128,8 @@ Json check_of(const CheckResult& check) {
   for (const ClaimResult& claim : check.claims) {
     json["claims"].push_back(claim_of(check, claim));
   }
-  if (searched_to_the_end(check)) {
-    json["coverage"] = coverage_of(check);
+  if (check.coverage) {
+    json["coverage"] = coverage_of(*plan.program, *check.coverage);
   }
   return json;
 }

@@ -227,7 +227,7 @@ std::string story_page(const Story& story) {
 
 std::string findings_page(const Findings& findings) {
   Lines summary;
-  print_summary(summary, findings);
+  print_summary(summary, findings, {.verbose = true});
   Words lines;
   std::istringstream text(summary.text());
   for (std::string line; std::getline(text, line);) {
@@ -245,8 +245,9 @@ std::string findings_page(const Findings& findings) {
       rows += claim_row(check, item, book);
     }
     overview +=
-        markup("<section><h2>{} <small>{}</small></h2><p class='remark'>{}<br>{}</p><table>{}</table></section>\n",
-               check.plan.name, check.plan.program->spec_path.string(), assumptions(check), effort(check), rows);
+        markup("<section><h2>{} <small>{}</small></h2><p class='remark'>{}<br>{}{}</p><table>{}</table></section>\n",
+               check.plan.name, check.plan.program->spec_path.string(), assumptions(check),
+               each("{}<br>", restrictions(check)), effort(check), rows);
   }
   return book.page(title, overview);
 }

@@ -90,7 +90,11 @@ std::vector<std::string> remarks(const CheckResult& check, const Item& item) {
     result.push_back(written->text);
   }
   if (claim.verdict != Verdict::incomplete && !check.cutoffs.empty()) {
-    result.push_back(fmt::format("within {}{}", fmt::join(check.cutoffs, ", "), check.cut ? "" : " (nothing cut off)"));
+    Words names;
+    for (const verify::Restriction& cutoff : check.cutoffs) {
+      names.push_back(cutoff.name);
+    }
+    result.push_back("within " + joined(names));
   }
   if (written != nullptr && written->kind == lang::ClaimKind::ltl && !check.fairness.empty()) {
     result.push_back("fairness: " + check.fairness);
@@ -107,6 +111,14 @@ std::string assumptions(const CheckResult& check) {
   }
   return check.shard.count == 1 ? text
                                 : fmt::format("{}; only shard {}/{}", text, check.shard.index, check.shard.count);
+}
+
+Words restrictions(const CheckResult& check) {
+  Words lines;
+  for (const verify::Restriction& cutoff : check.cutoffs) {
+    lines.push_back(cutoff.text + (check.cut || !check.finished() ? "" : " (nothing cut off)"));
+  }
+  return lines;
 }
 
 std::string effort(const CheckResult& check) {

@@ -20,6 +20,7 @@ std::string figure(std::int64_t value);  // of a bound's measure
 // What stands beside the verdict, apart from the word itself.
 Words remarks(const verify::CheckResult& check, const Item& item);
 std::string assumptions(const verify::CheckResult& check);
+Words restrictions(const verify::CheckResult& check);  // in full, a line for each
 std::string effort(const verify::CheckResult& check);
 
 }  // namespace riffle::report

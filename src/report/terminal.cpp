@@ -84,12 +84,33 @@ void print_claim(Lines& out, const CheckResult& check, const Item& item, std::si
   }
 }
 
+void print_warnings(Lines& out, const Findings& findings, const Detail& detail) {
+  const auto incidental = static_cast<std::uint64_t>(std::ranges::count_if(findings.warnings, &Warning::incidental));
+  const bool condensed = incidental > 1 && !findings.strict && !detail.verbose;
+  for (const Warning& warning : findings.warnings) {
+    if (condensed && warning.incidental) {
+      continue;
+    }
+    const bool several = findings.checks.front().plan.program != findings.checks.back().plan.program;
+    out.begin(0).add("warning: ", Tone::doubtful).add(place_of(warning.where) + ": " + warning.message);
+    out.add(several ? fmt::format(" ({})", warning.spec.string()) : "");
+  }
+  if (condensed) {
+    out.begin(0).add("warning: ", Tone::doubtful);
+    out.add(fmt::format("{} of the model went unused with these options (--verbose lists them)",
+                        counted(incidental, "part")));
+  }
+}
+
 }  // namespace
 
 void print_check(Lines& out, const CheckResult& check, const Detail& detail) {
   out.begin(0).add(fmt::format("Check {} of {}", check.plan.name, check.plan.program->spec_path.string()),
                    Tone::strong);
   out.begin(claim_indent).add(assumptions(check), Tone::faint);
+  for (const std::string& restriction : restrictions(check)) {
+    out.begin(claim_indent).add(restriction, Tone::faint);
+  }
   const std::vector<Item> lines = items(check);
   std::size_t name_width = 0;
   for (const Item& item : lines) {
@@ -106,18 +127,14 @@ void print_check(Lines& out, const CheckResult& check, const Detail& detail) {
              tone_of(item.status))
         .add(fmt::format("{:<{}}  {}", item.name, name_width, item.summary));
   }
-  for (const std::string& reduction : detail.reductions ? check.reductions : std::set<std::string>{}) {
+  for (const std::string& reduction : detail.verbose ? check.reductions : std::set<std::string>{}) {
     out.begin(claim_indent).add(reduction, Tone::faint);
   }
   out.begin(claim_indent).add(effort(check), Tone::faint).begin(0);
 }
 
-void print_summary(Lines& out, const Findings& findings) {
-  for (const Warning& warning : findings.warnings) {
-    const bool several = findings.checks.front().plan.program != findings.checks.back().plan.program;
-    out.begin(0).add("warning: ", Tone::doubtful).add(place_of(warning.where) + ": " + warning.message);
-    out.add(several ? fmt::format(" ({})", warning.spec.string()) : "");
-  }
+void print_summary(Lines& out, const Findings& findings, const Detail& detail) {
+  print_warnings(out, findings, detail);
   std::map<Status, std::uint64_t> counts;
   std::vector<std::string> wrong;
   for (const CheckResult& check : findings.checks) {

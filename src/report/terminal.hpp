@@ -9,13 +9,13 @@ namespace riffle::report {
 
 struct Detail {
   bool all_runs = false;  // also expected counterexamples and witnesses, step by step
-  bool reductions = false;
+  bool verbose = false;   // the reductions, and every warning
 };
 
 void print_check(Lines& out, const verify::CheckResult& check, const Detail& detail);
 
 // The warnings, and one line on the whole run.
-void print_summary(Lines& out, const Findings& findings);
+void print_summary(Lines& out, const Findings& findings, const Detail& detail);
 
 // The instance, a line for each step, and how the run ends.
 void print_story(Lines& out, const Story& story, std::size_t indent);

@@ -53,7 +53,7 @@ std::string Fields::describe_growth() const {
   constexpr std::uint32_t sample = 20'000;
   const eval::Machine& machine = world_->machine();
   const std::vector<std::string>& names = machine.instance().topology->names;
-  std::size_t most = 0;
+  std::size_t most = 1;  // what has had one value has not grown
   std::string culprit;
   for (NodeId node = 0; node < nodes_.size(); ++node) {
     const std::uint32_t known = nodes_[node].size();
@@ -73,9 +73,9 @@ std::string Fields::describe_growth() const {
   for (ChannelId id = 0; id < queues_.size(); ++id) {
     if (const Channel& channel = world_->channels()[id]; queues_[id].size() > most) {
       most = queues_[id].size();
-      culprit = fmt::format("the channel from {} to {}, with up to {} messages",
+      culprit = fmt::format("the channel from {} to {}, with up to {} message{}",
                             channel.from == eval::nobody ? "anyone" : names[channel.from], names[channel.to],
-                            longest_queue(id));
+                            longest_queue(id), longest_queue(id) == 1 ? "" : "s");
     }
   }
   return culprit;

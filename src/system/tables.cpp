@@ -37,6 +37,7 @@ Tables::Tables(const World& world, Watch watch)
 }
 
 Values Tables::initial(const State& state) {
+  world().check_limits();
   Values values = fields_.encode(state);
   grading_.add_start(state, values);
   return values;
@@ -55,6 +56,7 @@ std::span<const Hint> Tables::hints() {
     Hint& hint = hints_[root];
     hint.field = Fields::of_node(link.at);
     for (const std::uint32_t known = fields_.local_count(link.at); hinted_[root] < known; ++hinted_[root]) {
+      world().check_limits();
       values[hint.field] = hinted_[root];
       if (!hint.ever || (values[hint.field] & ~hint.bits) != 0) {
         if (fields_.node(link.at, values).restarting || has_moves({EventKind::unprompted, link.at}, values)) {
@@ -450,6 +452,7 @@ void Tables::crash(NodeId node, const Values& values, std::vector<Effect>& effec
 }
 
 void Tables::resolve(Rule rule, const Values& values, std::vector<Effect>& effects) {
+  world().check_limits();  // one step may take the interpreter a long time, and a batch has many
   const Link& link = links_[rule.id].key;
   switch (link.kind) {
     case Link::Kind::deliver:

@@ -234,8 +234,8 @@ Budgets spend(Budgets budgets, Fault fault) {
   return budgets;
 }
 
-World::World(const Machine& machine, Environment environment)
-    : machine_(&machine), environment_(std::move(environment)) {
+World::World(const Machine& machine, Environment environment, std::function<void()> check_limits)
+    : machine_(&machine), environment_(std::move(environment)), check_limits_(std::move(check_limits)) {
   const bool anonymous = std::ranges::any_of(machine.program().messages, &lang::MessageKind::anonymous);
   const eval::Topology& topology = *machine.instance().topology;
   for (NodeId node = 0; node < machine.instance().size(); ++node) {
@@ -276,6 +276,7 @@ std::vector<Start> World::starts(const std::vector<bool>& initiators) const {
   for (NodeId node = 0; node < size(); ++node) {
     std::vector<Outcome> outcomes = machine_->start(node, initiators[node]);
     const auto extend = [&](Start& start, Outcome outcome, std::optional<Fault> crash) {
+      check_limits();
       if (!outcome.failure) {
         apply(*this, start.state, node, outcome, crash);
       }
@@ -307,6 +308,7 @@ std::vector<Start> World::starts(const std::vector<bool>& initiators) const {
   const auto initially = std::ranges::find(cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind);
   if (initially != cutoffs.end()) {
     std::erase_if(result, [&](const Start& start) {
+      check_limits();
       return start.failure() == nullptr && !eval::may_start(*machine_, snapshot(start.state));
     });
     if (result.empty()) {

@@ -4,6 +4,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -84,7 +85,10 @@ Budgets spend(Budgets budgets, Fault fault);
 
 class World {
  public:
-  World(const eval::Machine& machine, Environment environment);
+  // `check_limits` is called between pieces of long work, from any thread, and may throw to end it.
+  World(const eval::Machine& machine, Environment environment, std::function<void()> check_limits = [] {});
+
+  void check_limits() const { check_limits_(); }
 
   [[nodiscard]] const eval::Machine& machine() const { return *machine_; }
   [[nodiscard]] const Environment& environment() const { return environment_; }
@@ -108,6 +112,7 @@ class World {
  private:
   const eval::Machine* machine_;
   Environment environment_;
+  std::function<void()> check_limits_;
   std::vector<Channel> channels_;
   std::vector<ChannelId> first_into_;
 };

@@ -66,6 +66,7 @@ void Conditions::add_to_key(search::Packed state) {
 }
 
 void Conditions::evaluate(const Asked& asked, Truth* answers) {
+  fields_->world().check_limits();
   const eval::Snapshot now = snapshot(*fields_, asked.state, reads_channels_);
   const bool on_step = asked.next.words != nullptr;
   const eval::Snapshot next = on_step ? snapshot(*fields_, asked.next, reads_channels_) : eval::Snapshot();

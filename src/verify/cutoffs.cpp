@@ -4,14 +4,17 @@
 
 namespace riffle::verify {
 
-std::set<std::string> describe_cutoffs(const Plan& plan) {
-  std::set<std::string> lines;
+std::set<Restriction> describe_cutoffs(const Plan& plan) {
+  std::set<Restriction> lines;
   for (const lang::Cutoff& cutoff : plan.program->cutoffs) {
     const char* keyword = lang::Cutoff::keywords.at(static_cast<std::size_t>(cutoff.kind));
-    lines.insert(fmt::format("{} {}: {}", keyword, cutoff.name, cutoff.text));
+    const std::string name = fmt::format("{} {}", keyword, cutoff.name);
+    lines.insert({fmt::format("{}: {}", name, cutoff.text), name});
   }
   for (const system::Throttle& throttle : plan.environment.throttles) {
-    lines.insert(fmt::format("throttle {} {}", plan.program->event_names[throttle.action], throttle.backlog));
+    const std::string name =
+        fmt::format("throttle {} {}", plan.program->event_names[throttle.action], throttle.backlog);
+    lines.insert({name, name});
   }
   return lines;
 }

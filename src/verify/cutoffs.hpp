@@ -2,13 +2,12 @@
 #pragma once
 
 #include <set>
-#include <string>
 
-#include "verify/plan.hpp"
+#include "verify/result.hpp"
 
 namespace riffle::verify {
 
-// The cutoffs and throttles in force, as written.
-std::set<std::string> describe_cutoffs(const Plan& plan);
+// The cutoffs and throttles in force.
+std::set<Restriction> describe_cutoffs(const Plan& plan);
 
 }  // namespace riffle::verify

@@ -4,6 +4,7 @@
 
 #include "verify/cutoffs.hpp"
 #include "verify/fairness.hpp"
+#include "verify/passes.hpp"
 #include "verify/tally.hpp"
 
 namespace riffle::verify {
@@ -85,25 +86,32 @@ void describe_assumptions(CheckResult& result) {
   }
 }
 
+// A search may end once all its claims are violated, and only that of the first pass keeps every branch.
 void report_coverage(CheckResult& result, const Survey& survey) {
-  const auto holds = [&](std::optional<std::uint32_t> claim) {
-    return std::ranges::any_of(result.claims, [&](const ClaimResult& one) {
-      return one.verdict == Verdict::holds && one.claim != runtime_claim && one.claim == claim.value_or(one.claim);
-    });
+  const Plan& plan = result.plan;
+  const auto holds = [&](std::uint32_t claim) {
+    return std::ranges::any_of(
+        result.claims, [&](const ClaimResult& one) { return one.verdict == Verdict::holds && one.claim == claim; });
   };
-  if (!result.finished() || !holds({})) {
+  const bool first_has_clock =
+      std::ranges::all_of(plan.claims, [&](const Expectation& one) { return needs_own_clock(plan, one.claim); });
+  const auto vouches = [&](const Expectation& one) {
+    return holds(one.claim) && needs_own_clock(plan, one.claim) == first_has_clock;
+  };
+  if (!result.finished() || std::ranges::none_of(plan.claims, vouches)) {
     return;
   }
+  Coverage& coverage = result.coverage.emplace();
   for (lang::PointId point = 0; point < survey.reached.size(); ++point) {
-    if (!survey.reached[point] && holds(result.plan.program->points[point].claim)) {
-      result.unreached.push_back(point);
+    const std::optional<std::uint32_t> claim = plan.program->points[point].claim;
+    if (!survey.reached[point] && (!claim || holds(*claim))) {
+      coverage.unreached.push_back(point);
     }
   }
   // A message that was delivered but stays, or that guards count where it lies, has not gone unread.
-  const Plan& plan = result.plan;
   for (const std::uint32_t kind : survey.unread) {
     if (plan.environment.order != system::Order::persistent && !plan.program->messages[kind].read_in_inbox) {
-      result.unread.insert(kind);
+      coverage.unread.insert(kind);
     }
   }
 }
@@ -166,8 +174,8 @@ CheckResult conclude(const Plan& plan, const Options& options, const Ledger& led
   error = runtime.violation ? &runtime.violation->place : error;
 
   std::uint64_t covered = 0;
-  bool some_open = false;
-  bool error_met = false;  // while some claim was still being tried
+  bool searched_out = false;  // a search may end once all its claims are violated, even if they stay open
+  bool error_met = false;     // while some claim was still being tried
   for (std::size_t i = 0; i < plan.claims.size(); ++i) {
     const Expectation& expected = plan.claims[i];
     const Account account = settled(ledger.accounts[i], ends_at_violation(plan, options, expected.claim));
@@ -178,16 +186,19 @@ CheckResult conclude(const Plan& plan, const Options& options, const Ledger& led
     claim.expected = expected.verdict;
     claim.expected_failing = expected.failing;
     const bool open = is_open(plan, options, expected.claim, account);
-    some_open |= open;
+    searched_out |= open && (claim.verdict == Verdict::holds || plan.expected_states);
     covered = std::max(covered, open           ? ledger.family_size
                                 : account.halt ? account.halt->place.covered
                                                : account.violation->place.covered);
     error_met |= error != nullptr && (open || account.halt || !(account.violation->place < *error));
   }
   if (error_met || plan.expected_runtime) {
-    ClaimResult& claim = result.claims.emplace_back(
-        error_met ? verdict_of(runtime, false)
-                  : ClaimResult{.verdict = some_open ? Verdict::holds : Verdict::incomplete});
+    ClaimResult& claim =
+        result.claims.emplace_back(error_met ? verdict_of(runtime, false) : ClaimResult{.verdict = Verdict::holds});
+    if (!error_met && !searched_out) {
+      claim.verdict = Verdict::incomplete;
+      claim.why_incomplete = options.shard.count == 1 ? "the search ended early, as no other claim holds" : "";
+    }
     claim.claim = runtime_claim;
     claim.name = runtime_claim_name;
     claim.expected = plan.expected_runtime.value_or(Verdict::holds);

@@ -12,11 +12,14 @@ bool merging_shows(const system::Environment& environment, bool timed) {
 
 }  // namespace
 
+bool needs_own_clock(const Plan& plan, std::uint32_t claim) {
+  return plan.program->claims[claim].kind == lang::ClaimKind::time_bound && !plan.environment.clocked;
+}
+
 std::vector<Pass> make_passes(const Plan& plan, const std::vector<std::uint32_t>& claims) {
   std::vector<Pass> passes{{&plan, plan.program, false}, {&plan, plan.program, true}};
   for (const std::uint32_t claim : claims) {
-    const bool timed = plan.program->claims[claim].kind == lang::ClaimKind::time_bound && !plan.environment.clocked;
-    passes[timed ? 1 : 0].claims.push_back(claim);
+    passes[needs_own_clock(plan, claim) ? 1 : 0].claims.push_back(claim);
   }
   std::erase_if(passes, [](const Pass& pass) { return pass.claims.empty(); });
   for (Pass& pass : passes) {

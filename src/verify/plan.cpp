@@ -251,6 +251,7 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
     }
   }
   plan.settings.insert(plan.settings.end(), overrides.begin(), overrides.end());
+  plan.overridden = !overrides.empty();
   const auto given = [&](const char* key) {
     const Setting* line = line_called(plan.settings, key);
     return line == nullptr ? std::nullopt : std::optional(*line);

@@ -35,6 +35,7 @@ struct Plan {
   std::string name;
   lang::Location where;
   std::vector<lang::Setting> settings;  // those that shape the instances and the environment, overrides applied
+  bool overridden = false;              // by an instance option
   instance::Request request;
   std::vector<eval::Value> parameters;
   system::Environment environment;

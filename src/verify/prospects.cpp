@@ -108,10 +108,11 @@ bool Prospects::grow(std::uint64_t calls) {
     complete_ = true;
     for (eval::NodeId id = 0; id < nodes_.size(); ++id) {
       for (std::uint32_t local = 0; local < nodes_[id].locals.size(); ++local) {
-        for (limits_->check(); nodes_[id].locals[local].tried < nodes_[id].triggers.size(); ++calls_) {
+        for (; nodes_[id].locals[local].tried < nodes_[id].triggers.size(); ++calls_) {
           if (calls_ >= calls || too_many_ports_) {
             return complete_ = false;
           }
+          limits_->check();
           try_trigger(id, local);
         }
       }

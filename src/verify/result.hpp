@@ -74,6 +74,19 @@ struct ClaimResult {
   [[nodiscard]] bool undecided() const;
 };
 
+// A line of the spec that keeps the search from some states.
+struct Restriction {
+  std::string text;  // as written
+  std::string name;  // such as "stop collision"
+  friend auto operator<=>(const Restriction&, const Restriction&) = default;
+};
+
+// What a search of the whole family, to the end, did not come across.
+struct Coverage {
+  std::vector<lang::PointId> unreached;  // code that never ran, messages never sent, premises never true
+  std::set<std::uint32_t> unread;        // kinds of message left in some final state
+};
+
 struct CheckResult {
   Plan plan;
   std::string family;  // its description
@@ -85,15 +98,12 @@ struct CheckResult {
   double seconds = 0;
   std::vector<ClaimResult> claims;  // those of the plan, then runtime_claim if it is violated or expected to be
 
-  std::set<std::string> cutoffs;     // the constraints, stops and throttles in force, as written
+  std::set<Restriction> cutoffs;     // the constraints, stops and throttles in force
   bool cut = false;                  // one of them did cut something off
   std::string fairness;              // assumed by the ltl claims, if there are any
   std::set<std::string> reductions;  // a line for each one used, and for each that was not, with the reason
 
-  // Empty unless the whole family was searched to the end.
-  std::vector<lang::PointId> unreached;  // code that never ran, messages never sent, premises never true
-  std::set<std::uint32_t> unread;        // kinds of message left in some final state
-
+  std::optional<Coverage> coverage;  // none if a search may have ended early
   Shard shard;
 
   [[nodiscard]] bool finished() const;       // the whole family is covered, and no claim is incomplete

@@ -9,7 +9,8 @@ Space::Space(const Pass& pass, const eval::Instance& instance, search::Team& tea
       team(team),
       limits(limits),
       machine(*pass.program, instance, pass.plan->parameters),
-      world(machine, pass.with_clock ? system::with_clock(pass.plan->environment) : pass.plan->environment),
+      world(machine, pass.with_clock ? system::with_clock(pass.plan->environment) : pass.plan->environment,
+            [&limits] { limits.check(); }),
       tables(world, sort_obligations()),
       explorer(tables, team, limits),
       reached(pass.program->points.size()) {}

@@ -41,6 +41,15 @@ Ruling rule_plainly(Judge& judge, const Pass& pass, const std::vector<bool>& ini
   return judge.rule({&initiators, 1}, terms);
 }
 
+// A limit may also be met outside the search: while it is set up, or while a run-time error is traced.
+Ruling within_limits(const Pass& pass, const auto& rule) {
+  try {
+    return rule();
+  } catch (const search::Stopped& limit) {
+    return {.claims = std::vector<Ruling::OnClaim>(pass.claims.size()), .stopped = limit.what()};
+  }
+}
+
 void add(Tally& total, const Pass& pass, Ruling ruling, bool keep_going) {
   for (std::size_t i = 0; i < total.claims.size(); ++i) {
     Tally::OnClaim& claim = total.claims[i];
@@ -85,7 +94,8 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
   std::optional<Judge> judge;
 
   if (sets.size() > 1 && can_share(pass)) {
-    Ruling all = judge.emplace(pass, group.instance, team, limits).rule(sets, terms);
+    Ruling all =
+        within_limits(pass, [&] { return judge.emplace(pass, group.instance, team, limits).rule(sets, terms); });
     if (!all.failed && !all.stopped && std::ranges::none_of(all.claims, &Ruling::OnClaim::violated)) {
       all.survey.notes.insert("one search for all initiator sets");
       add(total, pass, std::move(all), terms.keep_going);
@@ -106,13 +116,15 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
   };
   for (; total.judged < sets.size() && !all_decided(); ++total.judged) {
     const std::vector<bool>& initiators = sets[total.judged];
-    if (!judge) {
-      judge.emplace(pass, with_initiators(group.instance, initiators), team, limits);
-    }
-    Ruling ruling = judge->rule({&initiators, 1}, terms);
+    Ruling ruling = within_limits(pass, [&] {
+      if (!judge) {
+        judge.emplace(pass, with_initiators(group.instance, initiators), team, limits);
+      }
+      return judge->rule({&initiators, 1}, terms);
+    });
     if (ruling.failed &&
         ruling.survey.reduced) {  // an error ends the search, so what it leaves undecided depends on the order
-      ruling = rule_plainly(*judge, pass, initiators, terms);
+      ruling = within_limits(pass, [&] { return rule_plainly(*judge, pass, initiators, terms); });
       ruling.failed = true;
     }
     terms.reduce_at_once |= ruling.survey.reduced;
