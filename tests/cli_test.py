@@ -161,6 +161,12 @@ class Check(Project):
                 self.assertIn(message, done.stderr)
                 self.assertEqual(done.stdout, "")
 
+    def test_a_state_that_sets_every_bit_is_not_lost(self):
+        model = """process Node { visible var x = 0
+                    action rise when x < 255 and (id < 2 or all(q in nodes where q.id < id: q.x == 255)) { x += 1 } }"""
+        spec = self.spec("reachable full: all(p in nodes: p.x == 255)\ncheck a { topology path(16) }", model)
+        self.assertEqual(self.report(0, spec, "--threads", "1")["checks"][0]["states"], 256 * 256 + 14 * 255)
+
     def test_a_spec_needs_a_claim(self):
         self.assertIn("no claim", self.riffle(2, "check", self.spec("check a { topology path(2) }")).stderr)
 

@@ -56,7 +56,8 @@ void Layout::flip(Word* state, FieldId field, std::uint32_t value) {
   if (const std::size_t needed = std::bit_width(value); needed > positions.size()) {
     const std::scoped_lock lock(owners_->mutex);
     for (learn(); needed > positions.size(); learn()) {
-      if (bits_ == words_ * word_bits) {
+      // The last bit stays free: the store marks an unused line of its cache with the state of all ones.
+      if (bits_ + 1 == words_ * word_bits) {
         throw TooWide{};
       }
       owners_->fields.push_back(field);

@@ -153,7 +153,7 @@ std::span<std::uint32_t> Store::screen(const Word* steps, std::size_t count, Wri
     }
     for (std::uint32_t step = 0; step < count; ++step, steps += width + 2) {
       Word* line = recent + ((hashes[step] & last) * width);
-      Word difference = 0;  // lines hold complements, so that an unused one is not taken for the state of all zeros
+      Word difference = 0;  // lines hold complements: an unused one is the state of all ones, which Layout rules out
       for (std::size_t i = 0; i < width; ++i) {
         difference |= std::exchange(line[i], ~steps[i]) ^ ~steps[i];
       }
@@ -313,7 +313,6 @@ void Store::clear(std::size_t room, std::size_t words, Team& team) {
   opened_ = 0;
   for (PaddedWriter& padded : writers_) {
     padded.writer.next = padded.writer.end = 0;
-    std::ranges::fill(padded.writer.recent, 0);
   }
   retire(room, words, team);
 }

@@ -54,7 +54,7 @@ class Store {
   // Keeps the states so far, which must all be closed, but finds them no more; and makes room for so many.
   void retire(std::size_t room, std::size_t words, Team& team);
 
-  // The same, but does not keep them.
+  // The same, but does not keep them. A state that comes again after either may or may not count as new.
   void clear(std::size_t room, std::size_t words, Team& team);
 
   // Changes the width in which load() gives states. Before the next insert(), rebuild() must be called.
