@@ -51,6 +51,17 @@ inline std::vector<RandomModel> traps() {
       {movers, "bound some: messages >= 1" + check("set spins=true")},
       {movers, "invariant sparse: size(in_flight) <= 1" + check()},
       {movers, "reachable least: any(p in nodes: p.id == 0 and p.moved)" + check("initiators one")},
+      {movers, "invariant ordered: all(p in nodes, q in nodes where p.id < q.id: p.moved or not q.moved)" + check()},
+      {movers, "invariant still: all(p in nodes: p.id == 1 or not p.moved)" + check("set spins=true")},
+      {R"(message first
+        message second
+        process Node {
+          var early = false; var heard = false
+          run { if id == 1 { send first to others; yield; send second to others } }
+          on first { heard = true }
+          on second { early = not heard }
+        })",
+       never_early + check("network unordered")},
       {jugglers, "recoverable both: all(p in nodes: p.waiting)" + check()},
       {jugglers, "invariant both: can(all(p in nodes: p.waiting))" + check()},
       {R"(message m
