@@ -251,9 +251,7 @@ class Proof {
       for (const eval::Outcome& outcome : start.outcomes) {
         total += duty->claim->kind == ClaimKind::message_bound ? messages(outcome, duty->what) : 0;
       }
-      const bool no_end = listing_.value(row, column) == never;
-      if ((kind == Kind::most && total > duty->what.limit) ||
-          (kind == Kind::least && total < duty->what.limit && !no_end)) {
+      if ((kind == Kind::most && total > duty->what.limit) || (kind == Kind::least && total < duty->what.limit)) {
         reject(row, fmt::format("{} has the limit {}, but this initial state has {}", duty->name(), duty->what.limit,
                                 total));
       }

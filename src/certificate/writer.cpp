@@ -254,9 +254,13 @@ void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, searc
     });
   }
   for (std::size_t at = 0; at < batch.size(); ++at) {
-    limits.recover();
-    const std::string frame = frames[at].empty() ? write_part(plan, batch[at], team, limits) : std::move(frames[at]);
+    if (frames[at].empty()) {
+      limits.recover();
+      frames[at] = write_part(plan, batch[at], team, limits);
+    }
+    const std::string frame = std::move(frames[at]);
     if (file.size() + frame.size() > file.capacity()) {
+      limits.recover();
       limits.reserve(file.size() + frame.size());
     }
     file += frame;

@@ -18,6 +18,7 @@ namespace riffle::verify {
 namespace {
 
 constexpr std::uint64_t largest_window = 512;
+constexpr std::uint64_t pieces_between_looks = 1024;  // at the limits, while none is searched
 
 // How long threads work ahead of the ledger, if it is being kept.
 constexpr std::chrono::milliseconds work_between_entries{500};
@@ -101,8 +102,10 @@ class Sweep {
       for (next_ = pieces_.deal(); !pieces_.exhausted() && (!next_ || next_->begin < mark_.position);
            next_ = pieces_.deal()) {
         recall_if_worst();
-        limits_.recover();
-        limits_.check();
+        if (++passed_over_ % pieces_between_looks == 0) {
+          limits_.recover();
+          limits_.check();
+        }
       }
     } catch (const search::Stopped& limit) {
       next_.reset();
@@ -395,6 +398,7 @@ class Sweep {
   instance::Family family_;
   Pieces pieces_;
   std::optional<Piece> next_;
+  std::uint64_t passed_over_ = 0;
   std::optional<std::string> cut_short_;  // by this limit, on the way to the next piece
 
   std::vector<Pass> passes_;
