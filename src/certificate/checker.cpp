@@ -61,22 +61,22 @@ class Listing {
     std::vector<std::uint32_t> wanted;
     wanted.reserve(fields_);
     bool listed = true;
-    const auto add_field = [&](const auto& part_of) {
-      if (known != nullptr && part_of(state) == part_of(*known)) {
+    const auto add_field = [&](const auto& field, bool as_known) {
+      if (as_known) {
         wanted.push_back(key(known_row)[wanted.size()]);
         return;
       }
-      const auto entry = entries_.find(spell(part_of(state)));
+      const auto entry = entries_.find(spell(field));
       listed &= entry != entries_.end();
       wanted.push_back(listed ? entry->second : 0);
     };
-    for (std::size_t node = 0; node < state.nodes.size(); ++node) {
-      add_field([&](const State& of) -> const auto& { return of.nodes[node]; });
+    for (std::size_t at = 0; at < state.nodes.size(); ++at) {
+      add_field(state.nodes[at], known != nullptr && state.nodes[at] == known->nodes[at]);
     }
-    for (std::size_t channel = 0; channel < state.channels.size(); ++channel) {
-      add_field([&](const State& of) -> const auto& { return of.channels[channel]; });
+    for (std::size_t at = 0; at < state.channels.size(); ++at) {
+      add_field(state.channels[at], known != nullptr && state.channels[at] == known->channels[at]);
     }
-    add_field([](const State& of) -> const auto& { return of.budgets; });
+    add_field(state.budgets, known != nullptr && state.budgets == known->budgets);
     const auto rows = std::views::iota(std::size_t{0}, size());
     const std::size_t row = *std::ranges::partition_point(
         rows, [&](std::size_t at) { return std::ranges::lexicographical_compare(key(at), wanted); });

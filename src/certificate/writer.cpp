@@ -6,6 +6,7 @@
 #include <atomic>
 #include <charconv>
 #include <map>
+#include <ranges>
 #include <stdexcept>
 
 #include "certificate/file.hpp"
@@ -124,10 +125,10 @@ class Potential {
   // One round of Bellman and Ford's algorithm.
   bool lower(std::span<const StateId> members) {
     bool changed = false;
-    for (auto member = members.rbegin(); member != members.rend(); ++member) {
-      for (const Edge& edge : edges(*member)) {
-        if (edge.target != no_state && values_[edge.target] + cost(edge) < values_[*member]) {
-          values_[*member] = values_[edge.target] + cost(edge);
+    for (const StateId member : members | std::views::reverse) {
+      for (const Edge& edge : edges(member)) {
+        if (edge.target != no_state && values_[edge.target] + cost(edge) < values_[member]) {
+          values_[member] = values_[edge.target] + cost(edge);
           changed = true;
         }
       }
