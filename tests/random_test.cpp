@@ -79,6 +79,9 @@ std::set<std::string> compare_reduced(const RandomModel& given, const verify::Pl
   eager.eager = true;
   const verify::CheckResult reduced = run(eager, options);
   REQUIRE(essence(reduced) == essence(run(full, options)));
+  for (const verify::ClaimResult& claim : reduced.claims) {  // both runs share step tables between instances
+    REQUIRE_THAT(claim.why_incomplete, !Catch::Matchers::ContainsSubstring("could not be confirmed"));
+  }
   return reduced.reductions;
 }
 
