@@ -42,10 +42,10 @@ def side(diff, sign):
 class Examples(unittest.TestCase):
     maxDiff = None
 
-    def run_session(self, session, folder):
-        self.assertTrue(session.startswith("$ "), "a console block starts with a command")
+    def run_console(self, block, folder):
+        self.assertTrue(block.startswith("$ "), "a console block starts with a command")
         environment = {**os.environ, "PATH": f"{folder / 'scripts'}{os.pathsep}{os.environ['PATH']}"}
-        for command, shown, code in COMMAND.findall(session):
+        for command, shown, code in COMMAND.findall(block):
             run = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, env=environment, timeout=300,
                                  stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                  encoding="utf-8")
@@ -60,7 +60,7 @@ class Examples(unittest.TestCase):
         (folder / "scripts/riffle").symlink_to(RIFFLE)
         for language, name, body in FENCE.findall(page):
             if language == "console":
-                self.run_session(body, folder)
+                self.run_console(body, folder)
             elif name and language == "diff":
                 text = (folder / name).read_text("utf-8")
                 self.assertEqual(1, text.count(side(body, "-")), f"this must fit one place in {name}:\n{body}")

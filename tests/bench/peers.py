@@ -69,16 +69,8 @@ def rumur_plans(model: Model, states: int, threads: int) -> list[Plan]:
     unused = ("deadlock-detection", "symmetry-reduction", "counterexample-trace", "scalarset-schedules")
     generate = ["rumur", *(f"--{x}=off" for x in unused), f"--set-capacity={2 * states * state_bytes}"]
     compile_c = "clang -std=c11 -O2 -march=native -mcx16 -w -o model model.c -lpthread".split()
-    return [
-        Plan(
-            f"Rumur x{count}",
-            {"model.m": murphi(flat)},
-            [[*generate, f"--threads={count}", "-o", "model.c", "model.m"], compile_c],
-            ["./model"],
-            RUMUR,
-        )
-        for count in sorted({1, threads})
-    ]
+    build = [[*generate, f"--threads={threads}", "-o", "model.c", "model.m"], compile_c]
+    return [Plan(f"Rumur x{threads}", {"model.m": murphi(flat)}, build, ["./model"], RUMUR)]
 
 
 def verify(dialect: Dialect, output: str, counts: tuple[int, int] | None) -> None:
