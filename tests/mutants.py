@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Shows that the tests of reductions have teeth: takes out each condition that a reduction's soundness rests on, in a copy
-of the project, and expects them to fail. It rebuilds for each, so it is not part of scripts/test.
+"""Shows that the tests of reductions have teeth: takes out each condition that their soundness rests on, in a copy of
+the project, and expects them to fail. It rebuilds for each, so it is not part of scripts/test.
 
     tests/mutants.py [NAME...]
 """
