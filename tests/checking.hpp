@@ -10,7 +10,8 @@
 
 namespace riffle::testing {
 
-inline verify::Plan plan_of(const std::string& model, const std::string& spec, verify::Selection selection = {}) {
+inline verify::Plan plan_of(const std::string& model, const std::string& spec,
+                            const verify::Selection& selection = {}) {
   return verify::make_plans({std::make_shared<const lang::Program>(lang::compile(model, spec))}, selection).at(0);
 }
 

@@ -57,7 +57,7 @@ std::string essence(const verify::CheckResult& result) {
 }
 
 // Whether the instance in which all nodes are initiators is small enough for a quick test.
-bool is_small(verify::Plan plan, std::uint64_t most_states) {
+bool is_small(const verify::Plan& plan, std::uint64_t most_states) {
   static const search::Limits limits;
   search::Team team(1);
   eval::Instance instance = instance::open_family(*plan.program, plan.request).next().value().instance;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <ranges>
 
 #include "search/components.hpp"
 
@@ -151,9 +152,9 @@ class Paths {
   // One round of Bellman and Ford's algorithm.
   bool shorten(std::span<const StateId> members, std::size_t i, const auto& inside) {
     bool changed = false;
-    for (auto member = members.rbegin(); member != members.rend(); ++member) {
-      float& best = values_[*member][i];
-      for (const Edge& edge : graph_->edges[*member]) {
+    for (const StateId member : std::views::reverse(members)) {
+      float& best = values_[member][i];
+      for (const Edge& edge : graph_->edges[member]) {
         if (inside(edge) && values_[edge.target][i] + weights_[edge.label >> system::label_shift][i] > best) {
           best = values_[edge.target][i] + weights_[edge.label >> system::label_shift][i];
           changed = true;

@@ -162,6 +162,7 @@ void Lookouts::conclude(Findings& findings, bool finished) const {
   for (const Checklist* list : {&space_->on_states, &space_->on_finals, &space_->on_steps}) {
     for (std::size_t i = 0; i < list->obligations.size(); ++i) {
       const std::size_t index = list->obligations[i];
+      const eval::Condition* condition = list->questions[i].condition;
       const Sighting& sighting = sightings_[index];
       const ClaimKind kind = space_->obligations[index].kind;
       Finding& finding = findings[index];
@@ -170,7 +171,7 @@ void Lookouts::conclude(Findings& findings, bool finished) const {
         continue;
       }
       finding.rank = sighting.depth;
-      finding.show = [this, &sighting, kind, condition = list->questions[i].condition](Walker& walker) {
+      finding.show = [this, &sighting, kind, condition](Walker& walker) {
         walker.reach(sighting.states, sighting.depth);
         if (kind == ClaimKind::step) {
           walker.end_with([&](const system::Step& step) {
