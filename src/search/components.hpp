@@ -103,7 +103,13 @@ void for_each_component(const Graph& graph, const Limits& limits, const auto& cl
     return;
   }
   Components components(graph.size(), limits);
-  const auto edges_of = [&](StateId state) { return closed(state) ? std::span<const Edge>() : graph.edges[state]; };
+  const auto edges_of = [&](StateId state) {
+    const std::span<const Edge> edges = closed(state) ? std::span<const Edge>() : graph.edges[state];
+    for (const Edge& edge : edges) {
+      __builtin_prefetch(&graph.edges[edge.target == no_state ? state : edge.target]);
+    }
+    return edges;
+  };
   // Deep states first: most edges lead deeper, so paths stay short and memory is read nearly in order.
   for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
     for_each_state(graph.levels[depth], [&](StateId root) {
@@ -122,7 +128,11 @@ class Condensation {
   // Calls report(members) as for_each_component() would.
   void for_each(const Graph& graph, const Limits& limits, const auto& report) {
     if (!order_.empty()) {
+      constexpr std::size_t lookahead = 16;
+      const auto ahead = [&](std::size_t at) { return &graph.edges[order_[std::min(at, order_.size() - 1)]]; };
       for (std::size_t first = 0, last = 1; last <= order_.size(); ++last) {
+        __builtin_prefetch(ahead(last + (2 * lookahead)));
+        __builtin_prefetch(ahead(last + lookahead)->data());
         if (ends_[last - 1]) {
           limits.check();
           report(std::span<const StateId>(order_).subspan(first, last - first));

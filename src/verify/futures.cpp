@@ -10,6 +10,7 @@ using lang::ClaimKind;
 using search::has_bit;
 using search::set_bit;
 using search::Word;
+using search::word_bits;
 using search::words_for;
 
 bool same_goal(const Formula& a, const Formula& b) {
@@ -106,9 +107,10 @@ std::shared_ptr<search::Array<Word>> Futures::possible(const std::vector<Formula
   const auto report = [&](std::span<const StateId> members) {
     Word* bits = &table[members[0] * words];
     for (std::size_t word = 0; word < words; ++word) {
+      const Word all = ~Word{0} >> (word_bits - std::min<std::size_t>(word_bits, goals.size() - (word * word_bits)));
       Word found = 0;
-      for (const StateId member : members) {
-        for (const Edge& edge : graph.edges[member]) {
+      for (std::size_t i = 0; i < members.size() && (found & all) != all; ++i) {
+        for (const Edge& edge : graph.edges[members[i]]) {
           found |= edge.target == no_state ? ~Word{0}
                                            : table[(edge.target * words) + word] |
                                                  by_action[((edge.label >> system::label_shift) * words) + word];
