@@ -25,7 +25,8 @@ class Counters final : public system::Rules {
   [[nodiscard]] const system::Signature& signature() const override { return signature_; }
   [[nodiscard]] bool graded() const override { return !wrapped_; }
 
-  void resolve(system::Rule rule, const system::Values& values, std::vector<system::Effect>& effects) override {
+  void resolve(unsigned /*thread*/, system::Rule rule, const system::Values& values,
+               std::vector<system::Effect>& effects) override {
     const std::uint32_t count = values[rule.scope] / scale_;
     if (count < limit_ || wrap_) {
       wrapped_ = wrapped_ || count == limit_;
@@ -66,7 +67,7 @@ TEST_CASE("a grid of counters has all its states, however it is stored", "[threa
   CAPTURE(threads, scale, mode);
   Counters counters(9, 3, scale, false);
   Bench bench(counters, threads);
-  bench.search.may_forget = mode == 1;
+  bench.search.may_forget = std::array{Search::Forget::nothing, Search::Forget::states, Search::Forget::index}[mode];
   bench.search.records = mode == 2;
   bench.search.small = 1000;
   REQUIRE(bench.explorer.run(bench.search) == Explorer::End::finished);
@@ -92,7 +93,7 @@ TEST_CASE("a grid of counters has all its states, however it is stored", "[threa
 TEST_CASE("a search that forgot states says so when the system turns out not to be graded") {
   Counters counters(4, 9, 1, true);
   Bench bench(counters, 2);
-  bench.search.may_forget = true;
+  bench.search.may_forget = Search::Forget::states;
   bench.search.small = 10;
   CHECK(bench.explorer.run(bench.search) == Explorer::End::forgot_too_soon);
   CHECK(bench.explorer.run(bench.search) == Explorer::End::finished);

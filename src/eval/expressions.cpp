@@ -124,7 +124,7 @@ Value Interpreter::compute(const Term& term) {
     case Op::field:
       return eval(term[0]).items()[term.index];
     case Op::size:
-      return number_of(size_of(eval(term[0])));
+      return number_of(size(term[0]));
     case Op::add:
     case Op::subtract:
     case Op::multiply:
@@ -290,8 +290,8 @@ Value Interpreter::on_lists(const Term& term) {
     default: {
       const Value more = eval(term[1]);
       const std::size_t start = stack_.size();
-      for (const Value item : items) push(term, item);
-      for (const Value item : term.op == Op::append ? std::span(&more, 1) : more.items()) push(term, item);
+      push(term, items);
+      push(term, term.op == Op::append ? std::span(&more, 1) : more.items());
       return pop_sequence(term, start);
     }
   }

@@ -14,13 +14,22 @@ using lang::Fact;
 using lang::Op;
 using lang::Term;
 
-constexpr std::size_t stack_words = std::size_t{1} << 20U;
 constexpr std::uint32_t max_depth = 10'000;  // the heights of all bodies under way
 
 std::vector<Value>& thread_stack() {
   thread_local std::vector<Value> stack;
-  stack.reserve(stack_words);
+  stack.reserve(Interpreter::stack_words);
   return stack;
+}
+
+std::span<const Parcel> all_parcels(const Snapshot* now) {
+  return now == nullptr ? std::span<const Parcel>() : std::span(now->in_flight);
+}
+
+// Whether an `inbox` of this receiver, or an `in_flight`, lists the message.
+bool lists(const Term& term, NodeId receiver, const Parcel& parcel) {
+  return (receiver == nobody || parcel.to == receiver) &&
+         (term.index == lang::unset || kind_of(parcel.message) == term.index);
 }
 
 // The order of values, with nodes in the order of their ids.
@@ -76,11 +85,6 @@ std::span<Value> Interpreter::open_frame(std::uint32_t size) {
   stack_.resize(start + size);
   at_.frame = stack_.data() + start;
   return {at_.frame, size};
-}
-
-void Interpreter::push(const Term& term, Value value) {
-  if (stack_.size() == stack_words) fail(term, "this holds too many values at once");
-  stack_.push_back(value);
 }
 
 std::size_t Interpreter::push_all(std::span<const Term> terms) {
@@ -207,11 +211,8 @@ Value Interpreter::about_instance(const Term& term) {
 Value Interpreter::channels(const Term& term) {
   const NodeId receiver = term.op == Op::inbox ? node_of(eval(term[0])) : nobody;
   std::vector<const Parcel*> parcels;
-  for (const Parcel& parcel : at_.now == nullptr ? std::span<const Parcel>() : std::span(at_.now->in_flight)) {
-    if ((receiver == nobody || parcel.to == receiver) &&
-        (term.index == lang::unset || kind_of(parcel.message) == term.index)) {
-      parcels.push_back(&parcel);
-    }
+  for (const Parcel& parcel : all_parcels(at_.now)) {
+    if (lists(term, receiver, parcel)) parcels.push_back(&parcel);
   }
   if (bound_.program.sight.order) {
     const std::vector<int>& ids = bound_.instance.ids;
@@ -222,9 +223,7 @@ Value Interpreter::channels(const Term& term) {
   const std::size_t start = stack_.size();
   for (const Parcel* parcel : parcels) {
     const std::size_t record = stack_.size();
-    if (term.index != lang::unset) {
-      for (const Value field : parcel->message.items().subspan(1)) push(term, field);
-    }
+    if (term.index != lang::unset) push(term, parcel->message.items().subspan(1));
     const bool anonymous = bound_.program.messages[kind_of(parcel->message)].anonymous;
     push(term, anonymous ? Value::none() : Value::number(parcel->from));
     if (receiver == nobody) push(term, Value::number(parcel->to));
@@ -237,6 +236,16 @@ Value Interpreter::channels(const Term& term) {
     readings_->push_back({what + kind + (at_.now == situation_.now ? "" : "'"), shown(term, result), receiver});
   }
   return result;
+}
+
+// Messages are counted where they lie: a list of them would stay in memory for good.
+std::size_t Interpreter::size(const Term& collection) {
+  if ((collection.op != Op::inbox && collection.op != Op::in_flight) || readings_ != nullptr)
+    return size_of(eval(collection));
+  const NodeId receiver = collection.op == Op::inbox ? node_of(eval(collection[0])) : nobody;
+  burn(collection, all_parcels(at_.now).size());
+  return std::ranges::count_if(all_parcels(at_.now),
+                               [&](const Parcel& parcel) { return lists(collection, receiver, parcel); });
 }
 
 Value Interpreter::can(const Term& term) {

@@ -33,6 +33,7 @@ class Interpreter {
   // A unit of fuel is a round of a loop, a call, or an element visited or stored.
   static constexpr std::int64_t step_fuel = 10'000'000;
   static constexpr std::int64_t constant_fuel = 50'000'000;
+  static constexpr std::size_t stack_words = std::size_t{1} << 20U;
 
   explicit Interpreter(const Machine::Bound& bound, std::int64_t fuel = step_fuel);
   Interpreter(const Interpreter&) = delete;
@@ -92,7 +93,17 @@ class Interpreter {
     if (value.is_sequence()) burn(term, value.items().size());
     return value;
   }
-  void push(const lang::Term& term, Value value);
+  void push(const lang::Term& term, Value value) {
+    make_room(term, 1);
+    stack_.push_back(value);
+  }
+  void push(const lang::Term& term, std::span<const Value> values) {
+    make_room(term, values.size());
+    stack_.insert(stack_.end(), values.begin(), values.end());
+  }
+  void make_room(const lang::Term& term, std::size_t more) const {
+    if (more > stack_words - stack_.size()) fail(term, "this holds too many values at once");
+  }
   std::span<Value> pushed_since(std::size_t start) { return std::span(stack_).subspan(start); }
   std::size_t push_all(std::span<const lang::Term> terms);
   Value pop_sequence(const lang::Term& term, std::size_t start);
@@ -104,6 +115,7 @@ class Interpreter {
   Value member(const lang::Term& term);
   Value about_instance(const lang::Term& term);
   Value channels(const lang::Term& term);
+  std::size_t size(const lang::Term& collection);
   Value can(const lang::Term& term);
   Value by_ids(const lang::Term& term);
 

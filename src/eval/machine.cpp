@@ -26,11 +26,15 @@ const Term& waiting_term(const Machine::Bound& bound, const lang::Process& proce
   return *term;
 }
 
+Machine::Report appending(std::vector<Outcome>& out) {
+  return [&out](const Outcome& outcome) { out.push_back(outcome); };
+}
+
 // The steps of one node from one local state.
 class Stepper : Interpreter {
  public:
   Stepper(const Machine::Bound& bound, NodeId node, std::span<const Value> before, const Snapshot* around,
-          std::vector<Outcome>& out)
+          const Machine::Report& report)
       : Interpreter(bound),
         process_(bound.process(node)),
         node_(node),
@@ -38,8 +42,8 @@ class Stepper : Interpreter {
         header_(Header::of(before[0])),
         initiator_(bound.program.sight.initiators ? bound.instance.initiators[node] : header_.initiator != 0),
         around_(around),
-        out_(out) {
-    // Kept by the thread, so that a step allocates only for the outcomes that it reports.
+        report_(report) {
+    // Kept by the thread, so that a step allocates nothing.
     thread_local Outcome draft;
     thread_local std::vector<Choice> trail;
     outcome_ = &draft;
@@ -198,21 +202,26 @@ class Stepper : Interpreter {
     longest_loop_ = nullptr;
     longest_rounds_ = 0;
     trail_->clear();
-    const std::size_t limit = out_.size() + max_elements;
+    std::size_t outcomes = 0;
     while (fuel_ >= 0) {
       rewind();
       try {
-        if (out_.size() == limit) {
+        if (outcomes == max_elements) {
           fuel_ = -1;
           throw Failure{process_.where, fmt::format("the step '{}' has more than {} outcomes",
                                                     bound_.program.event_names[step.name], max_elements)};
         }
-        if (run()) out_.push_back(*outcome_);
+        if (run()) {
+          ++outcomes;
+          report_(*outcome_);
+        }
       } catch (const Failure& failure) {
-        outcome_->local = {};
-        outcome_->sends.clear();
-        out_.push_back(*outcome_);
-        out_.back().failure = std::make_shared<const Failure>(failure);
+        Outcome failed = *outcome_;
+        failed.local = {};
+        failed.sends.clear();
+        failed.failure = std::make_shared<const Failure>(failure);
+        ++outcomes;
+        report_(failed);
       }
       while (!trail_->empty() && ++trail_->back().taken == size_of(trail_->back().options)) trail_->pop_back();
       if (trail_->empty()) return;
@@ -225,7 +234,7 @@ class Stepper : Interpreter {
   Header header_;
   bool initiator_;
   const Snapshot* around_;
-  std::vector<Outcome>& out_;
+  const Machine::Report& report_;
 };
 
 }  // namespace
@@ -250,7 +259,7 @@ std::vector<Outcome> Machine::start(NodeId node, bool initiator) const {
   header.variables = blank.size() - 1;
   blank[0] = header.value();
   std::vector<Outcome> out;
-  Stepper(*bound_, node, blank, nullptr, out).start(false);
+  Stepper(*bound_, node, blank, nullptr, appending(out)).start(false);
   if (out.empty()) {
     // Without this, there would be no state at all, and every claim would hold.
     out.emplace_back().failure = std::make_shared<const Failure>(
@@ -261,6 +270,11 @@ std::vector<Outcome> Machine::start(NodeId node, bool initiator) const {
 
 void Machine::step(NodeId node, Value local, const Trigger& trigger, const Snapshot& around,
                    std::vector<Outcome>& out) const {
+  step(node, local, trigger, around, appending(out));
+}
+
+void Machine::step(NodeId node, Value local, const Trigger& trigger, const Snapshot& around,
+                   const Report& report) const {
   Header header = header_of(local);
   if ((header.crashed != 0) != (trigger.kind == Trigger::Kind::restart)) return;
   if (header.rounds_due != 0 && trigger.kind != Trigger::Kind::unprompted) return;
@@ -269,7 +283,7 @@ void Machine::step(NodeId node, Value local, const Trigger& trigger, const Snaps
     header.initiator = instance().initiators[node] ? 1 : 0;
     local = with_header(local.items(), header);
   }
-  Stepper stepper(*bound_, node, local.items(), &around, out);
+  Stepper stepper(*bound_, node, local.items(), &around, report);
   switch (trigger.kind) {
     case Trigger::Kind::unprompted:
       stepper.unprompted();
@@ -304,8 +318,8 @@ bool Machine::crashed(Value local) { return header_of(local).crashed != 0; }
 
 std::optional<Value> Machine::begin_round(NodeId node, Value local, const Snapshot& around) const {
   if (crashed(local)) return {};
-  std::vector<Outcome> unused;
-  const Header header = Stepper(*bound_, node, local.items(), &around, unused).with_rounds_due();
+
+  const Header header = Stepper(*bound_, node, local.items(), &around, {}).with_rounds_due();
   if (header.rounds_due == 0) return {};
   return with_header(local.items(), header);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -92,6 +93,9 @@ class Machine {
   // node answers only `restart`. A node with a round due answers only `unprompted`, with that round. Of `around`, it
   // reads the locals only if Role::reads_others, and the parcels to this node only if Role::reads_inbox.
   void step(NodeId node, Value local, const Trigger& trigger, const Snapshot& around, std::vector<Outcome>& out) const;
+  // The same, without copying the outcomes. `report` must not run the interpreter.
+  using Report = std::function<void(const Outcome&)>;
+  void step(NodeId node, Value local, const Trigger& trigger, const Snapshot& around, const Report& report) const;
 
   // Only the visible variables of a local state: all that others' steps can depend on.
   [[nodiscard]] Value visible_part(NodeId node, Value local) const;

@@ -138,7 +138,7 @@ void Interpreter::store(const Term& place, Value value) {
     const Value whole = eval(place[0]);
     const std::size_t index = place.op == Op::field ? place.index : index_into(place, whole);
     const std::size_t start = stack_.size();
-    for (const Value item : whole.items()) push(place, item);
+    push(place, whole.items());
     stack_[start + index] = value;
     store(place[0], pop_sequence(place, start));
   } else {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <mutex>
-#include <vector>
+
+#include "storage/index.hpp"
 
 namespace riffle::eval {
 namespace {
@@ -17,61 +19,23 @@ std::uint64_t hash_of(std::span<const Value> items) {
   return hash ^ (hash >> 32U);
 }
 
-// A stored sequence is its header, which holds half of its hash above its length, and then its items.
-bool matches(const Value* stored, Value header, std::span<const Value> items) {
-  if (*stored != header) return false;
-  for (const Value item : items) {
-    if (*++stored != item) return false;
+// Each thread fills blocks of its own, so that what it has just made stays in its cache. Stored words never
+// move or change, so reading them needs no lock.
+const Value* store(std::span<const Value> items) {
+  static std::mutex mutex;
+  static std::deque<storage::Vector<Value>> blocks;
+  thread_local storage::Vector<Value>* block = nullptr;
+  if (block == nullptr || block->capacity() - block->size() <= items.size()) {
+    const std::size_t words =
+        block == nullptr ? 256 : std::min(2 * block->capacity(), storage::huge_page / sizeof(Value));
+    const std::scoped_lock lock(mutex);
+    block = &blocks.emplace_back();
+    block->reserve(std::max(words, items.size() + 1));
   }
-  return true;
+  const Value* length = &block->emplace_back(Value::from_bits(items.size()));
+  block->insert(block->end(), items.begin(), items.end());
+  return length;
 }
-
-// One lock's share of all sequences. Stored words never move or change, so reading them needs no lock.
-class alignas(64) Shard {
- public:
-  const Value* intern(Value header, std::span<const Value> items) {
-    const std::scoped_lock lock(mutex_);
-    if (2 * count_ >= table_.size()) grow();
-    std::size_t slot = home(header);
-    for (; table_[slot] != nullptr; slot = (slot + 1) & (table_.size() - 1)) {
-      if (matches(table_[slot], header, items)) return table_[slot];
-    }
-    table_[slot] = store(header, items);
-    ++count_;
-    return table_[slot];
-  }
-
- private:
-  [[nodiscard]] std::size_t home(Value header) const { return (header.bits() >> 32U) & (table_.size() - 1); }
-
-  void grow() {
-    std::vector<const Value*> old(std::max<std::size_t>(64, 2 * table_.size()));
-    old.swap(table_);
-    for (const Value* stored : old) {
-      if (stored == nullptr) continue;
-      std::size_t slot = home(*stored);
-      while (table_[slot] != nullptr) slot = (slot + 1) & (table_.size() - 1);
-      table_[slot] = stored;
-    }
-  }
-
-  const Value* store(Value header, std::span<const Value> items) {
-    if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() <= items.size()) {
-      const std::size_t words = std::size_t{256} << std::min<std::size_t>(blocks_.size(), 7);
-      blocks_.emplace_back().reserve(std::max(words, items.size() + 1));
-    }
-    std::vector<Value>& block = blocks_.back();
-    block.push_back(header);
-    const Value* stored = &block.back();
-    block.insert(block.end(), items.begin(), items.end());
-    return stored;
-  }
-
-  std::mutex mutex_;
-  std::vector<const Value*> table_;
-  std::size_t count_ = 0;
-  std::vector<std::vector<Value>> blocks_;
-};
 
 // Sets in the order of their sorted elements.
 std::strong_ordering compare_masks(std::uint64_t a, std::uint64_t b) {
@@ -84,16 +48,21 @@ std::strong_ordering compare_masks(std::uint64_t a, std::uint64_t b) {
 }  // namespace
 
 Value Value::sequence(std::span<const Value> items) {
-  static std::array<Shard, 32> shards;
-  thread_local std::array<const Value*, 4096> recent{};
+  struct Recent {
+    std::uint64_t hash;
+    Value value;
+  };
+  static storage::SharedIndex<std::uint64_t, 16> all;  // their bits
+  thread_local std::array<Recent, 2048> recents{};
 
   const std::uint64_t hash = hash_of(items);
-  const Value header((hash & 0xFFFFFFFF00000000ULL) | items.size());
-  const Value*& stored = recent[hash % recent.size()];
-  if (stored == nullptr || !matches(stored, header, items)) {
-    stored = shards[(hash / recent.size()) % shards.size()].intern(header, items);
+  const auto matches = [&](std::uint64_t known) { return std::ranges::equal(Value(known).items(), items); };
+  Recent& recent = recents[hash % recents.size()];
+  if (recent.hash != hash || !recent.value.is_sequence() || !matches(recent.value.bits())) {
+    const auto make = [&] { return std::bit_cast<std::uintptr_t>(store(items)) + sequence_tag; };
+    recent = {hash, Value(all.find_or_add(storage::spread(hash), matches, make))};
   }
-  return Value(std::bit_cast<std::uintptr_t>(stored) + sequence_tag);
+  return recent.value;
 }
 
 std::strong_ordering operator<=>(Value a, Value b) {

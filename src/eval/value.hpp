@@ -44,10 +44,10 @@ class Value {
   std::uint64_t bits_ = 0;
 };
 
-// A sequence points at one word, with its length in the low half, that its items follow.
+// A sequence points at its length, which its items follow.
 inline std::span<const Value> Value::items() const {
   const auto* header = std::bit_cast<const Value*>(static_cast<std::uintptr_t>(bits_ - sequence_tag));
-  return {header + 1, static_cast<std::uint32_t>(header->bits_)};
+  return {header + 1, header->bits_};
 }
 
 }  // namespace riffle::eval

@@ -13,7 +13,8 @@ namespace riffle::search {
 
 class alignas(64) Batch {
  public:
-  Batch(system::Rules& rules, BitOwners& owners, std::size_t words) : successors_(rules, owners, words) {}
+  Batch(system::Rules& rules, unsigned thread, BitOwners& owners, std::size_t words)
+      : successors_(rules, thread, owners, words) {}
 
   [[nodiscard]] Layout& layout() { return successors_.layout(); }
   [[nodiscard]] Steps& steps() { return successors_.steps(); }

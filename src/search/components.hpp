@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "search/graph.hpp"
+#include "search/team.hpp"
 
 namespace riffle::search {
 
@@ -90,15 +91,25 @@ inline constexpr auto no_states = [](StateId) { return false; };
 inline constexpr auto all_edges = [](const Edge&) { return true; };
 
 // Reports every component of the graph after all that it leads to, as report(members, inside), where inside(edge) tells
-// whether a member's edge stays in it. States that are `closed` count as having no edges.
+// whether a member's edge stays in it. States that are `closed` count as having no edges. With a team, the states of a
+// layered graph's level may be reported at once, from its threads.
 void for_each_component(const Graph& graph, const Limits& limits, const auto& closed, const auto& keep,
-                        const auto& report) {
+                        const auto& report, Team* team = nullptr) {
   if (graph.layered) {
+    constexpr std::size_t ranges_worth_sharing = 16;
     for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
       limits.check();
-      for_each_state(graph.levels[depth], [&](const StateId state) {
-        report(std::span<const StateId, 1>(&state, 1), [](const Edge&) { return false; });
-      });
+      const std::span<const Range> level = graph.levels[depth];
+      const auto report_each = [&](std::span<const Range> ranges) {
+        for_each_state(ranges, [&](const StateId state) {
+          report(std::span<const StateId, 1>(&state, 1), [](const Edge&) { return false; });
+        });
+      };
+      if (team != nullptr && level.size() >= ranges_worth_sharing) {
+        team->share_out(level.size(), true, [&](std::size_t index, unsigned) { report_each(level.subspan(index, 1)); });
+      } else {
+        report_each(level);
+      }
     }
     return;
   }

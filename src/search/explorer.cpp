@@ -17,6 +17,8 @@ constexpr std::size_t batch_size = 128;
 // Waking the team costs about as much as exploring this many states.
 constexpr std::size_t worth_sharing = 2048;
 
+constexpr std::size_t worth_reporting = 4096;
+
 struct Recorded {
   std::span<const StateId> sources;
   Batch::Edges edges;
@@ -24,13 +26,16 @@ struct Recorded {
 
 // What one thread has done in one search.
 struct alignas(64) Share {
-  std::vector<StateId> queue;  // taken from the level; the batch is at its front
+  alignas(64) std::atomic<std::size_t> next = 0;  // its portion of the level's ranges, which idle threads take from too
+  std::size_t end = 0;
+  alignas(64) std::vector<StateId> queue;  // taken from the level; the batch is at its front
   std::size_t done = 0;
   std::vector<Range> found;
   std::vector<StateId> stopped;
   std::vector<Recorded> recorded;
   std::uint64_t transitions = 0;
-  std::size_t wanted = 0;  // room that the store lacked
+  std::uint64_t unreported = 0;  // states explored
+  std::size_t wanted = 0;        // room that the store lacked
   bool too_wide = false;
   bool layered = true;
   bool any_cut = false;
@@ -50,7 +55,7 @@ struct Explorer::Workers {
     words = new_words;
     each.clear();
     for (unsigned member = 0; member < team.size(); ++member) {
-      each.emplace_back(rules, owners, words);
+      each.emplace_back(rules, member, owners, words);
     }
   }
 
@@ -83,7 +88,7 @@ class Explorer::Run {
         end = End::told_to_stop;
         break;
       }
-      by_levels_ = by_levels_ || ((search_.may_forget || search_.records) && store->size() > search_.small &&
+      by_levels_ = by_levels_ || (search_.may_forget != Search::Forget::nothing && store->size() > search_.small &&
                                   workers_.rules.graded());
       if (by_levels_) {
         leave_level(previous);
@@ -93,6 +98,9 @@ class Explorer::Run {
         return End::forgot_too_soon;
       }
     }
+    for (const Share& share : shares) {
+      search_.on_progress(share.unreported);
+    }
     if (search_.records) {
       link_edges();
     }
@@ -100,12 +108,11 @@ class Explorer::Run {
   }
 
   void expand(std::span<const Range> ranges) {
-    std::atomic<std::size_t> next = 0;
     const auto work = [&](unsigned member) {
       Share& share = shares[member];
       workers_.each[member].layout().catch_up();
       while (!pause_.load(std::memory_order_relaxed)) {
-        if (share.done == share.queue.size() && !take(ranges, next, share)) {
+        if (share.done == share.queue.size() && !take(ranges, member)) {
           return;
         }
         const auto batch =
@@ -117,9 +124,12 @@ class Explorer::Run {
         }
       }
     };
-    std::size_t size = 0;
-    for (const Range& range : ranges) {
-      size += range.last - range.first;
+    const std::size_t size = count_states(ranges);
+    // States that one thread found in a row have many successors in common, so one thread should explore them too.
+    const std::size_t portions = size < worth_sharing ? 1 : shares.size();
+    for (std::size_t member = 0; member < shares.size(); ++member) {
+      shares[member].next.store(std::min(member, portions) * ranges.size() / portions, std::memory_order_relaxed);
+      shares[member].end = std::min(member + 1, portions) * ranges.size() / portions;
     }
     hints_ = size > batch_size ? workers_.rules.hints() : std::span<const system::Hint>();
     for (;; make_room()) {
@@ -135,6 +145,15 @@ class Explorer::Run {
     }
   }
 
+  void revisit(std::size_t at, std::span<const Range> states,
+               const std::function<void(StateId, std::span<const Edge>)>& visit) {
+    if (by_levels_) {
+      store->recall(graph.levels[at + 1], workers_.team);
+    }
+    visit_ = &visit;
+    expand(states);
+  }
+
   std::unique_ptr<Store> store;
   std::unique_ptr<Store> sources;  // the level being explored, once earlier ones are forgotten
   std::uint64_t forgotten = 0;
@@ -142,14 +161,13 @@ class Explorer::Run {
   std::vector<Share> shares;
   std::vector<StateId> initial;
   Graph graph;
-  const std::function<void(StateId, std::span<const Edge>)>* visit = nullptr;  // set while revisiting
 
  private:
   // Gives the next level a table of its own, with room for the growth that the last one had.
   void leave_level(std::size_t previous_size) {
     const std::size_t expected = std::min(4 * level_size_, level_size_ * level_size_ / previous_size);
     const std::size_t room = expected + (expected / 2) + (shares.size() * std::min(batch_size, level_size_) * 16);
-    if (!search_.may_forget) {
+    if (search_.may_forget == Search::Forget::index) {
       store->retire(room, workers_.words, workers_.team);
       return;
     }
@@ -163,19 +181,23 @@ class Explorer::Run {
     store->clear(room, workers_.words, workers_.team);
   }
 
-  bool take(std::span<const Range> ranges, std::atomic<std::size_t>& next, Share& share) const {
+  bool take(std::span<const Range> ranges, unsigned member) {
+    Share& share = shares[member];
     share.queue.clear();
     share.done = 0;
-    for (std::size_t at = 0; share.queue.size() < batch_size && (at = next++) < ranges.size();) {
+    for (std::size_t i = 0; share.queue.size() < batch_size && i < shares.size();) {
+      Share& owner = shares[(member + i) % shares.size()];
+      const std::size_t at = owner.next.load(std::memory_order_relaxed) < owner.end ? owner.next++ : owner.end;
+      if (at >= owner.end) {
+        ++i;
+        continue;
+      }
       const std::size_t known = share.queue.size();
       share.queue.resize(known + ranges[at].last - ranges[at].first);
       std::iota(share.queue.begin() + static_cast<std::ptrdiff_t>(known), share.queue.end(), ranges[at].first);
     }
     if (!stopped_.empty()) {
       std::erase_if(share.queue, [&](StateId state) { return state < stopped_.size() && stopped_[state]; });
-      if (share.queue.empty() && next < ranges.size()) {
-        return true;
-      }
     }
     return !share.queue.empty();
   }
@@ -223,8 +245,7 @@ class Explorer::Run {
       }
       share.stopped.clear();
     }
-    // Neighbours in the store have many successors in common, so they are best explored at about the same time.
-    std::ranges::sort(level_, {}, &Range::first);
+
     for (const Range& range : level_) {
       store->close(range);
       level_size_ += range.last - range.first;
@@ -243,10 +264,10 @@ class Explorer::Run {
       return false;
     }
     const StateId* targets = store->writer(member).targets.data();
-    if (visit != nullptr) {
+    if (visit_ != nullptr) {
       const Batch::Edges edges = batch.edges(targets);
       for (std::size_t index = 0; index < states.size(); ++index) {
-        (*visit)(states[index], edges.of(index));
+        (*visit_)(states[index], edges.of(index));
       }
       return true;
     }
@@ -258,7 +279,9 @@ class Explorer::Run {
                                                                    [&](StateId at) { return store->is_closed(at); }));
     }
     share.transitions += batch.steps().size();
-    search_.on_progress(states.size());
+    if ((share.unreported += states.size()) >= worth_reporting) {
+      search_.on_progress(std::exchange(share.unreported, 0));
+    }
     batch.report_finals(observer);
     return true;
   }
@@ -275,7 +298,7 @@ class Explorer::Run {
     }
     Store::Writer& writer = store->writer(member);
     Steps& steps = batch.steps();
-    const bool needs_targets = visit != nullptr || search_.records || initial.empty();
+    const bool needs_targets = visit_ != nullptr || search_.records || initial.empty();
     if (!store->insert(steps, steps.size(), batch.layout(), writer, needs_targets)) {
       share.wanted = steps.size() * shares.size();
       return false;
@@ -328,6 +351,7 @@ class Explorer::Run {
 
   Workers& workers_;
   Search search_;
+  const std::function<void(StateId, std::span<const Edge>)>* visit_ = nullptr;  // set while revisiting
   std::atomic<bool> pause_ = false;
   std::span<const system::Hint> hints_;
   std::vector<Range> level_;
@@ -367,10 +391,9 @@ std::size_t Explorer::number_bound() const { return run_->store->number_bound();
 
 Packed Explorer::state(StateId number, unsigned member) { return workers_->each[member].load(*run_->store, number); }
 
-void Explorer::revisit(std::span<const Range> states,
+void Explorer::revisit(std::size_t depth, std::span<const Range> states,
                        const std::function<void(StateId, std::span<const Edge>)>& visit) {
-  run_->visit = &visit;
-  run_->expand(states);
+  run_->revisit(depth, states, visit);
 }
 
 }  // namespace riffle::search

@@ -46,9 +46,14 @@ struct Search {
   bool reduces = false;
   bool records = false;  // the graph
 
-  // In a graded system a state can recur only within its level. So once the search is large, it may keep just two
-  // levels, which stay in the cache. There is then no graph and no state to ask for.
-  bool may_forget = false;
+  // In a graded system a state can recur only within its level. So once the search is large, it may forget earlier
+  // levels, and what is left stays in the cache. A search that may forget anything may end with `forgot_too_soon`.
+  enum class Forget : std::uint8_t {
+    nothing,
+    index,   // they leave the hash table
+    states,  // there is then no graph and no state to ask for
+  };
+  Forget may_forget = Forget::nothing;
   std::uint64_t small = 100'000;  // up to this a search is quick anyway, and keeping it saves a second for a trace
 
   // Asked before each level is explored, when all of its states are known.
@@ -86,8 +91,9 @@ class Explorer {
   // The state is readable until this member of the team next asks for one.
   [[nodiscard]] Packed state(StateId number, unsigned member = 0);
 
-  // Generates the steps of explored states again. `visit` is called from the team's threads.
-  void revisit(std::span<const Range> states, const std::function<void(StateId, std::span<const Edge>)>& visit);
+  // Generates again the steps of explored states at this depth. `visit` is called from the team's threads.
+  void revisit(std::size_t depth, std::span<const Range> states,
+               const std::function<void(StateId, std::span<const Edge>)>& visit);
 
  private:
   class Run;

@@ -39,6 +39,14 @@ class Levels {
   std::vector<std::size_t> ends_{0};
 };
 
+inline std::size_t count_states(std::span<const Range> ranges) {
+  std::size_t count = 0;
+  for (const Range& range : ranges) {
+    count += range.last - range.first;
+  }
+  return count;
+}
+
 template <class Visit>
 void for_each_state(std::span<const Range> ranges, const Visit& visit) {
   for (const Range& range : ranges) {

@@ -29,8 +29,10 @@ Layout::Layout(const system::Signature& signature, BitOwners& owners, std::size_
 }
 
 void Layout::catch_up() {
-  const std::scoped_lock lock(owners_->mutex);
-  learn();
+  if (owners_->count != bits_) {
+    const std::scoped_lock lock(owners_->mutex);
+    learn();
+  }
 }
 
 void Layout::learn() {
@@ -61,11 +63,11 @@ void Layout::flip(Word* state, FieldId field, std::uint32_t value) {
         throw TooWide{};
       }
       owners_->fields.push_back(field);
+      ++owners_->count;
     }
   }
-  for (; value != 0; value &= value - 1) {
-    const std::uint32_t position = positions[std::countr_zero(value)];
-    state[position / word_bits] ^= Word{1} << (position % word_bits);
+  for (const Piece& piece : pieces_[field]) {
+    state[piece.word] ^= scatter_bits(value >> piece.shift, piece.mask);
   }
 }
 

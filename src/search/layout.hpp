@@ -5,6 +5,7 @@
 // loop, which only masks and flips them.
 #pragma once
 
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <mutex>
@@ -72,10 +73,26 @@ inline Word gather_bits(Word word, Word mask) {
   return result;
 }
 
+// The reverse: the value's low bits, moved to the places of the mask's.
+inline Word scatter_bits(Word value, Word mask) {
+  Word result = 0;
+#ifdef __x86_64__
+  if (quick_gather) {
+    asm volatile("pdep %2, %1, %0" : "=r"(result) : "r"(value), "rm"(mask));
+    return result;
+  }
+#endif
+  for (; mask != 0 && value != 0; mask &= mask - 1, value >>= 1U) {
+    result |= (value & 1U) << std::countr_zero(mask);
+  }
+  return result;
+}
+
 // The field of each bit given out so far, shared by all threads.
 struct BitOwners {
   std::mutex mutex;
   std::vector<FieldId> fields;
+  std::atomic<std::size_t> count = 0;  // of `fields`, to be read without the lock
 };
 
 // A value needs a bit beyond the words that states have now.

@@ -1,26 +1,22 @@
 #include "search/memory.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
 #include <new>
 
+#include "storage/pages.hpp"
+
 namespace riffle::search {
-namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20U;
-constexpr std::size_t cache_line = 64;
-
-constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
-
-}  // namespace
+using storage::cache_line;
+using storage::huge_page;
+using storage::round_up;
 
 void ReleaseBlock::operator()(std::byte* block) const {
   if (bytes < huge_page) {
     ::operator delete(block, std::align_val_t{cache_line});
   } else {
-    munmap(block, bytes);
+    storage::unmap_pages(block, bytes);
   }
 }
 
@@ -30,19 +26,7 @@ Block allocate(std::size_t bytes, const Limits& limits) {
     void* block = ::operator new(bytes, std::align_val_t{cache_line});
     return {static_cast<std::byte*>(std::memset(block, 0, bytes)), {bytes}};
   }
-  bytes = round_up(bytes, huge_page);
-  void* mapped = mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) {
-    throw std::bad_alloc();
-  }
-  // Only an aligned range gets huge pages, so the spare page is trimmed from the two ends.
-  void* aligned = mapped;
-  std::size_t room = bytes + huge_page;
-  auto* block = static_cast<std::byte*>(std::align(huge_page, bytes, aligned, room));
-  munmap(mapped, bytes + huge_page - room);
-  munmap(block + bytes, room - bytes);
-  madvise(block, bytes, MADV_HUGEPAGE);
-  return {block, {bytes}};
+  return {static_cast<std::byte*>(storage::map_pages(bytes)), {round_up(bytes, huge_page)}};
 }
 
 std::byte* Arena::take(std::size_t bytes) {

@@ -14,8 +14,9 @@ constexpr std::size_t most_words = std::size_t{1} << 22U;
 
 }  // namespace
 
-RuleCache::RuleCache(system::Rules& rules, Layout& layout)
+RuleCache::RuleCache(system::Rules& rules, unsigned thread, Layout& layout)
     : rules_(&rules),
+      thread_(thread),
       layout_(&layout),
       words_(layout.words() + 1),
       slots_(first_slots),
@@ -52,9 +53,13 @@ std::uint32_t RuleCache::remember(const Word* state, system::Rule rule) {
     values_[field] = layout_->read(state, field);
   }
   effects_.clear();
-  rules_->resolve(rule, values_, effects_);
+  rules_->resolve(thread_, rule, values_, effects_);
 
-  const auto key = static_cast<std::uint32_t>(words_.size());
+  // A key and its first entry lie in as few cache lines as they can.
+  constexpr std::size_t line = storage::cache_line / sizeof(Word);
+  const std::size_t head = width + 1 + (effects_.empty() ? 0 : entry_words(width));
+  const bool straddles = (words_.size() % line) + head > storage::round_up(head, line);
+  const auto key = static_cast<std::uint32_t>(storage::round_up(words_.size(), straddles ? line : 1));
   const auto first = static_cast<std::uint32_t>(key + width + 1);
   words_.resize(first + (effects_.size() * entry_words(width)));
   for (std::size_t i = 0; i < width; ++i) {
@@ -66,16 +71,16 @@ std::uint32_t RuleCache::remember(const Word* state, system::Rule rule) {
     for (const auto& [field, value] : effect.changes) {
       layout_->flip(entry, field, value ^ values_[field]);
     }
-    entry[width] = effect.label;
+    entry[width] = effect.label | (&effect == &effects_.back() ? 0 : Word{1} << 32U);
     entry[width + 1] = effect.next.id == 0 ? 0 : std::bit_cast<Word>(effect.next);
-    entry[width + 2] = &effect == &effects_.back() ? 0 : 1;
+
     any_cut_ |= (effect.label & system::label_cut) != 0;
     entry += entry_words(width);
   }
 
   if (++keys_ * slots_for_each_key > slots_.size()) {
     --shift_;
-    for (const std::uint32_t known : std::exchange(slots_, std::vector<std::uint32_t>(2 * slots_.size()))) {
+    for (const std::uint32_t known : std::exchange(slots_, storage::Vector<std::uint32_t>(2 * slots_.size()))) {
       if (known != 0) {
         index(known);
       }

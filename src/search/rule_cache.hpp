@@ -5,28 +5,32 @@
 #include <vector>
 
 #include "search/layout.hpp"
+#include "storage/pages.hpp"
 
 namespace riffle::search {
 
-// An entry is one effect: the bits to flip, the label, the next rule, and whether the following entry is another effect
-// of the same question. Before the first stand the question's masked state and rule, as its key.
+// An entry is one effect: the bits to flip; the label, under whether the following entry is another effect of the same
+// question; and the next rule. Before the first stand the question's masked state and rule, as its key.
 //
 // A key stays right when a field widens: the new bit is zero in the key, as in every state that the key stood for.
 class RuleCache {
  public:
   static constexpr std::uint32_t unknown = 0;    // no entry has this offset,
   static constexpr std::uint32_t no_effect = 1;  // nor this one
-  static constexpr std::size_t entry_words(std::size_t width) { return width + 3; }
+  static constexpr std::size_t entry_words(std::size_t width) { return width + 2; }
 
-  RuleCache(system::Rules& rules, Layout& layout);
+  RuleCache(system::Rules& rules, unsigned thread, Layout& layout);
 
   [[nodiscard]] const Word* entries() const { return words_.data(); }
   [[nodiscard]] bool any_cut() const { return any_cut_; }
 
   // The offset of the first entry, or no_effect. Throws TooWide.
   std::uint32_t find(const Word* state, system::Rule rule, auto width) {
+    return find(state, rule, width, hash(state, rule, width));
+  }
+  std::uint32_t find(const Word* state, system::Rule rule, auto width, Word hash) {
     const Word* mask = layout_->scope_masks() + (rule.scope * width);
-    for (std::size_t slot = hash(state, mask, rule.id, width) >> shift_;; slot = (slot + 1) & (slots_.size() - 1)) {
+    for (std::size_t slot = hash >> shift_;; slot = (slot + 1) & (slots_.size() - 1)) {
       const Word* key = &words_[slots_[slot]];
       Word difference = static_cast<std::uint32_t>(key[width]) ^ rule.id;
       for (std::size_t i = 0; i < width; ++i) {
@@ -41,7 +45,21 @@ class RuleCache {
     }
   }
 
-  // The same, out of line, for loops that seldom need it.
+  // Once it outgrows the processor's cache, a batch of questions is best announced in two passes before it is asked.
+  [[nodiscard]] bool is_large() const { return words_.size() > std::size_t{1} << 15U; }
+  Word hash(const Word* state, system::Rule rule, auto width) const {
+    return hash(state, layout_->scope_masks() + (rule.scope * width), rule.id, width);
+  }
+  void prefetch_slot(Word hash) const { __builtin_prefetch(&slots_[hash >> shift_]); }
+  void prefetch_entry(Word hash, auto width) const {
+    const Word* key = &words_[slots_[hash >> shift_]];
+    __builtin_prefetch(key);
+    if (width > 2) {
+      __builtin_prefetch(key + width + entry_words(width));
+    }
+  }
+
+  // find(), out of line, for loops that seldom need it.
   std::uint32_t find_slowly(const Word* state, system::Rule rule);
 
   // Forgets all, if it has grown large. Returns whether it did.
@@ -60,9 +78,10 @@ class RuleCache {
   void index(std::uint32_t key);
 
   system::Rules* rules_;
+  unsigned thread_;
   Layout* layout_;
-  std::vector<Word> words_;           // starts with a key that matches nothing
-  std::vector<std::uint32_t> slots_;  // open addressing over the keys' offsets
+  storage::Vector<Word> words_;           // starts with a key that matches nothing
+  storage::Vector<std::uint32_t> slots_;  // open addressing over the keys' offsets
   unsigned shift_;
   std::size_t keys_ = 0;
   bool any_cut_ = false;

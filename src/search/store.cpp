@@ -17,14 +17,15 @@ namespace {
 constexpr std::size_t bucket_size = 8;
 constexpr std::size_t lookahead = 24;
 constexpr std::size_t recent_words = 1U << 17U;
-constexpr std::size_t worth_screening = 50'000;
+constexpr std::size_t worth_screening = 50'000;  // states
+constexpr std::size_t fewest_to_screen = 16;     // steps: one look alone cannot hide its latency
 constexpr std::uint64_t most_states = 4'000'000'000;
 
 // Until there are this many chunks, states get all their words: a longer stride would start a chunk and waste numbers.
 constexpr std::uint32_t roomy_chunks = 16;
 
 // Takes the line away from other cores now, so that the compare-and-swap need not wait for that.
-void prefetch_to_write(const std::uint32_t* address) {
+void prefetch_to_write(const void* address) {
 #ifdef __x86_64__
   asm volatile("prefetchw (%0)" : : "r"(address));  // older processors pass over it
 #else
@@ -139,7 +140,7 @@ std::span<std::uint32_t> Store::screen(const Word* steps, std::size_t count, Wri
   const Table table(*this);
   Word* hashes = writer.hashes.data();
   std::uint32_t* unsettled = writer.unsettled.data();
-  if (writer.recent.size() == 0) {
+  if (writer.recent.size() == 0 || count < fewest_to_screen) {
     for (std::uint32_t step = 0; step < count; ++step, steps += width + 2) {
       hashes[step] = hash(steps, width);
       *unsettled++ = step;
@@ -230,6 +231,7 @@ void Store::add(const Word* steps, std::span<const std::uint32_t> doubtful, std:
         place = chunk.data;
         length = chunk.stride;
       }
+      prefetch_to_write(place + (4 * storage::cache_line));
       std::memcpy(place, state, width * sizeof(Word));
       if (table.claim(bucket, empty, hash, next)) {
         targets[step] = next++;
@@ -243,9 +245,29 @@ void Store::add(const Word* steps, std::span<const std::uint32_t> doubtful, std:
   writer.novel = {writer.likely.data(), novel};
 }
 
+std::uint64_t Store::size() const {
+  std::uint64_t sum = 0;
+  for (const PaddedWriter& padded : writers_) {
+    sum += padded.writer.stored;
+  }
+  return sum;
+}
+
+bool Store::allow(Writer& writer, std::size_t count) {
+  for (std::uint64_t promised = 0; writer.allowance < count;) {
+    const std::uint64_t left = retired_ + capacity_ - promised;
+    if (left < count - writer.allowance) {
+      return false;
+    }
+    const std::uint64_t more = std::min(left, count + (capacity_ / (64 * writers_.size())));
+    writer.allowance +=
+        promised_.compare_exchange_weak(promised, promised + more, std::memory_order_relaxed) ? more : 0;
+  }
+  return true;
+}
+
 bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer, bool needs_targets) {
-  if (promised_.fetch_add(count, std::memory_order_relaxed) + count > retired_ + capacity_) {
-    promised_.fetch_sub(count, std::memory_order_relaxed);
+  if (!allow(writer, count)) {
     return false;
   }
 
@@ -258,7 +280,7 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
 
   if (needs_targets) {
     writer.recent = {};  // it knows that a state is stored, but not its number
-  } else if (writer.recent.size() == 0 && size() > worth_screening) {
+  } else if (writer.recent.size() == 0 && writer.stored * writers_.size() > worth_screening) {
     writer.recent = {std::bit_floor(recent_words / words_) * words_, *limits_};
   }
   const auto stride = static_cast<std::uint32_t>(layout.bytes());
@@ -266,7 +288,8 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
     const Word* first = steps.state(0, width);
     add(first, recognise(first, screen(first, count, writer, width), writer, width), stride, writer, width);
   });
-  promised_.fetch_sub(count - writer.novel.size(), std::memory_order_relaxed);
+  writer.stored += writer.novel.size();
+  writer.allowance -= writer.novel.size();
   return true;
 }
 
@@ -309,20 +332,21 @@ void Store::widen(std::size_t words) {
 
 void Store::clear(std::size_t room, std::size_t words, Team& team) {
   arena_.rewind();
-  promised_ = 0;
   opened_ = 0;
   for (PaddedWriter& padded : writers_) {
     padded.writer.next = padded.writer.end = 0;
+    padded.writer.stored = 0;
   }
   retire(room, words, team);
 }
 
 void Store::retire(std::size_t room, std::size_t words, Team& team) {
-  retired_ = size();
+  promised_ = retired_ = size();
   retired_chunks_ = opened_;
+  recalled_.clear();
   for (const PaddedWriter& padded : writers_) {
     if (padded.writer.next != padded.writer.end) {
-      retired_chunks_ = std::min(retired_chunks_, padded.writer.next >> chunk_bits);
+      retired_chunks_ = std::min(*retired_chunks_, padded.writer.next >> chunk_bits);
     }
   }
   if (room > capacity_ || 2 * room < capacity_) {
@@ -331,12 +355,21 @@ void Store::retire(std::size_t room, std::size_t words, Team& team) {
   rebuild(0, words, team);
 }
 
+void Store::recall(std::span<const Range> states, Team& team) {
+  const std::size_t count = count_states(states);
+  retire(count + (count / 8) + (writers_.size() * chunk_size), words_, team);
+  retired_ -= count;
+  recalled_.assign(states.begin(), states.end());
+  refill(team);
+}
+
 void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
-  const std::uint64_t needed = size() + more;
+  const std::uint64_t needed = promised_.exchange(size()) + more;
   if (needed > most_states) {
     throw Stopped("one instance has more than 4,000,000,000 states");
   }
-  for (const PaddedWriter& padded : writers_) {
+  for (PaddedWriter& padded : writers_) {
+    padded.writer.allowance = 0;
     note_filled(padded.writer);
   }
   widen(words);
@@ -357,33 +390,31 @@ void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
     slots_ = {slots, *limits_};
   }
 
-  if (size() == retired_) {
-    return;
+  if (size() != retired_) {
+    refill(team);
   }
-  std::atomic<std::uint32_t> next_chunk = retired_chunks_;
-  const auto refill = [&](unsigned /*member*/) {
+}
+
+void Store::refill(Team& team) {
+  std::vector<Range> ranges = recalled_;
+  for (std::uint32_t chunk = retired_chunks_.value_or(0); chunk < opened_; ++chunk) {
+    const StateId first = chunk * chunk_size;
+    ranges.push_back({first + (retired_chunks_ ? chunks_[chunk].closed : 0), first + chunks_[chunk].filled});
+  }
+  team.share_out(ranges.size(), ranges.size() > roomy_chunks, [&](std::size_t index, unsigned /*member*/) {
     with_width(words_, [&](auto width) {
       const Table table(*this);
-      std::array<Word, chunk_size + lookahead> hashes{};
-      for (std::uint32_t chunk = next_chunk++; chunk < opened_; chunk = next_chunk++) {
-        const StateId first = chunk * chunk_size;
-        const StateId retired = retired_ == 0 ? 0 : chunks_[chunk].closed;
-        const StateId filled = chunks_[chunk].filled;
-        for (StateId i = retired; i < filled; ++i) {
-          hashes[i] = hash(locate(first + i), width);
-        }
-        for (StateId i = retired; i < filled; ++i) {
-          __builtin_prefetch(table.bucket(hashes[i + lookahead]));
-          table.add(hashes[i], first + i);
-        }
+      const auto [first, last] = ranges[index];
+      std::array<Word, chunk_size> hashes;
+      for (StateId state = first; state < last; ++state) {
+        hashes[state - first] = hash(locate(state), width);
+      }
+      for (StateId state = first; state < last; ++state) {
+        prefetch_to_write(table.bucket(hashes[std::min<std::size_t>(state + lookahead, last - 1) - first]));
+        table.add(hashes[state - first], state);
       }
     });
-  };
-  if (size() - retired_ < std::uint64_t{roomy_chunks} * chunk_size) {
-    refill(0);
-  } else {
-    team.run(refill);
-  }
+  });
 }
 
 }  // namespace riffle::search

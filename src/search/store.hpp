@@ -10,6 +10,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <vector>
 
 #include "search/graph.hpp"
@@ -29,7 +30,9 @@ class Store {
   struct Writer {
     StateId next = 0;
     StateId end = 0;
-    std::vector<StateId> targets;          // for each step
+    std::uint64_t stored = 0;
+    std::uint64_t allowance = 0;   // of the table's room: asking for that in every batch would make the threads wait
+    std::vector<StateId> targets;  // for each step
     std::span<const std::uint32_t> novel;  // the steps whose targets are new
     std::vector<Word> hashes;
     std::vector<std::uint32_t> unsettled;
@@ -41,7 +44,7 @@ class Store {
       : limits_(&limits), arena_(limits, most_words * sizeof(Word)), writers_(writers) {}
 
   [[nodiscard]] Writer& writer(unsigned thread) { return writers_[thread].writer; }
-  [[nodiscard]] std::uint64_t size() const { return promised_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::uint64_t size() const;  // while no thread is inserting
   [[nodiscard]] std::size_t number_bound() const { return std::size_t{opened_} * chunk_size - unused_at_end(); }
 
   // Finds or adds the state of each step, unless there may be no room for them: then rebuild() must come first. Without
@@ -54,7 +57,10 @@ class Store {
   // Keeps the states so far, which must all be closed, but finds them no more; and makes room for so many.
   void retire(std::size_t room, std::size_t words, Team& team);
 
-  // The same, but does not keep them. A state that comes again after either may or may not count as new.
+  // The same, but it finds these retired states again.
+  void recall(std::span<const Range> states, Team& team);
+
+  // As retire(), but does not keep them. A state that comes again after either may or may not count as new.
   void clear(std::size_t room, std::size_t words, Team& team);
 
   // Changes the width in which load() gives states. Before the next insert(), rebuild() must be called.
@@ -106,6 +112,8 @@ class Store {
   [[gnu::noinline]] std::span<std::uint32_t> screen(const Word* steps, std::size_t count, Writer& writer,
                                                     auto width) const;
   const Chunk& open_chunk(Writer& writer, std::uint32_t stride);
+  bool allow(Writer& writer, std::size_t count);
+  void refill(Team& team);
   void note_filled(const Writer& writer);
   [[nodiscard]] std::size_t unused_at_end() const;
 
@@ -121,8 +129,9 @@ class Store {
   std::uint32_t number_mask_ = 0;  // a slot is a state's number plus one, under some bits of its hash
   std::uint64_t capacity_ = 0;     // of the table
   std::uint64_t retired_ = 0;
-  std::uint32_t retired_chunks_ = 0;
-  alignas(64) std::atomic<std::uint64_t> promised_ = 0;  // states stored, and steps being inserted
+  std::optional<std::uint32_t> retired_chunks_;  // once any state is retired, those that hold no others
+  std::vector<Range> recalled_;
+  alignas(64) std::atomic<std::uint64_t> promised_ = 0;  // states stored, and allowances
   std::atomic<std::uint32_t> opened_ = 0;
 };
 

@@ -19,10 +19,10 @@ void append(Word*& end, std::uint32_t entry, std::uint32_t input) {
 
 }  // namespace
 
-Successors::Successors(system::Rules& rules, BitOwners& owners, std::size_t words)
+Successors::Successors(system::Rules& rules, unsigned thread, BitOwners& owners, std::size_t words)
     : roots_(&rules.signature().roots),
       layout_(rules.signature(), owners, words),
-      cache_(rules, layout_),
+      cache_(rules, thread, layout_),
       shortcuts_(rules.signature().roots.size()) {}
 
 Successors::Match* Successors::room_for_matches(std::size_t more) {
@@ -113,6 +113,11 @@ void Successors::match_directly(Shortcut& shortcut, Rule rule, const Word* state
     }
     append(end, entry, source);
   }
+  if (cache_.is_large()) {
+    for (const Match match : std::span(&matches_[matched_], end)) {
+      __builtin_prefetch(cache_.entries() + (match >> 32U));
+    }
+  }
   matched_ = end - matches_.data();
 }
 
@@ -129,8 +134,18 @@ void Successors::match_root(std::size_t root, const Word* states, auto width) {
     }
   }
   Match* end = room_for_matches(sources.size());
+  Word* hashes = hashes_.data();
   for (const std::uint32_t source : sources) {
-    append(end, cache_.find(states + (source * width), rule, width), source);
+    hashes[source] = cache_.hash(states + (source * width), rule, width);
+    cache_.prefetch_slot(hashes[source]);
+  }
+  if (cache_.is_large()) {
+    for (const std::uint32_t source : sources) {
+      cache_.prefetch_entry(hashes[source], width);
+    }
+  }
+  for (const std::uint32_t source : sources) {
+    append(end, cache_.find(states + (source * width), rule, width, hashes[source]), source);
   }
   matched_ = end - matches_.data();
 }
@@ -164,13 +179,13 @@ void Successors::emit(const Word* inputs, auto from_steps, auto width) {
       for (std::size_t i = 0; i < width; ++i) {
         step[i] = input[i] ^ entry[i];
       }
-      step[width] = (from_steps ? input[width] : match << 32U) | entry[width];
+      step[width] = (from_steps ? input[width] : match << 32U) | static_cast<Label>(entry[width]);
       step[width + 1] = next;
       const std::size_t finished = stride * static_cast<std::size_t>(next == 0);
       done += finished;
       pending += stride - finished;
       *further = match + (Word{RuleCache::entry_words(width)} << 32U);
-      further += entry[width + 2];
+      further += entry[width] >> 32U;
     }
     matched_ = further - matches_.data();
     done_.resize((done - done_.state(0, width)) / stride);
@@ -196,6 +211,7 @@ void Successors::generate(const Word* states, std::uint32_t count, std::span<con
   matched_ = 0;
   moves_.assign(count, 0);
   chosen_.resize(count);
+  hashes_.resize(count);
   hints_ = hints;
   sideways_ = count > worth_turning;
   if (sideways_) {

@@ -37,7 +37,7 @@ class Steps {
 
 class Successors {
  public:
-  Successors(system::Rules& rules, BitOwners& owners, std::size_t words);
+  Successors(system::Rules& rules, unsigned thread, BitOwners& owners, std::size_t words);
   Successors(const Successors&) = delete;
   Successors& operator=(const Successors&) = delete;
   ~Successors() = default;
@@ -60,7 +60,7 @@ class Successors {
     unsigned bits = 0;
     std::array<Word, most_fixed_width> masks{};
     std::array<Word, most_fixed_width> scales{};
-    std::vector<std::uint32_t> entries;
+    storage::Vector<std::uint32_t> entries;
   };
 
   // The loops are kept out of line, so that each has all the registers to itself.
@@ -92,6 +92,7 @@ class Successors {
   std::vector<Word> wanted_;  // a bit for each source that the roots are to be tried on
   std::vector<std::uint32_t> forbidden_;
   std::vector<std::uint32_t> chosen_;
+  std::vector<Word> hashes_;
   std::vector<std::uint8_t> moves_;
 };
 

@@ -1,6 +1,6 @@
 #include "search/team.hpp"
 
-#include <algorithm>
+#include <atomic>
 
 namespace riffle::search {
 
@@ -41,6 +41,16 @@ void Team::run(const std::function<void(unsigned)>& job) {
       std::rethrow_exception(error);
     }
   }
+}
+
+void Team::share_out(std::size_t count, bool worth, const std::function<void(std::size_t, unsigned)>& job) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](unsigned member) {
+    for (std::size_t index = next++; index < count; index = next++) {
+      job(index, member);
+    }
+  };
+  worth ? run(work) : work(0);
 }
 
 }  // namespace riffle::search

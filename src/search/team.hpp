@@ -21,6 +21,9 @@ class Team {
   // Calls job(0) here and job(1) and up on the other threads, waits for all, and rethrows the first exception.
   void run(const std::function<void(unsigned)>& job);
 
+  // Calls job(index, member) for each index below `count`: on all threads if that is `worth` waking them, or else here.
+  void share_out(std::size_t count, bool worth, const std::function<void(std::size_t, unsigned)>& job);
+
  private:
   void take_part(unsigned member);
 

@@ -6,8 +6,14 @@
 
 namespace riffle::system {
 
-Action::Action(const Event& event, const eval::Outcome& outcome)
-    : kind(event.kind), node(event.node), channel(event.channel), crash(event.crash), points(outcome.points) {
+void Action::assign(const Event& event, const eval::Outcome& outcome) {
+  kind = event.kind;
+  node = event.node;
+  channel = event.channel;
+  crash = event.crash;
+  points = outcome.points;
+  names.clear();
+  sends.clear();
   if (event.runs_code()) {
     names.push_back(outcome.name);
     names.insert(names.end(), outcome.marks.begin(), outcome.marks.end());

@@ -21,7 +21,8 @@ struct Action {
   std::vector<lang::PointId> points;
 
   Action() = default;
-  Action(const Event& event, const eval::Outcome& outcome);
+  Action(const Event& event, const eval::Outcome& outcome) { assign(event, outcome); }
+  void assign(const Event& event, const eval::Outcome& outcome);
 
   [[nodiscard]] bool is(const eval::Did& did) const;
   // How many of its messages a bound counts.

@@ -12,10 +12,6 @@ Fields::Fields(const World& world, Watch watch)
   budgets_.intern(world.environment().budgets);
 }
 
-Change Fields::set(NodeId node, const NodeState& state) {
-  return {of_node(node), nodes_[node].intern(state, [&] { return watch_.node(node, state.local); })};
-}
-
 Change Fields::set(ChannelId channel, const Queue& queue) {
   return {of_channel(channel), queue.empty() ? 0 : queues_[channel].intern(queue) + 1};
 }

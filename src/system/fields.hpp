@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "system/interner.hpp"
+#include "storage/interner.hpp"
 #include "system/rules.hpp"
 #include "system/world.hpp"
 
@@ -22,6 +22,9 @@ struct Watch {
   std::function<eval::Value(NodeId, eval::Value local)> node = [](NodeId, eval::Value) { return eval::Value(); };
   bool channels = false;
 };
+
+// What Grading has noted of a local state. Null is all zeros.
+using Ledger = const std::int32_t*;
 
 class Fields {
  public:
@@ -44,15 +47,23 @@ class Fields {
   }
   [[nodiscard]] const Budgets& budgets(const auto& values) const { return budgets_[values[of_budgets()]].key; }
 
-  Change set(NodeId node, const NodeState& state);
+  Change set(NodeId node, const NodeState& state, const auto& ledger_if_new) {
+    return {of_node(node),
+            nodes_[node].intern(state, [&] { return Notes{watch_.node(node, state.local), ledger_if_new()}; })};
+  }
+  Change set(NodeId node, const NodeState& state) {
+    return set(node, state, [] { return nullptr; });
+  }
   Change set(ChannelId channel, const Queue& queue);
   Change set(const Budgets& budgets) { return {of_budgets(), budgets_.intern(budgets)}; }
 
   [[nodiscard]] std::uint32_t local_count(NodeId node) const { return nodes_[node].size(); }
 
+  [[nodiscard]] Ledger ledger(NodeId node, std::uint32_t number) const { return nodes_[node][number].payload.ledger; }
+
   // Whether claims could tell the two numbers of a node's field apart.
   [[nodiscard]] bool look_different(NodeId node, std::uint32_t a, std::uint32_t b) const {
-    return nodes_[node][a].payload != nodes_[node][b].payload;
+    return nodes_[node][a].payload.seen != nodes_[node][b].payload.seen;
   }
 
   Values encode(const State& state);
@@ -67,8 +78,16 @@ class Fields {
     return state;
   }
 
-  // Puts into the snapshot the messages of the channels from `first` up to `last`.
-  void add_parcels(eval::Snapshot& snapshot, ChannelId first, ChannelId last, const auto& values) const {
+  void read_locals(eval::Snapshot& snapshot, const auto& values) const {
+    snapshot.locals.resize(nodes_.size());
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      snapshot.locals[id] = node(id, values).local;
+    }
+  }
+
+  // Gives the snapshot the messages of the channels from `first` up to `last`.
+  void read_parcels(eval::Snapshot& snapshot, ChannelId first, ChannelId last, const auto& values) const {
+    snapshot.in_flight.clear();
     for (ChannelId id = first; id < last; ++id) {
       for (const Transit& transit : queue(id, values)) {
         snapshot.in_flight.push_back({world_->channels()[id].from, world_->channels()[id].to, transit.message});
@@ -81,13 +100,18 @@ class Fields {
   [[nodiscard]] std::string describe_growth() const;
 
  private:
+  struct Notes {
+    eval::Value seen;  // by Watch::node
+    Ledger ledger = nullptr;
+  };
+
   [[nodiscard]] std::size_t longest_queue(ChannelId channel) const;
 
   const World* world_;
   Watch watch_;
-  std::vector<Interner<NodeState, eval::Value>> nodes_;
-  std::vector<Interner<Queue>> queues_;
-  Interner<Budgets> budgets_;
+  std::vector<storage::Interner<NodeState, Notes, 4>> nodes_;
+  std::vector<storage::Interner<Queue>> queues_;
+  storage::Interner<Budgets> budgets_;
 };
 
 }  // namespace riffle::system

@@ -14,85 +14,88 @@ bool is_plain(const World& world) {
          std::ranges::none_of(world.machine().program().roles, &lang::Role::has_round);
 }
 
-}  // namespace
+std::size_t places(const Fields& fields) { return fields.world().machine().program().messages.size() + 1; }
 
-Grading::Grading(const World& world)
-    : holds_(is_plain(world)),
-      kinds_(world.machine().program().messages.size()),
-      ledgers_(world.size()),
-      basis_(kinds_) {}
-
-std::span<std::int32_t> Grading::ledger(NodeId node, std::uint32_t local, const Ledger& if_new) {
-  const std::size_t length = kinds_ + 2;
-  std::vector<std::int32_t>& all = ledgers_[node];
-  all.resize(std::max(all.size(), (local + std::size_t{1}) * length));
-  const std::span<std::int32_t> entry = std::span(all).subspan(local * length, length);
-  if (entry.back() == 0) {
-    std::ranges::transform(if_new, entry.begin(),
-                           [](std::int64_t value) { return static_cast<std::int32_t>(value % prime); });
-    entry.back() = 1;
+void add_ledger(Residue& sum, Ledger ledger, std::int64_t sign) {
+  for (std::size_t i = 0; ledger != nullptr && i < sum.size(); ++i) {
+    sum[i] += sign * ledger[i];
   }
-  return entry.first(kinds_ + 1);
 }
 
-void Grading::add_residue(Ledger& residue) {
+}  // namespace
+
+bool Basis::extend(Residue& residue) {
+  rows_.resize(residue.size());
   for (std::int64_t& value : residue) {
     value %= prime;
   }
-  for (std::size_t kind = 0; kind < kinds_; ++kind) {
-    const std::int64_t factor = residue[kind];
-    if (factor != 0 && basis_[kind].empty()) {
-      basis_[kind] = residue;
-      return;
+  for (std::size_t first = 0; first < residue.size(); ++first) {
+    const std::int64_t factor = residue[first];
+    Residue& row = rows_[first];
+    if (factor != 0 && row.empty()) {
+      row = residue;
+      return true;
     }
-    for (std::size_t i = kind; factor != 0 && i <= kinds_; ++i) {
-      residue[i] = ((residue[i] * basis_[kind][kind] % prime) - (basis_[kind][i] * factor % prime)) % prime;
+    for (std::size_t i = first; factor != 0 && i < residue.size(); ++i) {
+      residue[i] = ((residue[i] * row[first] % prime) - (row[i] * factor % prime)) % prime;
     }
   }
-  if (residue[kinds_] != 0) {
+  return false;
+}
+
+Grading::Grading(const World& world) : holds_(is_plain(world)) {}
+
+void Grading::add(Residue residue) {
+  const std::scoped_lock lock(mutex_);
+  if (basis_.extend(residue) && basis_.has_bare_steps()) {
     holds_ = false;
   }
 }
 
 // A path is taken to begin before the start, with no step and the messages that are in flight there.
-void Grading::add_start(const State& state, const Values& values) {
+void Grading::add_start(const Fields& fields, const State& state, const Values& values) {
   if (!holds()) {
     return;
   }
-  const std::scoped_lock lock(mutex_);
-  const Ledger zero(kinds_ + 1);
-  scratch_ = zero;
+  Residue sum(places(fields));
   for (const Queue& queue : state.channels) {
     for (const Transit& transit : queue) {
-      ++scratch_[eval::kind_of(transit.message)];
+      ++sum[eval::kind_of(transit.message)];
     }
   }
-  for (NodeId node = 0; node < ledgers_.size(); ++node) {
-    std::ranges::transform(scratch_, ledger(node, values[node], zero), scratch_.begin(), std::minus());
+  for (NodeId node = 0; node < state.nodes.size(); ++node) {
+    add_ledger(sum, fields.ledger(node, values[node]), -1);
   }
   if (first_start_.empty()) {
-    first_start_ = scratch_;
+    first_start_ = sum;
   }
-  std::ranges::transform(scratch_, first_start_, scratch_.begin(), std::minus());
-  add_residue(scratch_);
+  std::ranges::transform(sum, first_start_, sum.begin(), std::minus());
+  add(std::move(sum));
 }
 
-void Grading::add_step(const Event& event, const Action& action, std::uint32_t before, std::uint32_t after) {
-  if (!holds()) {
-    return;
+Change Ledgers::step(const Event& event, const Action& action, std::uint32_t before, const NodeState& after) {
+  if (!grading_.holds()) {
+    return fields_.set(event.node, after);
   }
-  const std::scoped_lock lock(mutex_);
-  scratch_.assign(kinds_ + 1, 0);
-  std::ranges::copy(ledger(event.node, before, scratch_), scratch_.begin());
-  ++scratch_[kinds_];
+  sum_.assign(places(fields_), 0);
+  add_ledger(sum_, fields_.ledger(event.node, before), 1);
+  ++sum_.back();
   if (event.kind == EventKind::receive) {
-    --scratch_[eval::kind_of(event.message)];
+    --sum_[eval::kind_of(event.message)];
   }
   for (const auto& sent : action.sends) {
-    ++scratch_[sent.first];
+    ++sum_[sent.first];
   }
-  std::ranges::transform(scratch_, ledger(event.node, after, scratch_), scratch_.begin(), std::minus());
-  add_residue(scratch_);
+  const Change change = fields_.set(event.node, after, [&] {
+    auto* ledger = std::pmr::polymorphic_allocator<std::int32_t>(&kept_).allocate(sum_.size());
+    std::ranges::transform(sum_, ledger, [](std::int64_t value) { return static_cast<std::int32_t>(value % prime); });
+    return ledger;
+  });
+  add_ledger(sum_, fields_.ledger(event.node, change.value), -1);
+  if (basis_.extend(sum_)) {
+    grading_.add(sum_);
+  }
+  return change;
 }
 
 }  // namespace riffle::system

@@ -8,39 +8,58 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory_resource>
 #include <mutex>
-#include <span>
 #include <vector>
 
 #include "system/action.hpp"
-#include "system/rules.hpp"
-#include "system/spin_lock.hpp"
+#include "system/fields.hpp"
 
 namespace riffle::system {
 
+using Residue = std::vector<std::int64_t>;  // each kind of message, then the steps
+
+// The sums of multiples of some residues.
+class Basis {
+ public:
+  // Returns whether the residue was no such sum yet. If so, it is left as a new member of the basis.
+  bool extend(Residue& residue);
+  [[nodiscard]] bool has_bare_steps() const { return !rows_.empty() && !rows_.back().empty(); }
+
+ private:
+  std::vector<Residue> rows_;  // by their first nonzero place
+};
+
+// Shared by all threads.
 class Grading {
  public:
   explicit Grading(const World& world);
 
   [[nodiscard]] bool holds() const { return holds_.load(std::memory_order_relaxed); }
-
-  // Local states are given by the numbers of their fields.
-  void add_start(const State& state, const Values& values);
-  void add_step(const Event& event, const Action& action, std::uint32_t before, std::uint32_t after);
+  void add_start(const Fields& fields, const State& state, const Values& values);
+  void add(Residue residue);
 
  private:
-  using Ledger = std::vector<std::int64_t>;  // each kind of message, then the steps
-
-  std::span<std::int32_t> ledger(NodeId node, std::uint32_t local, const Ledger& if_new);
-  void add_residue(Ledger& residue);
-
   std::atomic<bool> holds_;
-  SpinLock mutex_;
-  std::size_t kinds_;
-  std::vector<std::vector<std::int32_t>> ledgers_;  // for each node, end to end, each followed by 1 if it is known
-  std::vector<Ledger> basis_;                       // of the residues, by their first nonzero kind
-  Ledger first_start_;
-  Ledger scratch_;
+  std::mutex mutex_;
+  Basis basis_;
+  Residue first_start_;
+};
+
+// One thread's part. It keeps the ledgers of the local states that the thread finds, and passes on only news.
+class Ledgers {
+ public:
+  Ledgers(Fields& fields, Grading& grading) : fields_(fields), grading_(grading) {}
+
+  // Fields::set(), for a step of the node from the local state with the number `before`.
+  Change step(const Event& event, const Action& action, std::uint32_t before, const NodeState& after);
+
+ private:
+  Fields& fields_;
+  Grading& grading_;
+  std::pmr::monotonic_buffer_resource kept_;
+  Basis basis_;
+  Residue sum_;
 };
 
 }  // namespace riffle::system

@@ -5,6 +5,7 @@
 // and remembers the answer.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -37,7 +38,7 @@ struct Change {
 };
 
 struct Effect {
-  std::vector<Change> changes;
+  boost::container::small_vector<Change, 4> changes;
   Rule next;
   Label label = 0;  // a step's label is the union of those along its chain
 };
@@ -72,8 +73,8 @@ class Rules {
   [[nodiscard]] virtual const Signature& signature() const = 0;
 
   // Appends the rule's effects: none to end the chain without a step, several to branch. `values` is right only for
-  // the fields of the rule's scope. Called from many threads.
-  virtual void resolve(Rule rule, const Values& values, std::vector<Effect>& effects) = 0;
+  // the fields of the rule's scope. Calls for different threads may overlap.
+  virtual void resolve(unsigned thread, Rule rule, const Values& values, std::vector<Effect>& effects) = 0;
 
   // One for each root, or none. Called while no thread resolves rules.
   virtual std::span<const Hint> hints() { return {}; }

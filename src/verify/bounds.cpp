@@ -83,7 +83,8 @@ class Paths {
           if (cyclic) {
             go_round(members, inside);
           }
-        });
+        },
+        &measures[0].space->team);
   }
 
   [[nodiscard]] std::int64_t worst(StateId state, std::size_t lane) const { return exact(values_[state][lane]); }

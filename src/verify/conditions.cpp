@@ -11,18 +11,6 @@ constexpr Word not_observed = ~Word{0} - 4;  // a pointer that no value has
 constexpr int most_credit = 8192;
 constexpr std::size_t most_key_words = std::size_t{1} << 18U;
 
-eval::Snapshot snapshot(const system::Fields& fields, search::Packed state, bool with_channels) {
-  eval::Snapshot result;
-  result.locals.resize(fields.world().size());
-  for (eval::NodeId node = 0; node < fields.world().size(); ++node) {
-    result.locals[node] = fields.node(node, state).local;
-  }
-  if (with_channels) {
-    fields.add_parcels(result, 0, static_cast<system::ChannelId>(fields.world().channels().size()), state);
-  }
-  return result;
-}
-
 }  // namespace
 
 eval::Value observe_all(const eval::Machine& machine, std::span<const Question> questions, eval::NodeId node,
@@ -65,20 +53,28 @@ void Conditions::add_to_key(search::Packed state) {
   }
 }
 
+const eval::Snapshot* Conditions::read(search::Packed state, eval::Snapshot& snapshot) const {
+  if (state.words == nullptr) {
+    return nullptr;
+  }
+  fields_->read_locals(snapshot, state);
+  if (reads_channels_) {
+    fields_->read_parcels(snapshot, 0, static_cast<system::ChannelId>(fields_->world().channels().size()), state);
+  }
+  return &snapshot;
+}
+
 void Conditions::evaluate(const Asked& asked, Truth* answers) {
   fields_->world().check_limits();
-  const eval::Snapshot now = snapshot(*fields_, asked.state, reads_channels_);
-  const bool on_step = asked.next.words != nullptr;
-  const eval::Snapshot next = on_step ? snapshot(*fields_, asked.next, reads_channels_) : eval::Snapshot();
   std::vector<bool> can;
   std::vector<lang::PointId> premises;
+  const eval::Situation situation{read(asked.state, now_), read(asked.next, next_), &can, &premises};
   for (const Question& question : questions_) {
     can.clear();
     for (const std::uint32_t bit : question.goals) {
       can.push_back(((asked.can[bit / search::word_bits] >> (bit % search::word_bits)) & 1U) != 0);
     }
     try {
-      const eval::Situation situation{&now, on_step ? &next : nullptr, &can, &premises};
       *answers = eval::test(fields_->world().machine(), *question.condition, situation) ? Truth::yes : Truth::no;
     } catch (const eval::Failure&) {
       *answers = Truth::failed;

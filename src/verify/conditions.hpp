@@ -42,6 +42,7 @@ class Conditions {
 
  private:
   void add_to_key(search::Packed state);
+  const eval::Snapshot* read(search::Packed state, eval::Snapshot& snapshot) const;
   void evaluate(const Asked& asked, Truth* answers);
 
   const system::Fields* fields_;
@@ -62,6 +63,9 @@ class Conditions {
   int credit_ = 0;
   int bypass_ = 0;
   std::vector<Truth> fresh_;
+
+  eval::Snapshot now_;  // both kept for their memory
+  eval::Snapshot next_;
 };
 
 }  // namespace riffle::verify

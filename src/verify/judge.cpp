@@ -146,7 +146,8 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
   lookouts.attend(search);
   search.records = space_.needs_graph;
   search.small = space_.pass.plan->eager ? 0 : search.small;
-  search.may_forget = !terms.keep_states && space_.graded_suffices;
+  search.may_forget =
+      !terms.keep_states && space_.graded_suffices ? search::Search::Forget::states : search::Search::Forget::index;
   if (terms.progress != nullptr) {
     search.on_progress = [&](std::uint64_t states) {
       terms.progress->states.fetch_add(states, std::memory_order_relaxed);

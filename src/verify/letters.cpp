@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 
 namespace riffle::verify {
 namespace {
@@ -34,18 +33,10 @@ std::vector<search::Range> shares_of(const search::Graph& graph) {
 }  // namespace
 
 void share_out(Space& space, std::size_t count, const std::function<void(std::size_t, unsigned)>& job) {
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&](unsigned member) {
-    for (std::size_t index = next++; index < count; index = next++) {
-      space.limits.check();
-      job(index, member);
-    }
-  };
-  if (space.graph().size() < states_worth_sharing) {
-    work(0);
-  } else {
-    space.team.run(work);
-  }
+  space.team.share_out(count, space.graph().size() >= states_worth_sharing, [&](std::size_t index, unsigned member) {
+    space.limits.check();
+    job(index, member);
+  });
 }
 
 Letters::Letters(Space& space, const Futures& futures, const NormalForm& terms)

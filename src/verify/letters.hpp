@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "system/interner.hpp"
+#include "storage/interner.hpp"
 #include "verify/futures.hpp"
 #include "verify/normal_form.hpp"
 
@@ -30,8 +30,8 @@ class Letters {
   [[nodiscard]] Letter letter(StateId source, const Edge& edge) const { return letter(valuation(source), deed(edge)); }
 
  private:
-  system::Interner<std::vector<Truth>> valuations_;
-  system::Interner<std::vector<Truth>> deeds_;
+  storage::Interner<std::vector<Truth>> valuations_;
+  storage::Interner<std::vector<Truth>> deeds_;
   search::Array<std::uint32_t> of_state_;
   std::vector<std::uint32_t> of_action_;
 };

@@ -11,7 +11,7 @@ Space::Space(const Pass& pass, const eval::Instance& instance, search::Team& tea
       machine(*pass.program, instance, pass.plan->parameters),
       world(machine, pass.with_clock ? system::with_clock(pass.plan->environment) : pass.plan->environment,
             [&limits] { limits.check(); }),
-      tables(world, sort_obligations()),
+      tables(world, sort_obligations(), team.size()),
       explorer(tables, team, limits),
       reached(pass.program->points.size()) {}
 

@@ -20,10 +20,11 @@ Walker::Walker(Space& space, const std::vector<bool>& initiators) : space_(&spac
   trace.stage = std::make_shared<Stage>(plan.program, plan.settings, std::move(instance), space.pass.with_clock);
 }
 
-void Walker::visit_edges(std::span<const search::Range> states,
+// The depth matters only without a graph, and then a trace takes a shortest path to each of its states.
+void Walker::visit_edges(std::size_t depth, std::span<const search::Range> states,
                          const std::function<void(StateId, std::span<const Edge>)>& visit) {
   if (space_->graph().size() == 0) {
-    space_->explorer.revisit(states, visit);
+    space_->explorer.revisit(depth, states, visit);
   } else {
     search::for_each_state(states, [&](StateId state) { visit(state, space_->graph().edges[state]); });
   }
@@ -49,7 +50,8 @@ Edge Walker::advance(const std::function<bool(const Edge&)>& fits) {
   std::vector<std::pair<Edge, system::State>> options;
   std::vector<Edge> edges;
   const search::Range here{at_, at_ + 1};
-  visit_edges({&here, 1}, [&](StateId, std::span<const Edge> all) { edges.assign(all.begin(), all.end()); });
+  visit_edges(trace.steps.size(), {&here, 1},
+              [&](StateId, std::span<const Edge> all) { edges.assign(all.begin(), all.end()); });
   for (const Edge& edge : edges) {
     if (edge.target != no_state && fits(edge)) {
       options.emplace_back(edge, space_->tables.fields().decode(space_->explorer.state(edge.target)));
@@ -93,7 +95,7 @@ void Walker::reach(std::span<const StateId> goals, std::size_t depth) {
     marks[goal] = mark_for(depth);
   }
   for (std::size_t level = depth; level-- > 0;) {
-    visit_edges(space_->graph().levels[level], [&](StateId state, std::span<const Edge> edges) {
+    visit_edges(level, space_->graph().levels[level], [&](StateId state, std::span<const Edge> edges) {
       if (std::ranges::any_of(edges, [&](const Edge& edge) { return marked(edge.target, level + 1); })) {
         std::atomic_ref(marks[state]).store(mark_for(level), std::memory_order_relaxed);
       }

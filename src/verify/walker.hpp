@@ -55,7 +55,7 @@ class Walker {
   Quest::Memory walk(const Quest& quest, const std::vector<Positions>& paths, std::vector<Quest::Memory> memories);
   void start(const std::function<bool(std::size_t start, StateId)>& fits);
   Edge advance(const std::function<bool(const Edge&)>& fits);
-  void visit_edges(std::span<const search::Range> states,
+  void visit_edges(std::size_t depth, std::span<const search::Range> states,
                    const std::function<void(StateId, std::span<const Edge>)>& visit);
 
   Space* space_;

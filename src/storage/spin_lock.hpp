@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-namespace riffle::system {
+namespace riffle::storage {
 
 class SpinLock {
  public:
@@ -24,4 +24,4 @@ class SpinLock {
   std::atomic<bool> held_ = false;
 };
 
-}  // namespace riffle::system
+}  // namespace riffle::storage

@@ -1,0 +1,122 @@
+#include "system/links.hpp"
+
+namespace riffle::system {
+
+Links::Links(const Fields& fields) : fields_(fields), environment_(fields.world().environment()) {
+  links_.intern({});
+  signature_.fields = fields.size();
+  add_scopes();
+  add_roots();
+}
+
+// With a node come all the fields that its steps may depend on.
+ScopeId Links::add_scope(std::vector<FieldId> fields, NodeId with_node) {
+  if (with_node != eval::nobody) {
+    const lang::Role& role = world().machine().role(with_node);
+    for (NodeId node = 0; node < world().size(); ++node) {
+      if (node == with_node || role.reads_others) {
+        fields.push_back(Fields::of_node(node));
+      }
+    }
+    for (ChannelId id = world().first_channel_into(with_node); id < world().first_channel_into(with_node + 1); ++id) {
+      if (role.reads_inbox) {
+        fields.push_back(fields_.of_channel(id));
+      }
+    }
+  }
+  if (environment_.faulty()) {
+    fields.push_back(fields_.of_budgets());
+  }
+  signature_.scopes.push_back(std::move(fields));
+  return static_cast<ScopeId>(signature_.scopes.size() - 1);
+}
+
+void Links::add_scopes() {
+  for (NodeId node = 0; node < world().size(); ++node) {
+    node_scopes_.push_back(add_scope({}, node));
+    // A node's own channels are mostly unused, so they share a station with its first neighbour's.
+    const std::size_t first = stations_.size();
+    stations_.push_back({.node = node, .first = true});
+    for (ChannelId id = world().first_channel_into(node); id < world().first_channel_into(node + 1); ++id) {
+      queue_scopes_.push_back(add_scope({fields_.of_channel(id)}));
+      delivery_scopes_.push_back(add_scope({fields_.of_channel(id)}, node));
+      const NodeId from = world().channels()[id].from;
+      if (from == node || from == eval::nobody || id == world().first_channel_into(node)) {
+        stations_[first].channels.push_back(id);
+      } else {
+        stations_.push_back({node, {id}});
+      }
+    }
+  }
+  if (environment_.clocked || environment_.instant) {
+    for (Station& station : stations_) {
+      std::vector<FieldId> read;
+      read.reserve(station.channels.size());
+      for (const ChannelId id : station.channels) {
+        read.push_back(fields_.of_channel(id));
+      }
+      station.scope = add_scope(std::move(read), station.node);
+    }
+  }
+}
+
+void Links::add_roots() {
+  using Kind = Link::Kind;
+  std::vector<Root>& roots = signature_.roots;
+  bool rounds = false;
+  for (NodeId node = 0; node < world().size(); ++node) {
+    for (const Rule first : acts(node, environment_.instant ? Link::Laziness::urgent : Link::Laziness::any)) {
+      roots.push_back({first});
+    }
+    for (ChannelId id = world().first_channel_into(node); id < world().first_channel_into(node + 1); ++id) {
+      roots.push_back({rule({Kind::deliver, id}), fields_.of_channel(id)});
+      if (environment_.budgets[loss] != 0 || environment_.budgets[duplication] != 0) {
+        roots.push_back({rule({Kind::misdeliver, id}), fields_.of_channel(id)});
+      }
+    }
+    if (environment_.crashes()) {
+      roots.push_back({rule({Kind::crash, node})});
+    }
+    if (world().machine().role(node).has_timeout) {
+      roots.push_back({rule({Kind::timeout, node}), no_field, true});
+    }
+    rounds |= world().machine().role(node).has_round;
+  }
+  if (environment_.instant) {
+    roots.push_back({rule({Kind::quiet})});
+  }
+  if (environment_.clocked) {
+    roots.push_back({rule({Kind::tick})});
+  }
+  if (rounds) {
+    roots.push_back({rule({Kind::round}), no_field, true});
+  }
+}
+
+Rule Links::rule(const Link& link) {
+  const std::uint32_t id = links_.intern(link);
+  switch (link.kind) {
+    case Link::Kind::deliver:
+      return {id, delivery_scopes_[link.at]};
+    case Link::Kind::push:
+    case Link::Kind::misdeliver:
+      return {id, queue_scopes_[link.at]};
+    case Link::Kind::backlog:
+      return {id, queue_scopes_[link.position]};
+    case Link::Kind::quiet:
+    case Link::Kind::tick:
+      return {id, stations_[link.at].scope};
+    default:
+      return {id, node_scopes_[link.at]};
+  }
+}
+
+std::vector<Rule> Links::acts(NodeId node, Link::Laziness laziness) {
+  std::vector<Rule> rules{rule({.kind = Link::Kind::act, .at = node, .laziness = laziness})};
+  for (std::uint32_t throttle = 0; throttle < environment_.throttles.size(); ++throttle) {
+    rules.push_back(rule({.kind = Link::Kind::backlog, .at = node, .laziness = laziness, .throttle = throttle}));
+  }
+  return rules;
+}
+
+}  // namespace riffle::system

@@ -1,0 +1,113 @@
+#include "system/moves.hpp"
+
+#include <functional>
+
+namespace riffle::system {
+namespace {
+
+using eval::Trigger;
+
+constexpr std::size_t most_room = std::size_t{1} << 20U;
+
+Trigger trigger_of(const World& world, const Event& event) {
+  switch (event.kind) {
+    case EventKind::receive:
+      return {Trigger::Kind::receive, world.channels()[event.channel].from, event.message};
+    case EventKind::timeout:
+      return {Trigger::Kind::timeout};
+    case EventKind::restart:
+      return {Trigger::Kind::restart};
+    default:
+      return {Trigger::Kind::unprompted};
+  }
+}
+
+}  // namespace
+
+Label Moves::label(const Event& event, const eval::Outcome& outcome) {
+  const bool watched = event.kind == EventKind::round || (fields_.watch().channels && event.kind != EventKind::tick);
+  action_.assign(event, outcome);
+  return labels_.of(action_) | (event.is_fault() ? label_optional : 0) | (watched ? label_watched : 0) |
+         (outcome.failure ? label_cut | label_failed : 0);
+}
+
+eval::Snapshot Moves::surroundings(NodeId node, const Values& values) const {
+  const World& world = fields_.world();
+  const lang::Role& role = world.machine().role(node);
+  eval::Snapshot around;
+  if (role.reads_others) {
+    fields_.read_locals(around, values);
+  }
+  if (role.reads_inbox) {
+    fields_.read_parcels(around, world.first_channel_into(node), world.first_channel_into(node + 1), values);
+  }
+  return around;
+}
+
+void Moves::interpret(const Event& event, const Values& values, storage::Vector<Move>& moves) {
+  const World& world = fields_.world();
+  const auto add = [&](Event cut_short, const eval::Outcome& outcome, std::optional<Fault> crash) {
+    cut_short.crash = crash;
+    Rule sends;
+    for (auto sent = outcome.sends.rbegin(); !outcome.failure && sent != outcome.sends.rend(); ++sent) {
+      sends = links_.rule(
+          {.kind = Link::Kind::push, .at = world.channel_of(*sent), .message = sent->message, .next = sends});
+    }
+    moves.push_back({outcome.local, sends, label(cut_short, outcome), outcome.name, outcome.lazy, crash});
+  };
+  const auto add_with_crashes = [&](const eval::Outcome& outcome) {
+    add(event, outcome, {});
+    for (Interruption& interruption : interruptions(outcome, fields_.budgets(values))) {
+      eval::Outcome cut_short = outcome;
+      cut_short.sends = std::move(interruption.sends);
+      add(event, cut_short, interruption.crash);
+    }
+  };
+  world.machine().step(event.node, fields_.node(event.node, values).local, trigger_of(world, event),
+                       surroundings(event.node, values), std::cref(add_with_crashes));
+}
+
+// Outside the processor's cache a lookup costs as much as a simple step does, so the memory grows only while it is
+// used.
+void Moves::make_room() {
+  if (2 * std::exchange(hits_, 0) >= answers_.size() && room_ < most_room) {
+    room_ *= 2;
+    return;
+  }
+  index_.clear();
+  answers_.clear();
+  moves_.clear();
+}
+
+// The search remembers rules, but many of its keys put the same question to the interpreter: they differ in the rest of
+// the channel, or in the clock. Where a node looks around, the questions differ too, and are not worth keeping twice.
+std::span<const Move> Moves::of(const Event& event, const Values& values) {
+  if (looks_around(fields_.world().machine().role(event.node))) {
+    unkept_.clear();
+    interpret(event, values, unkept_);
+    return unkept_;
+  }
+  const Budgets& budgets = fields_.budgets(values);
+  const Question question{fields_.node(event.node, values).local,
+                          event.message,
+                          event.kind == EventKind::receive ? event.channel : event.node,
+                          event.kind,
+                          budgets[crash_stop] != 0,
+                          budgets[crash_restart] != 0};
+  const storage::Hash hash =
+      storage::hash_of(std::tuple(question.local.bits(), question.message.bits(), question.at, question.kind));
+  if (const auto known = index_.find(hash, [&](std::uint32_t at) { return answers_[at].question == question; })) {
+    ++hits_;
+    return std::span(moves_).subspan(answers_[*known].first, answers_[*known].count);
+  }
+  if (answers_.size() + moves_.size() > room_) {
+    make_room();
+  }
+  const auto first = static_cast<std::uint32_t>(moves_.size());
+  interpret(event, values, moves_);
+  answers_.push_back({question, first, static_cast<std::uint32_t>(moves_.size()) - first});
+  index_.add(hash, static_cast<std::uint32_t>(answers_.size() - 1));
+  return std::span(moves_).subspan(first);
+}
+
+}  // namespace riffle::system

@@ -1,0 +1,69 @@
+// What a node can do about an event: the interpreter's answers, in the terms of rules. One thread owns each Moves.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "storage/index.hpp"
+#include "system/labels.hpp"
+#include "system/links.hpp"
+
+namespace riffle::system {
+
+// One outcome of the interpreter, less what the search has no use for.
+struct Move {
+  eval::Value local;
+  Rule sends;
+  Label label = 0;
+  lang::EventName name = 0;
+  bool lazy = false;
+  std::optional<Fault> crash;
+};
+
+// Whether a node's steps depend on more than its own state and the message that it takes.
+inline bool looks_around(const lang::Role& role) { return role.reads_inbox || role.reads_others; }
+
+class Moves {
+ public:
+  Moves(const Fields& fields, Links& links, Labels& labels) : fields_(fields), links_(links), labels_(labels) {}
+
+  // Good until the next call.
+  std::span<const Move> of(const Event& event, const Values& values);
+
+  Label label(const Event& event, const eval::Outcome& outcome = {});
+
+  // What the node's code can see of other nodes and of its channels.
+  [[nodiscard]] eval::Snapshot surroundings(NodeId node, const Values& values) const;
+
+ private:
+  struct Question {
+    eval::Value local;
+    eval::Value message;
+    std::uint32_t at = 0;  // the channel, or the node if there is none
+    EventKind kind = EventKind::unprompted;
+    bool may_stop = false;  // which crashes the budgets allow
+    bool may_restart = false;
+    friend bool operator==(const Question&, const Question&) = default;
+  };
+  struct Answer {
+    Question question;
+    std::uint32_t first = 0;  // of its moves
+    std::uint32_t count = 0;
+  };
+
+  void make_room();
+  void interpret(const Event& event, const Values& values, storage::Vector<Move>& moves);
+
+  const Fields& fields_;
+  Links& links_;
+  Labels& labels_;
+  storage::Index<std::uint32_t> index_;
+  storage::Vector<Answer> answers_;
+  storage::Vector<Move> moves_;
+  storage::Vector<Move> unkept_;
+  std::size_t room_ = 8192;  // for answers and moves
+  std::size_t hits_ = 0;
+  Action action_;  // kept for its memory
+};
+
+}  // namespace riffle::system

@@ -1,0 +1,47 @@
+// The effects of each kind of rule. One thread owns each Resolver.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "system/grading.hpp"
+#include "system/moves.hpp"
+
+namespace riffle::system {
+
+class alignas(storage::cache_line) Resolver {
+ public:
+  Resolver(Fields& fields, Links& links, Labels& labels, Grading& grading);
+
+  // As Rules::resolve().
+  void resolve(Rule rule, const Values& values, std::vector<Effect>& effects);
+
+  bool has_moves(const Event& event, const Values& values) { return !moves_.of(event, values).empty(); }
+
+ private:
+  [[nodiscard]] const World& world() const { return fields_.world(); }
+  void add_move(const Event& event, const Move& move, const Values& values, std::vector<Effect>& effects);
+  void take_all(const Event& event, const Values& values, std::vector<Effect>& effects);
+  Change change_queue(ChannelId id, const Values& values, const auto& change);
+
+  void deliver(ChannelId id, const Values& values, std::vector<Effect>& effects);
+  void act(const Link& link, const Values& values, std::vector<Effect>& effects);
+  Rule after_backlog(Link link, const Values& values);
+  [[nodiscard]] std::optional<int> oldest_receivable(const Station& station, const Values& values);
+  void quiet(Link link, const Values& values, std::vector<Effect>& effects);
+  void tick(Link link, const Values& values, std::vector<Effect>& effects);
+  void round(Link link, const Values& values, std::vector<Effect>& effects);
+  void pass_on(Link link, std::size_t places, EventKind kind, Effect effect, std::vector<Effect>& effects);
+  void misdeliver(ChannelId id, const Values& values, std::vector<Effect>& effects);
+  void crash(NodeId node, const Values& values, std::vector<Effect>& effects);
+
+  Fields& fields_;
+  Links& links_;
+  Labels& labels_;
+  const Environment& environment_;
+  Moves moves_;
+  Ledgers ledgers_;
+  Queue queue_;  // kept for its memory
+};
+
+}  // namespace riffle::system
