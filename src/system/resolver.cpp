@@ -6,10 +6,11 @@ namespace riffle::system {
 
 using eval::Machine;
 
-Resolver::Resolver(Fields& fields, Links& links, Labels& labels, Grading& grading)
+Resolver::Resolver(Fields& fields, Links& links, Labels& labels, Grading& grading, Coverage& coverage)
     : fields_(fields),
       links_(links),
       labels_(labels),
+      coverage_(coverage),
       environment_(fields.world().environment()),
       moves_(fields, links, labels),
       ledgers_(fields, grading) {}
@@ -22,7 +23,7 @@ Change Resolver::change_queue(ChannelId id, const Values& values, const auto& ch
 
 void Resolver::add_move(const Event& event, const Move& move, const Values& values, std::vector<Effect>& effects) {
   const Action& action = labels_.action(move.label >> label_shift);
-  labels_.note_taken(action);
+  coverage_.add(action.points);
   Effect& effect = effects.emplace_back(Effect{.next = move.sends, .label = move.label});
   if ((move.label & label_failed) != 0) {
     return;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "system/coverage.hpp"
 #include "system/grading.hpp"
 #include "system/moves.hpp"
 
@@ -11,7 +12,7 @@ namespace riffle::system {
 
 class alignas(storage::cache_line) Resolver {
  public:
-  Resolver(Fields& fields, Links& links, Labels& labels, Grading& grading);
+  Resolver(Fields& fields, Links& links, Labels& labels, Grading& grading, Coverage& coverage);
 
   // As Rules::resolve().
   void resolve(Rule rule, const Values& values, std::vector<Effect>& effects);
@@ -37,7 +38,8 @@ class alignas(storage::cache_line) Resolver {
 
   Fields& fields_;
   Links& links_;
-  Labels& labels_;
+  const Labels& labels_;
+  Coverage& coverage_;
   const Environment& environment_;
   Moves moves_;
   Ledgers ledgers_;

@@ -2,13 +2,13 @@
 
 namespace riffle::system {
 
-Tables::Tables(const World& world, Watch watch, unsigned threads)
+Tables::Tables(const World& world, Watch watch, Coverage& coverage, unsigned threads)
     : fields_(world, std::move(watch)),
       links_(fields_),
-      labels_(world.machine().program().points.size()),
+
       grading_(world) {
   for (unsigned thread = 0; thread < threads; ++thread) {
-    resolvers_.emplace_back(fields_, links_, labels_, grading_);
+    resolvers_.emplace_back(fields_, links_, labels_, grading_, coverage);
   }
 }
 

@@ -11,7 +11,8 @@ namespace riffle::system {
 
 class Tables final : public Rules {
  public:
-  Tables(const World& world, Watch watch, unsigned threads);
+  // The coverage gains the points of each step that some state could take.
+  Tables(const World& world, Watch watch, Coverage& coverage, unsigned threads);
 
   [[nodiscard]] const Signature& signature() const override { return links_.signature(); }
   void resolve(unsigned thread, Rule rule, const Values& values, std::vector<Effect>& effects) override {
@@ -31,9 +32,6 @@ class Tables final : public Rules {
   [[nodiscard]] std::uint32_t action_count() const { return labels_.size(); }
   [[nodiscard]] const Action& action(std::uint32_t number) const { return labels_.action(number); }
   [[nodiscard]] const Action& action_of(Label label) const { return action(label >> label_shift); }
-
-  // Whether a step that some state could take has passed this point of the model.
-  [[nodiscard]] bool reached(lang::PointId point) const { return labels_.reached(point); }
 
  private:
   Fields fields_;

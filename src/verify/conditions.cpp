@@ -26,10 +26,10 @@ eval::Value observe_all(const eval::Machine& machine, std::span<const Question> 
   return eval::Value::sequence(each);
 }
 
-Conditions::Conditions(const system::Fields& fields, std::vector<Question> questions, std::vector<bool>& reached)
+Conditions::Conditions(const system::Fields& fields, std::vector<Question> questions, system::Coverage& coverage)
     : fields_(&fields),
       questions_(std::move(questions)),
-      reached_(&reached),
+      coverage_(&coverage),
       reads_channels_(
           std::ranges::any_of(questions_, [](const auto& q) { return eval::reads_channels(*q.condition); })),
       observations_(questions_.empty() ? 0 : fields.world().size()),
@@ -81,9 +81,7 @@ void Conditions::evaluate(const Asked& asked, Truth* answers) {
     }
     ++answers;
   }
-  for (const lang::PointId premise : premises) {
-    (*reached_)[premise] = true;
-  }
+  coverage_->add(premises);
 }
 
 std::span<const Truth> Conditions::operator()(const Asked& asked) {

@@ -8,6 +8,7 @@
 
 #include "eval/claims.hpp"
 #include "search/layout.hpp"
+#include "system/coverage.hpp"
 #include "system/fields.hpp"
 
 namespace riffle::verify {
@@ -32,8 +33,8 @@ class Conditions {
     std::span<const search::Word> can;  // for conditions with can(...)
   };
 
-  // Premises found true are set in `reached`.
-  Conditions(const system::Fields& fields, std::vector<Question> questions, std::vector<bool>& reached);
+  // Premises found true are added to the coverage.
+  Conditions(const system::Fields& fields, std::vector<Question> questions, system::Coverage& coverage);
 
   [[nodiscard]] bool empty() const { return questions_.empty(); }
 
@@ -47,7 +48,7 @@ class Conditions {
 
   const system::Fields* fields_;
   std::vector<Question> questions_;
-  std::vector<bool>* reached_;
+  system::Coverage* coverage_;
   bool reads_channels_ = false;
   std::vector<std::vector<search::Word>> observations_;  // for each node and number of its field
 

@@ -43,14 +43,6 @@ void Survey::merge(const Survey& other) {
   }
 }
 
-std::vector<bool> Judge::reached() const {
-  std::vector<bool> points = space_.reached;
-  for (lang::PointId point = 0; point < points.size(); ++point) {
-    points[point] = points[point] || space_.tables.reached(point);
-  }
-  return points;
-}
-
 // Returns false if a start fails.
 bool Judge::prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling) {
   initiator_sets_ = initiator_sets;
@@ -68,9 +60,7 @@ bool Judge::prepare(std::span<const std::vector<bool>> initiator_sets, const Ter
         return false;
       }
       for (const eval::Outcome& outcome : start.outcomes) {
-        for (const lang::PointId point : outcome.points) {
-          space_.reached[point] = true;
-        }
+        space_.coverage.add(outcome.points);
       }
       initial_.push_back(space_.tables.initial(start.state));
       space_.starts.push_back(std::move(start));
@@ -309,7 +299,7 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
   }
   ruling.survey.states = space_.explorer.states();
   ruling.survey.transitions = space_.explorer.transitions();
-  ruling.survey.reached = reached();
+  ruling.survey.reached = space_.coverage.all();
   if (lookouts) {
     ruling.survey.unread = lookouts->unread();
     if (ruling.stopped) {

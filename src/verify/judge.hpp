@@ -69,7 +69,7 @@ class Judge {
 
   bool prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling);
   [[nodiscard]] std::optional<std::string> why_not_reduce() const;
-  [[nodiscard]] std::vector<bool> reached() const;
+
   void require_initial_states() const;
   bool reduction_pays(std::size_t depth);
   [[nodiscard]] bool nothing_left(const Lookouts& lookouts) const;

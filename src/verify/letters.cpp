@@ -9,13 +9,9 @@ namespace {
 constexpr std::size_t states_worth_sharing = 20'000;
 constexpr StateId states_in_a_share = 4096;
 
-// What one thread needs to evaluate conditions. An Unevaluable keeps it alive.
-struct Reader {
-  Reader(const Space& space, std::vector<Question> questions)
-      : reached(space.reached.size()), conditions(space.tables.fields(), std::move(questions), reached) {}
-
-  std::vector<bool> reached;
-  Conditions conditions;
+// What one thread needs to evaluate conditions.
+struct alignas(storage::cache_line) Reader {
+  std::shared_ptr<Conditions> conditions;
   std::array<std::uint32_t, 1024> recent{};  // valuations plus one, by hash, so that the lock is seldom taken
 };
 
@@ -54,32 +50,26 @@ Letters::Letters(Space& space, const Futures& futures, const NormalForm& terms)
   for (const eval::Condition& condition : terms.conditions()) {
     questions.push_back(futures.question(condition));
   }
-  std::vector<std::shared_ptr<Reader>> readers(space.team.size());
+  std::vector<Reader> readers(space.team.size());
   const std::vector<search::Range> shares = shares_of(space.graph());
   share_out(space, shares.size(), [&](std::size_t share, unsigned member) {
-    std::shared_ptr<Reader>& reader = readers[member];
-    if (!reader) {
-      reader = std::make_shared<Reader>(space, questions);
+    Reader& reader = readers[member];
+    if (!reader.conditions) {
+      reader.conditions = std::make_shared<Conditions>(space.conditions(questions));
     }
-    const std::shared_ptr<Conditions> conditions(reader, &reader->conditions);
     search::for_each_state({&shares[share], 1}, [&](StateId state) {
-      const std::span<const Truth> answers = futures.ask(conditions, state, member);
+      const std::span<const Truth> answers = futures.ask(reader.conditions, state, member);
       search::Word sum = 0;
       for (const Truth answer : answers) {
         sum = (3 * sum) + static_cast<search::Word>(answer);
       }
-      std::uint32_t& known = reader->recent[search::mix(sum, 0) % reader->recent.size()];
+      std::uint32_t& known = reader.recent[search::mix(sum, 0) % reader.recent.size()];
       if (known == 0 || !std::ranges::equal(answers, valuations_[known - 1].key)) {
         known = valuations_.intern({answers.begin(), answers.end()}) + 1;
       }
       of_state_[state] = known - 1;
     });
   });
-  for (const std::shared_ptr<Reader>& reader : readers) {
-    for (std::size_t point = 0; reader && point < space.reached.size(); ++point) {
-      space.reached[point] = space.reached[point] || reader->reached[point];
-    }
-  }
 }
 
 }  // namespace riffle::verify

@@ -56,7 +56,7 @@ struct Translation {
   }
 
   void add_premises(const Space& space, const eval::Formula& formula, std::size_t obligation) {
-    if (formula.premise && !space.reached[*formula.premise]) {
+    if (formula.premise && !space.coverage.has(*formula.premise)) {
       if (const TermId premise = terms.add(formula, true); terms[premise].temporal) {
         add(space, terms.eventually(premise), {obligation, formula.premise});
       } else {
@@ -123,7 +123,9 @@ void conclude_liveness(Space& space, const Futures& futures, Findings& findings)
   const Translation& translation = inquiry->translation;
   const Runs& runs = inquiry->runs;
   for (const auto& [point, proposition] : translation.propositions) {
-    space.reached[point] = space.reached[point] || ever_holds(runs, translation.terms, proposition);
+    if (!space.coverage.has(point) && ever_holds(runs, translation.terms, proposition)) {
+      space.coverage.add(point);
+    }
   }
 
   const std::vector<bool> at_rest = runs.product.accept_at_rest();
@@ -137,7 +139,7 @@ void conclude_liveness(Space& space, const Futures& futures, Findings& findings)
     const auto& [obligation, premise] = translation.meanings[automaton];
     Finding& finding = findings[obligation];
     if (distances[automaton] && premise) {
-      space.reached[*premise] = true;
+      space.coverage.add(*premise);
     } else if (distances[automaton] && (!finding.violated || *distances[automaton] < finding.rank)) {
       finding = {true, {}, *distances[automaton], [inquiry, automaton](Walker& walker) {
                    Lassos(inquiry->runs, automaton).show(walker);

@@ -29,12 +29,11 @@ bool admitted(const Space& space, const Trace& trace, const system::State& state
 class alignas(64) Lookouts::Lookout final : public search::Observer {
  public:
   Lookout(Space& space, const Prospects* prospects)
-      : reached(space.reached.size()),
-        space_(&space),
-        on_states_(space.tables.fields(), space.on_states.questions, reached),
-        on_finals_(space.tables.fields(), space.on_finals.questions, reached),
-        on_steps_(space.tables.fields(), space.on_steps.questions, reached),
-        constraints_(space.tables.fields(), space.constraints.questions, reached) {
+      : space_(&space),
+        on_states_(space.conditions(space.on_states.questions)),
+        on_finals_(space.conditions(space.on_finals.questions)),
+        on_steps_(space.conditions(space.on_steps.questions)),
+        constraints_(space.conditions(space.constraints.questions)) {
     if (prospects != nullptr) {
       persistent_.emplace(space.tables, *prospects);
     }
@@ -81,7 +80,7 @@ class alignas(64) Lookouts::Lookout final : public search::Observer {
   };
   std::vector<Hit> explored;  // in the level being explored
   std::vector<Hit> found;     // in the next
-  std::vector<bool> reached;
+
   std::set<std::uint32_t> unread;
 
  private:
@@ -140,12 +139,14 @@ void Lookouts::gather(std::size_t depth) {
       hits.clear();
     }
   }
+}
+
+std::set<std::uint32_t> Lookouts::unread() const {
+  std::set<std::uint32_t> all;
   for (const auto& lookout : each_) {
-    unread_.merge(lookout->unread);
-    for (std::size_t point = 0; point < lookout->reached.size(); ++point) {
-      space_->reached[point] = space_->reached[point] || lookout->reached[point];
-    }
+    all.insert(lookout->unread.begin(), lookout->unread.end());
   }
+  return all;
 }
 
 bool Lookouts::violated(std::uint32_t claim) const {

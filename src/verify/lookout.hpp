@@ -26,7 +26,7 @@ class Lookouts {
 
   [[nodiscard]] bool failed() const { return !sightings_.back().states.empty(); }
   [[nodiscard]] bool violated(std::uint32_t claim) const;
-  [[nodiscard]] const std::set<std::uint32_t>& unread() const { return unread_; }
+  [[nodiscard]] std::set<std::uint32_t> unread() const;  // the kinds of message left in final states
 
   // Fills in the findings of its obligations. `reachable` can be violated only by a search that `finished`.
   void conclude(Findings& findings, bool finished) const;
@@ -44,7 +44,6 @@ class Lookouts {
   bool reduces_;
   std::vector<std::unique_ptr<Lookout>> each_;
   std::vector<Sighting> sightings_;  // for each obligation, and then for run-time errors
-  std::set<std::uint32_t> unread_;
 };
 
 }  // namespace riffle::verify

@@ -11,9 +11,9 @@ Space::Space(const Pass& pass, const eval::Instance& instance, search::Team& tea
       machine(*pass.program, instance, pass.plan->parameters),
       world(machine, pass.with_clock ? system::with_clock(pass.plan->environment) : pass.plan->environment,
             [&limits] { limits.check(); }),
-      tables(world, sort_obligations(), team.size()),
-      explorer(tables, team, limits),
-      reached(pass.program->points.size()) {}
+      coverage(*pass.program),
+      tables(world, sort_obligations(), coverage, team.size()),
+      explorer(tables, team, limits) {}
 
 system::Watch Space::sort_obligations() {
   using Kind = lang::ClaimKind;

@@ -47,7 +47,7 @@ struct Space {
   [[nodiscard]] const search::Graph& graph() const { return explorer.graph(); }
   [[nodiscard]] const system::Action& action(const Edge& edge) const { return tables.action_of(edge.label); }
   [[nodiscard]] Conditions conditions(std::vector<Question> questions) {
-    return {tables.fields(), std::move(questions), reached};
+    return {tables.fields(), std::move(questions), coverage};
   }
 
   const Pass& pass;
@@ -65,10 +65,10 @@ struct Space {
   bool needs_graph = false;
   bool graded_suffices = true;  // only termination needs it, and a graded system has no cycle
 
+  system::Coverage coverage;
   system::Tables tables;
   search::Explorer explorer;
   std::vector<system::Start> starts;  // of the last search, parallel to Explorer::initial()
-  std::vector<bool> reached;          // the points passed by starts, and the premises found true
 
  private:
   system::Watch sort_obligations();
