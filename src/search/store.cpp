@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::size_t bucket_size = 8;
 constexpr std::size_t lookahead = 24;
-constexpr std::size_t recent_words = 1U << 17U;
+constexpr std::size_t least_recent_words = 1U << 16U;
+constexpr std::size_t most_recent_words = 1U << 21U;
 constexpr std::size_t worth_screening = 50'000;  // states
 constexpr std::size_t fewest_to_screen = 16;     // steps: one look alone cannot hide its latency
 constexpr std::uint64_t most_states = 4'000'000'000;
@@ -254,7 +255,8 @@ std::uint64_t Store::size() const {
 }
 
 bool Store::allow(Writer& writer, std::size_t count) {
-  for (std::uint64_t promised = 0; writer.allowance < count;) {
+  while (writer.allowance < count) {
+    std::uint64_t promised = promised_.load(std::memory_order_relaxed);
     const std::uint64_t left = retired_ + capacity_ - promised;
     if (left < count - writer.allowance) {
       return false;
@@ -280,8 +282,9 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
 
   if (needs_targets) {
     writer.recent = {};  // it knows that a state is stored, but not its number
-  } else if (writer.recent.size() == 0 && writer.stored * writers_.size() > worth_screening) {
-    writer.recent = {std::bit_floor(recent_words / words_) * words_, *limits_};
+  } else if (writer.recent.size() < recent_words_ && writer.stored * writers_.size() > worth_screening) {
+    writer.recent = {};
+    writer.recent = {recent_words_, *limits_};
   }
   const auto stride = static_cast<std::uint32_t>(layout.bytes());
   with_width(words_, [&](auto width) {
@@ -379,6 +382,10 @@ void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
     const std::uint64_t larger = capacity_ < small_table ? 4 * capacity_ : capacity_ + (capacity_ / 2);
     capacity_ = std::clamp<std::uint64_t>(larger, chunk_size, most_states);
   }
+  // In a larger search, the steps to one state lie further apart.
+  recent_words_ = words * std::bit_floor(std::clamp<std::size_t>(capacity_ / (2 * writers_.size()), least_recent_words,
+                                                                 most_recent_words) /
+                                         words);
   // A writer leaves a chunk unfinished only for a longer stride.
   chunks_.resize(opened_ + ((retired_ + capacity_ - size()) / chunk_size) + 1 +
                  (writers_.size() * ((words * sizeof(Word)) + 1)));

@@ -128,6 +128,7 @@ class Store {
   Array<std::uint32_t> slots_;
   std::uint32_t number_mask_ = 0;  // a slot is a state's number plus one, under some bits of its hash
   std::uint64_t capacity_ = 0;     // of the table
+  std::size_t recent_words_ = 0;
   std::uint64_t retired_ = 0;
   std::optional<std::uint32_t> retired_chunks_;  // once any state is retired, those that hold no others
   std::vector<Range> recalled_;
