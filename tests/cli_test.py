@@ -287,6 +287,20 @@ class Check(Project):
                               capture_output=True)
         self.assertIn("memory limit", json.loads(done.stdout)["checks"][0]["claims"][0]["reason"])
 
+    def test_a_limit_ends_the_listing_and_the_counting_of_a_family(self):
+        spec = self.spec("no_deadlock", "process Node { }")
+        listed = self.report(3, spec, "--routes", "29 on 1x2 length 1 open", "--timeout", "0.01")["checks"][0]
+        self.assertEqual(listed["family_size"], 2 ** 29)
+        self.assertIn("time limit", listed["claims"][0]["reason"])
+        family = ["--topology", "trees(16)", "--initiators", "0,1,2,3,4,5,6,7", "--timeout", "0.01"]
+        for shard in "12":
+            self.riffle(3, "check", spec, *family, "--shard", f"{shard}/2", "--json", f"{shard}.json")
+        for check in (self.report(3, spec, *family)["checks"][0],
+                      json.loads(self.riffle(3, "merge", "1.json", "2.json", "--json", "-").stdout)["checks"][0]):
+            self.assertEqual((check["family_size"], check["instances"]), (0, 0))
+            self.assertIn("time limit", check["claims"][0]["reason"])
+        self.assertIn("time limit", self.riffle(3, "step", spec, *family).stderr)
+
     def test_a_file_is_written_whole_or_not_at_all(self):
         self.write("out/r.json", "old")
         done = self.riffle(2, "check", "specs", "--json", "out/r.json",

@@ -434,6 +434,23 @@ TEST_CASE("a reduced route family gives the first tuple of each class, with the 
   CHECK(found == expected);
 }
 
+TEST_CASE("whatever takes long to count or to list can be ended", "[instance]") {
+  const Request request =
+      GENERATE(routes("29 on 1x2 length 1 open"), routes("3 on 3x3 length 9 park"),
+               routes("9 on 3x3 length 1 park", false), network("trees(16)"), network("trees(16)", "all", "any"),
+               network("trees(4..9)", "0,1,2,3"), network("path(13) weights 1..3"), network("graphs(5) weights 1..3"),
+               network("path(30)", "any"), network("complete(200) weights 2", "all", "any"));
+  struct Enough {};
+  int polls = 0;
+  const auto list = [&] {
+    const Family family = open_family(blind, request, [&] { ++polls == 150 ? throw Enough{} : void(); });
+    while (family.next()) {
+    }
+  };
+  CHECK_THROWS_AS(list(), Enough);
+  CHECK(expand(blind, network("star(4)", "all", "any")).size() == 1);
+}
+
 TEST_CASE("endings add private resources", "[instance]") {
   CHECK(describe(only(routes("2 on 1x1 length 1 open"))) == "routes in0 a1 out0 | in1 a1 out1");
   CHECK(describe(only(routes("2 on 1x1 length 1 loop"))) == "routes home0 a1 (cyclic) | home1 a1 (cyclic)");

@@ -40,16 +40,16 @@ std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint
   if (stated.uses_can) {
     return "certificates do not cover can(...)";
   }
-  if (plan.filter && !whole_family(plan).named) {
+  if (plan.filter && !(plan.request.scenario && whole_family(plan, [] {}).named)) {
     return "certificates do not cover a check with 'only where'";
   }
   return {};
 }
 
-instance::Family whole_family(const verify::Plan& plan) {
+instance::Family whole_family(const verify::Plan& plan, const instance::Poll& poll) {
   instance::Request request = plan.request;
   request.reduce = false;
-  return instance::open_family(*plan.program, request);
+  return instance::open_family(*plan.program, request, poll);
 }
 
 std::string Part::heading() const {

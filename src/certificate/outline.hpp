@@ -21,7 +21,7 @@ using Claims = std::vector<std::uint32_t>;  // into Program::claims
 std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim);
 
 // With every instance for itself, whatever could be spared.
-instance::Family whole_family(const verify::Plan& plan);
+instance::Family whole_family(const verify::Plan& plan, const instance::Poll& poll);
 
 // Instances that have one set of states between them.
 struct Part {

@@ -295,7 +295,7 @@ std::string write(const report::Job& job, const std::vector<verify::CheckResult>
     for (const std::uint32_t claim : claims) {
       entry.claims.push_back(check.plan.program->claims[claim].name);
     }
-    instance::Family family = whole_family(check.plan);
+    instance::Family family = whole_family(check.plan, [&limits] { limits.check(); });
     entry.instances = digest_of(family);
     const instance::Stream<Part> next = parts(check.plan, std::move(family), claims);
     for (std::optional<Part> part = next(); part;) {

@@ -57,7 +57,7 @@ class Certification {
     const certificate::Claims claims = claims_named(plan, entry.claims);
     out_.begin(0).add(fmt::format("Check {} of {}", plan.name, plan.program->spec_path.string()), Tone::strong);
     if (!claims.empty()) {
-      instance::Family family = certificate::whole_family(plan);
+      instance::Family family = certificate::whole_family(plan, [this] { guard_(0); });
       if (certificate::digest_of(family) != entry.instances) {
         throw lang::Error(
             plan.where,

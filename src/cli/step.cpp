@@ -261,13 +261,13 @@ verify::Trace from_trace(const StepOptions& options, const search::Limits& limit
   return std::move(replayed.evidence.trace);
 }
 
-verify::Trace from_spec(const StepOptions& options, Lines& out) {
+verify::Trace from_spec(const StepOptions& options, const search::Limits& limits, Lines& out) {
   const auto program = std::make_shared<const lang::Program>(lang::load(options.path));
   verify::Selection selection = options.selection;
   selection.needs_claims = false;
   selection.reduce = false;
   const verify::Plan plan = verify::make_plans({program}, selection).front();
-  const instance::Family family = instance::open_family(*program, plan.request);
+  const instance::Family family = instance::open_family(*program, plan.request, [&] { limits.check(); });
   if (family.size > 1) {
     out.begin(0).add(fmt::format("This is the first of {}; options such as --topology choose another.",
                                  report::counted(family.size, "instance")),
@@ -282,7 +282,8 @@ report::Status step(const StepOptions& options, const search::Limits& limits) {
   const Console console({options.dot});
   const bool interactive = isatty(STDIN_FILENO) != 0;
   Lines out = console.lines();
-  verify::Trace trace = options.path.ends_with(".json") ? from_trace(options, limits, out) : from_spec(options, out);
+  verify::Trace trace =
+      options.path.ends_with(".json") ? from_trace(options, limits, out) : from_spec(options, limits, out);
   if (!options.dot.empty()) {
     console.print(out);
     report::write_file(options.dot, report::state_graph_dot(*trace.stage, limits));

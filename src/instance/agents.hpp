@@ -9,8 +9,10 @@
 
 namespace riffle::instance {
 
-Family open_scenarios(const lang::Program& program, const Request& request, const lang::Setting& setting);
-Family open_routes(const lang::Program& program, const Request& request, const lang::Setting& setting);
+Family open_scenarios(const lang::Program& program, const Request& request, const lang::Setting& setting,
+                      const Poll& poll);
+Family open_routes(const lang::Program& program, const Request& request, const lang::Setting& setting,
+                   const Poll& poll);
 
 // Columns are named by one letter.
 inline constexpr int max_board_width = 26;

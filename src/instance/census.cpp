@@ -19,6 +19,7 @@ Census::Level Census::extend(const Level& smaller, NodeId n) const {
   Level level;
   std::set<std::vector<int>> seen;
   for (Rows rows : smaller) {
+    poll_();
     for (unsigned links = 1; links < 1U << (n - 1); links = kind_ == Kind::trees ? links * 2 : links + 1) {
       rows[n - 1] = static_cast<std::uint16_t>(links);
       if (seen.insert(canonical_form(unpack(rows, n))).second) level.push_back(rows);

@@ -15,7 +15,7 @@ class Census {
  public:
   enum class Kind : std::uint8_t { trees, graphs };
 
-  explicit Census(Kind kind) : kind_(kind) {}
+  Census(Kind kind, Poll poll) : kind_(kind), poll_(std::move(poll)) {}
 
   // One graph from each class, fewest edges first, always in the same order.
   Stream<Graph> classes(NodeId n);
@@ -34,6 +34,7 @@ class Census {
   [[nodiscard]] Level extend(const Level& smaller, NodeId n) const;
 
   Kind kind_;
+  Poll poll_;
   std::vector<Level> levels_{Level(1)};  // by size, from 1
 };
 

@@ -34,19 +34,17 @@ void require_default_assignments(const Request& request) {
   }
 }
 
-}  // namespace
-
-Family open_family(const lang::Program& program, const Request& request) {
+Family open_source(const lang::Program& program, const Request& request, const Poll& poll) {
   const auto* source = choose_source(request);
   if (source == &request.scenario || source == &request.routes) {
     require_default_assignments(request);
-    return (source == &request.scenario ? open_scenarios : open_routes)(program, request, **source);
+    return (source == &request.scenario ? open_scenarios : open_routes)(program, request, **source, poll);
   }
   if (program.needs_agents) {
     throw lang::Error(source != nullptr ? (*source)->where : request.where, "the model needs agents with routes",
                       "give a scenario file, or a line such as 'routes 2 on 2x3 length 4 open'");
   }
-  if (source != nullptr) return open_networks(program, request, **source);
+  if (source != nullptr) return open_networks(program, request, **source, poll);
   if (!request.fixed_size) {
     throw lang::Error(request.where, "this check has no topology",
                       "add a line such as 'topology trees(2..4)', or give --topology");
@@ -55,8 +53,16 @@ Family open_family(const lang::Program& program, const Request& request) {
     throw lang::Error(request.where, fmt::format("the model's processes have {} nodes", *request.fixed_size),
                       fmt::format("an instance has from 1 to {}", max_nodes));
   }
-  return open_networks(program, request,
-                       {.key = "topology", .value = fmt::format("complete({})", *request.fixed_size)});
+  return open_networks(program, request, {.key = "topology", .value = fmt::format("complete({})", *request.fixed_size)},
+                       poll);
+}
+
+}  // namespace
+
+Family open_family(const lang::Program& program, const Request& request, const Poll& poll) {
+  Family family = open_source(program, request, poll);
+  family.next = polled(std::move(family.next), poll);
+  return family;
 }
 
 }  // namespace riffle::instance

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "eval/instance.hpp"
+#include "instance/stream.hpp"
 #include "lang/program.hpp"
 
 namespace riffle::instance {
@@ -36,13 +36,13 @@ struct Family {
   std::uint64_t size = 0;   // the sum of weight x initiator sets; never 0
   std::string description;  // such as "trees(2..5), any initiators, any ids"
   bool named = false;       // one scenario from a file
-  std::function<std::optional<Group>()> next;
+  Stream<Group> next;
   std::shared_ptr<const lang::Source> source;  // the file that it comes from, if any
 };
 
 // Covers every case that the program could tell apart. If it sees an order (Sight::order), each instance has its
-// nodes numbered in the order of their ids. Throws lang::Error.
-Family open_family(const lang::Program& program, const Request& request);
+// nodes numbered in the order of their ids. Throws lang::Error. Both this and Family::next call `poll`.
+Family open_family(const lang::Program& program, const Request& request, const Poll& poll = [] {});
 
 // One line, such as "edges(0-1, 1-2), initiators 0, ids 2,0,1". For a topology, the values work as options.
 std::string describe(const eval::Instance& instance);

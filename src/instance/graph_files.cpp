@@ -24,14 +24,14 @@ struct Line {
   std::uint32_t number = 0;
 };
 
-std::vector<Line> split_lines(std::string_view text) {
-  std::vector<Line> lines;
-  for (std::uint32_t number = 1; !text.empty(); ++number) {
-    const auto end = std::min(text.find('\n'), text.size());
-    lines.push_back({.text = text.substr(0, end), .number = number});
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return lines;
+Stream<Line> lines_of(std::string_view text, const Poll& poll) {
+  return [text, poll, number = std::uint32_t{0}]() mutable -> std::optional<Line> {
+    poll();
+    if (text.empty()) return std::nullopt;
+    const Line line{.text = text.substr(0, text.find('\n')), .number = ++number};
+    text.remove_prefix(std::min(line.text.size() + 1, text.size()));
+    return line;
+  };
 }
 
 lang::Location place_of(const SourcePtr& source, const Line& line) {
@@ -124,13 +124,13 @@ int parse_weight(const std::string& text, const lang::Location& where) {
   return *weight;
 }
 
-Graph parse_edge_list(const SourcePtr& source) {
+Graph parse_edge_list(const SourcePtr& source, const Poll& poll) {
   GraphBuilder builder(false);
   const bool csv = lower_case(source->path.extension().string()) == ".csv";
   bool first = true;
-  for (const Line& line : split_lines(source->text)) {
-    const auto where = place_of(source, line);
-    const auto fields = split_fields(Scanner(line.text, where), csv);
+  for (const auto next = lines_of(source->text, poll); const auto line = next();) {
+    const auto where = place_of(source, *line);
+    const auto fields = split_fields(Scanner(line->text, where), csv);
     if (fields.empty()) continue;
     if (fields.size() < 2 || fields.size() > 3) {
       throw lang::Error(where, "a line of an edge list holds two nodes and perhaps a weight",
@@ -142,9 +142,10 @@ Graph parse_edge_list(const SourcePtr& source) {
   return builder.finish(locate(source, 0));
 }
 
-GraphSource parse_graph6(const SourcePtr& source) {
+GraphSource parse_graph6(const SourcePtr& source, const Poll& poll) {
   std::multimap<std::pair<NodeId, std::size_t>, Line> by_size;
-  for (Line line : split_lines(source->text)) {
+  for (const auto next = lines_of(source->text, poll); auto found = next();) {
+    Line& line = *found;
     constexpr std::string_view header = ">>graph6<<";
     line.text.remove_prefix(std::min(line.text.find_first_not_of(" \t"), line.text.size()));
     if (line.text.starts_with(header)) line.text.remove_prefix(header.size());
@@ -162,17 +163,20 @@ GraphSource parse_graph6(const SourcePtr& source) {
   };
 }
 
-Topologies read_graphs(const std::string& path, const lang::Location& named_at) {
+Topologies read_graphs(const std::string& path, const lang::Location& named_at, const Poll& poll) {
   const auto file = path == "-" ? "/dev/stdin" : resolve_path(path, named_at);
   std::error_code unreadable;
   const bool piped = file == "/dev/stdin" || std::filesystem::is_fifo(file, unreadable);
   const auto source = piped ? read_pipe(file, named_at) : lang::read_source(file, named_at);
   const auto extension = lower_case(file.extension().string());
-  if (piped || extension == ".g6" || extension == ".graph6") return {.graphs = parse_graph6(source), .source = source};
-  auto* parse = parse_edge_list;
-  if (extension == ".dot" || extension == ".gv") parse = parse_dot;
-  if (extension == ".graphml" || extension == ".xml") parse = parse_graphml;
-  return {.graphs = [graph = parse(source)] { return stream_of<Graph>({graph}); }, .source = source};
+  if (piped || extension == ".g6" || extension == ".graph6")
+    return {.graphs = parse_graph6(source, poll), .source = source};
+  const auto parse = [&] {
+    if (extension == ".dot" || extension == ".gv") return parse_dot(source);
+    if (extension == ".graphml" || extension == ".xml") return parse_graphml(source);
+    return parse_edge_list(source, poll);
+  };
+  return {.graphs = [graph = parse()] { return stream_of<Graph>({graph}); }, .source = source};
 }
 
 }  // namespace riffle::instance

@@ -31,10 +31,14 @@ struct Plan {
   bool vary_ids = false;  // try every id order
   bool fold_ids = false;  // but let the first stand for all
   bool sort_by_id = false;
+  Poll poll;
 };
 
-Plan make_plan(const lang::Program& program, const Request& request, bool census) {
-  Plan plan{.initiators = Initiators(request.initiators), .ids = Ids(request.ids), .roles = program.roles.size() > 1};
+Plan make_plan(const lang::Program& program, const Request& request, bool census, const Poll& poll) {
+  Plan plan{.initiators = Initiators(request.initiators),
+            .ids = Ids(request.ids),
+            .roles = program.roles.size() > 1,
+            .poll = poll};
   const bool listed = plan.initiators.kind == Initiators::Kind::list;
   plan.vary_ids = plan.ids.kind == Ids::Kind::any;
   if (census) {
@@ -58,12 +62,12 @@ Plan make_plan(const lang::Program& program, const Request& request, bool census
 }
 
 // The numberings that put the listed initiators at each distinct choice of nodes.
-Stream<Graph> placements(const Graph& graph, const NodeSet& listed) {
+Stream<Graph> placements(const Graph& graph, const NodeSet& listed, const Poll& poll) {
   const auto members = static_cast<NodeId>(std::ranges::count(listed, true));
-  auto distinct =
-      filter(subsets(graph.size(), members), [graph, seen = std::set<std::vector<int>>()](const NodeSet& set) mutable {
-        return seen.insert(canonical_form(graph, Colours(set.begin(), set.end()))).second;
-      });
+  auto distinct = filter(polled(subsets(graph.size(), members), poll),
+                         [graph, seen = std::set<std::vector<int>>()](const NodeSet& set) mutable {
+                           return seen.insert(canonical_form(graph, Colours(set.begin(), set.end()))).second;
+                         });
   return map(std::move(distinct), [graph, listed](const NodeSet& set) {
     std::vector<NodeId> order;
     NodeId next_initiator = 0;
@@ -80,8 +84,8 @@ Stream<Graph> placements(const Graph& graph, const NodeSet& listed) {
 Stream<Graph> numbered_graphs(const Plan& plan, const Topologies& topologies) {
   if (plan.numberings == Numberings::one) return topologies.graphs();
   return flat_map(topologies.graphs(), [plan](const Graph& graph) {
-    if (plan.numberings == Numberings::placements) return placements(graph, plan.initiators.listed(graph));
-    return map(NodeOrders(graph, {}).stream(), [graph](const auto& order) { return rewire(graph, order); });
+    if (plan.numberings == Numberings::placements) return placements(graph, plan.initiators.listed(graph), plan.poll);
+    return map(NodeOrders(graph, {}, plan.poll).stream(), [graph](const auto& order) { return rewire(graph, order); });
   });
 }
 
@@ -89,7 +93,7 @@ NodeOrders id_orders(const Plan& plan, const Graph& graph) {
   const NodeSet listed = plan.initiators.listed(graph);
   Colours colours(listed.begin(), listed.end());
   if (plan.roles) std::iota(colours.begin(), colours.end(), 0);
-  return {graph, colours};
+  return {graph, colours, plan.poll};
 }
 
 // How many instances each labelled graph of a census gives.
@@ -110,6 +114,7 @@ double count_instances(const Plan& plan, const Topologies& topologies, Validate 
     return count;
   }
   for (const auto next = numbered_graphs(plan, topologies); const auto graph = next();) {
+    plan.poll();
     validate(*graph);
     count += plan.initiators.count(*graph) * (plan.vary_ids ? id_orders(plan, *graph).count() : 1);
   }
@@ -185,9 +190,10 @@ class Grouping {
 
 }  // namespace
 
-Family open_networks(const lang::Program& program, const Request& request, const lang::Setting& topology) {
-  const Topologies topologies = parse_topologies(topology);
-  const Plan plan = make_plan(program, request, !topologies.census.empty());
+Family open_networks(const lang::Program& program, const Request& request, const lang::Setting& topology,
+                     const Poll& poll) {
+  const Topologies topologies = parse_topologies(topology, poll);
+  const Plan plan = make_plan(program, request, !topologies.census.empty(), poll);
   const double count = count_instances(plan, topologies, [&](const Graph& graph) {
     require_fit(program, request, graph, topology.where);
     std::ignore = plan.initiators.listed(graph);

@@ -5,6 +5,7 @@
 
 namespace riffle::instance {
 
-Family open_networks(const lang::Program& program, const Request& request, const lang::Setting& topology);
+Family open_networks(const lang::Program& program, const Request& request, const lang::Setting& topology,
+                     const Poll& poll);
 
 }  // namespace riffle::instance

@@ -47,7 +47,7 @@ struct Counted {
 
 class Sweep {
  public:
-  explicit Sweep(const lang::Setting& setting) {
+  Sweep(const lang::Setting& setting, Poll poll) : poll_(std::move(poll)) {
     Scanner scanner(setting);
     const auto number = [&](const char* what, int most) {
       const int value = scanner.integer();
@@ -102,7 +102,8 @@ class Sweep {
       first.push_back(first_of_length_[length]);
       end.push_back(first_of_length_[length + 1]);
     }
-    return filter(odometer(first, end, ascending), [this](const Tuple& tuple) { return starts_apart(tuple); });
+    return filter(polled(odometer(first, end, ascending), poll_),
+                  [this](const Tuple& tuple) { return starts_apart(tuple); });
   }
 
   // The first tuple of each class that renaming cells, and perhaps permuting agents, makes equal.
@@ -115,6 +116,7 @@ class Sweep {
       if (interchangeable) {
         const auto length_of = [&](std::size_t path) { return paths_[path].size(); };
         for (; std::ranges::next_permutation(*tuple).found; ++weight) {
+          poll_();
           if (std::ranges::is_sorted(*tuple, {}, length_of)) least = std::min(least, pattern(*tuple));
         }
       }
@@ -202,6 +204,7 @@ class Sweep {
     return result;
   }
 
+  Poll poll_;
   NodeId agents_ = 0;
   int width_ = 0;
   int height_ = 0;
@@ -212,8 +215,9 @@ class Sweep {
 
 }  // namespace
 
-Family open_routes(const lang::Program& program, const Request& request, const lang::Setting& setting) {
-  const auto sweep = std::make_shared<const Sweep>(setting);
+Family open_routes(const lang::Program& program, const Request& request, const lang::Setting& setting,
+                   const Poll& poll) {
+  const auto sweep = std::make_shared<const Sweep>(setting, poll);
   require_fit(program, request, complete_graph(sweep->agents()), setting.where);
   const double count = sweep->count();
   if (count == 0)

@@ -29,7 +29,11 @@ lang::Location after(lang::Location where, std::string_view text) {
 
 }  // namespace
 
-void Scanner::start_token() { token_ = at_ = std::min(text_.find_first_not_of(blanks, at_), text_.size()); }
+void Scanner::start_token() {
+  at_ = std::min(text_.find_first_not_of(blanks, at_), text_.size());
+  where_ = after(std::move(where_), text_.substr(token_, at_ - token_));
+  token_ = at_;
+}
 
 bool Scanner::at_end() {
   start_token();
@@ -90,7 +94,7 @@ std::string Scanner::name(std::string_view stops) {
 }
 
 lang::Location Scanner::place() const {
-  auto where = after(where_, text_.substr(0, token_));
+  auto where = where_;
   where.length = std::max(1U, count_characters(text_.substr(token_, at_ - token_)));
   return where;
 }

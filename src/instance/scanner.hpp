@@ -47,7 +47,7 @@ class Scanner {
   [[noreturn]] void expected(std::string_view what) const;
 
   std::string_view text_;
-  lang::Location where_;
+  lang::Location where_;  // of `token_`
   std::size_t token_ = 0;
   std::size_t at_ = 0;
 };

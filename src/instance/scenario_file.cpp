@@ -27,10 +27,11 @@ using Pointer = Json::json_pointer;
 // A JSON file that knows where each of its values stands, so that errors can point there.
 class Document {
  public:
-  explicit Document(std::shared_ptr<const lang::Source> source) : source_(std::move(source)) {
+  Document(std::shared_ptr<const lang::Source> source, const Poll& poll) : source_(std::move(source)), poll_(poll) {
     std::istringstream input(source_->text);
     try {
       root_ = Json::parse(input, [&](int /*depth*/, Json::parse_event_t event, const Json& value) {
+        poll_();
         track(event, value, static_cast<std::size_t>(input.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)) - 1);
         return true;
       });
@@ -46,6 +47,7 @@ class Document {
 
   // The value at a place that exists.
   const Json& get(const Pointer& at, Json::value_t type, std::string_view expectation) const {
+    poll_();
     const Json& value = root_.at(at);
     if (value.type() != type) fail(at, fmt::format("{}, but this is of type {}", expectation, value.type_name()));
     return value;
@@ -121,6 +123,7 @@ class Document {
   }
 
   std::shared_ptr<const lang::Source> source_;
+  const Poll& poll_;
   Json root_;
   std::map<std::string, std::size_t> offsets_;
   Pointer open_;                                        // the innermost list or object being parsed
@@ -258,14 +261,16 @@ std::pair<std::size_t, std::size_t> size_of(const eval::Scenario& scenario) {
 
 }  // namespace
 
-Family open_scenarios(const lang::Program& program, const Request& request, const lang::Setting& setting) {
+Family open_scenarios(const lang::Program& program, const Request& request, const lang::Setting& setting,
+                      const Poll& poll) {
   const Choice choice = parse_choice(setting);
   const auto path = resolve_path(choice.path, setting.where);
   const auto source = lang::read_source(path, setting.where);
-  auto scenarios = read_scenarios(Document(source), path.stem().string());
+  auto scenarios = read_scenarios(Document(source, poll), path.stem().string());
   if (choice.name) keep_only(scenarios, *choice.name, setting.where);
   std::ranges::stable_sort(scenarios, {}, size_of);
   for (const auto& scenario : scenarios) {
+    poll();
     require_fit(program, request, complete_graph(static_cast<NodeId>(scenario.routes.size())), setting.where);
   }
   const bool named = scenarios.size() == 1;

@@ -14,6 +14,17 @@ namespace riffle::instance {
 template <class T>
 using Stream = std::function<std::optional<T>()>;
 
+// Called throughout any work that may take long, and throws to end it. A stream is of no use after that.
+using Poll = std::function<void()>;
+
+template <class T>
+Stream<T> polled(Stream<T> items, Poll poll) {
+  return [items = std::move(items), poll = std::move(poll)] {
+    poll();
+    return items();
+  };
+}
+
 template <class T>
 Stream<T> stream_of(std::vector<T> items) {
   return [items = std::move(items), at = std::size_t{0}]() mutable -> std::optional<T> {

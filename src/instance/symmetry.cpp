@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <exception>
 #include <mutex>
 #include <numeric>
 #include <utility>
@@ -52,21 +53,36 @@ struct Analysis {
   std::vector<NodeId> parents;
 };
 
-// Not every build of nauty is thread-safe, and its callback takes no context.
+struct Call {
+  std::vector<NodeId>& parents;
+  const Poll& poll;
+  std::exception_ptr interruption;
+};
+
+// Not every build of nauty is thread-safe, and its callbacks take no context.
 std::mutex nauty_mutex;
-std::vector<NodeId>* chain_parents = nullptr;
+Call* current_call = nullptr;
+
+// Called at each node of nauty's search tree. No exception may pass through C.
+void poll_node(graph* /*g*/, int* /*lab*/, int* /*ptn*/, int /*level*/, int /*cells*/, int /*target*/, int /*code*/,
+               int /*m*/, int /*n*/) try {
+  current_call->poll();
+} catch (...) {
+  current_call->interruption = std::current_exception();
+  nauty_kill_request = 1;
+}
 
 // Called for each stabiliser, the smallest first. `base` is the least node of its orbit.
 void record_level(int* /*lab*/, int* /*ptn*/, int /*level*/, int* orbits, statsblk* /*stats*/, int base, int orbit_size,
                   int /*cell_size*/, int /*cells*/, int /*children*/, int /*n*/) {
   if (orbit_size == 1) return;
-  auto& parents = *chain_parents;
+  auto& parents = current_call->parents;
   for (auto p = static_cast<NodeId>(base) + 1; p < parents.size(); ++p) {
     if (orbits[p] == orbits[base] && parents[p] == eval::nobody) parents[p] = static_cast<NodeId>(base);
   }
 }
 
-Analysis analyse(const Graph& graph, const Colours& colours, bool canonise) {
+Analysis analyse(const Graph& graph, const Colours& colours, bool canonise, const Poll& poll) {
   const Encoding encoding(graph, colours);
   const std::size_t size = encoding.colours.size();
   std::vector<std::size_t> starts;
@@ -98,19 +114,23 @@ Analysis analyse(const Graph& graph, const Colours& colours, bool canonise) {
   options.defaultptn = FALSE;
   options.getcanon = canonise ? TRUE : FALSE;
   options.userlevelproc = record_level;
+  options.usernodeproc = poll_node;
   options.tc_level = 0;  // always split the first cell, so that the base holds nodes and no edges
   statsblk stats;
   sparsegraph canonical{};
 
   const std::scoped_lock lock(nauty_mutex);
-  chain_parents = &analysis.parents;
+  Call call{.parents = analysis.parents, .poll = poll};
+  current_call = &call;
   sparsenauty(&input, order.data(), cell_goes_on.data(), orbits.data(), &options, &stats, &canonical);
-  chain_parents = nullptr;
+  current_call = nullptr;
+  nauty_kill_request = 0;
   SG_FREE(canonical);
   // The work space belongs to the thread, which may end.
   nauty_freedyn();
   nautil_freedyn();
   nausparse_freedyn();
+  if (call.interruption) std::rethrow_exception(call.interruption);
   analysis.canonical_order.assign(order.begin(), order.begin() + graph.size());
   return analysis;
 }
@@ -131,7 +151,7 @@ bool next_extension(std::vector<NodeId>& order, const std::vector<NodeId>& paren
 }  // namespace
 
 std::vector<int> canonical_form(const Graph& graph, const Colours& colours) {
-  const auto order = analyse(graph, colours, true).canonical_order;
+  const auto order = analyse(graph, colours, true, [] {}).canonical_order;
   std::vector<std::array<int, 3>> edges;
   for (auto [from, to, weight] : rewire(graph, order).edges) {
     if (!has_arrows(graph) && to < from) std::swap(from, to);
@@ -144,7 +164,8 @@ std::vector<int> canonical_form(const Graph& graph, const Colours& colours) {
   return form;
 }
 
-NodeOrders::NodeOrders(const Graph& graph, const Colours& colours) : parents_(analyse(graph, colours, false).parents) {}
+NodeOrders::NodeOrders(const Graph& graph, const Colours& colours, const Poll& poll)
+    : parents_(analyse(graph, colours, false, poll).parents) {}
 
 double NodeOrders::count() const {
   // Shuffles each subtree into its siblings. Every partial product is a whole number.

@@ -20,7 +20,7 @@ std::vector<int> canonical_form(const Graph& graph, const Colours& colours = {})
 // the orders are its linear extensions.
 class NodeOrders {
  public:
-  NodeOrders(const Graph& graph, const Colours& colours);
+  NodeOrders(const Graph& graph, const Colours& colours, const Poll& poll);
 
   [[nodiscard]] double count() const;
   [[nodiscard]] Stream<std::vector<NodeId>> stream() const;  // starts with 0, 1, 2, ...

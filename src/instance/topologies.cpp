@@ -108,16 +108,16 @@ Base parse_edges(Scanner& scanner) {
   return {.graphs = [graph = builder.finish(start)] { return stream_of<Graph>({graph}); }};
 }
 
-Base parse_census(Scanner& scanner, Census::Kind kind) {
+Base parse_census(Scanner& scanner, Census::Kind kind, const Poll& poll) {
   const bool trees = kind == Census::Kind::trees;
   auto sizes = parse_sizes(scanner, 1, trees ? max_tree_nodes : max_graph_nodes,
                            "larger ones can come as graph6 from nauty's generators, with '--topology -'");
-  const auto census = std::make_shared<Census>(kind);
+  const auto census = std::make_shared<Census>(kind, poll);
   const auto classes = [census](NodeId n) { return census->classes(n); };
   return {.graphs = [=] { return flat_map(stream_of(sizes), classes); }, .census = census, .sizes = sizes};
 }
 
-Base parse_arguments(const std::string& name, const lang::Location& where, Scanner& scanner) {
+Base parse_arguments(const std::string& name, const lang::Location& where, Scanner& scanner, const Poll& poll) {
   if (const auto* shape = std::ranges::find(shapes, name, &Shape::name); shape != shapes.end()) {
     return one_for_each(parse_sizes(scanner, 1, max_nodes), [shape](NodeId n) {
       return numbered_graph(n, [&](NodeId p, NodeId q) { return shape->joined(p, q, n); });
@@ -129,8 +129,8 @@ Base parse_arguments(const std::string& name, const lang::Location& where, Scann
   }
   if (name == "grid") return parse_grids(scanner);
   if (name == "edges") return parse_edges(scanner);
-  if (name == "trees") return parse_census(scanner, Census::Kind::trees);
-  if (name == "graphs") return parse_census(scanner, Census::Kind::graphs);
+  if (name == "trees") return parse_census(scanner, Census::Kind::trees, poll);
+  if (name == "graphs") return parse_census(scanner, Census::Kind::graphs, poll);
 
   std::vector<std::string> known{"trees", "graphs", "ring", "directed_ring", "grid", "edges"};
   for (const Shape& shape : shapes) known.emplace_back(shape.name);
@@ -146,21 +146,21 @@ bool names_file(const lang::Setting& setting) {
          std::filesystem::exists(resolve_path(setting.value, setting.where), unreadable);
 }
 
-Base parse_base(Scanner& scanner) {
+Base parse_base(Scanner& scanner, const Poll& poll) {
   const bool quoted = scanner.sees("\"");
   const auto name = scanner.name();
   const auto where = scanner.place();
   if (quoted) {
-    const Topologies file = read_graphs(name, where);
+    const Topologies file = read_graphs(name, where, poll);
     return {.graphs = file.graphs, .source = file.source};
   }
   scanner.expect("(");
-  Base base = parse_arguments(name, where, scanner);
+  Base base = parse_arguments(name, where, scanner, poll);
   scanner.expect(")");
   return base;
 }
 
-Stream<Graph> weightings(Graph graph, Range weights, bool up_to_isomorphism) {
+Stream<Graph> weightings(Graph graph, Range weights, bool up_to_isomorphism, const Poll& poll) {
   for (Edge& edge : graph.edges) edge.weight = weights.low;
   auto all = iterate(std::move(graph), [weights](Graph& current) {
     for (Edge& edge : current.edges) {
@@ -171,19 +171,20 @@ Stream<Graph> weightings(Graph graph, Range weights, bool up_to_isomorphism) {
     return false;
   });
   if (!up_to_isomorphism) return all;
-  return filter(std::move(all), [seen = std::set<std::vector<int>>()](const Graph& weighted) mutable {
+  return filter(polled(std::move(all), poll), [seen = std::set<std::vector<int>>()](const Graph& weighted) mutable {
     return seen.insert(canonical_form(weighted)).second;
   });
 }
 
 // Applies `weights a..b`, and returns how many weights an edge can have.
-double weigh_all_ways(Base& base, Range weights, const lang::Location& where) {
+double weigh_all_ways(Base& base, Range weights, const lang::Location& where, const Poll& poll) {
   const double choices = 1.0 + weights.high - weights.low;
   double count = 0;
-  for (const auto next = base.graphs(); const auto graph = next();) count += std::pow(choices, graph->edges.size());
+  for (const auto next = polled(base.graphs(), poll); const auto graph = next();)
+    count += std::pow(choices, graph->edges.size());
   enforce_limit(count, max_weightings, "weightings", where, "take fewer weights or smaller graphs");
-  base.graphs = [plain = base.graphs, weights, classes = base.census != nullptr] {
-    return flat_map(plain(), [=](Graph graph) { return weightings(std::move(graph), weights, classes); });
+  base.graphs = [plain = base.graphs, weights, poll, classes = base.census != nullptr] {
+    return flat_map(plain(), [=](Graph graph) { return weightings(std::move(graph), weights, classes, poll); });
   };
   return choices;
 }
@@ -206,19 +207,19 @@ void weigh_ring(Base& base, int first, Scanner& scanner) {
 
 }  // namespace
 
-Topologies parse_topologies(const lang::Setting& setting) {
+Topologies parse_topologies(const lang::Setting& setting, const Poll& poll) {
   Scanner scanner(setting);
   if (!scanner.at_end() && !scanner.sees("\"") && names_file(setting)) {
-    return read_graphs(setting.value, setting.where);
+    return read_graphs(setting.value, setting.where, poll);
   }
-  Base base = parse_base(scanner);
+  Base base = parse_base(scanner, poll);
   double choices = 1;
   if (scanner.accept("weights")) {
     const Range weights = scanner.range();
     if (weights.low == weights.high && scanner.accept(",")) {
       weigh_ring(base, weights.low, scanner);
     } else {
-      choices = weigh_all_ways(base, weights, setting.where);
+      choices = weigh_all_ways(base, weights, setting.where, poll);
     }
   }
   scanner.expect_end();

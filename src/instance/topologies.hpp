@@ -23,6 +23,6 @@ struct Topologies {
   std::shared_ptr<const lang::Source> source;  // of graphs from a file
 };
 
-Topologies parse_topologies(const lang::Setting& setting);
+Topologies parse_topologies(const lang::Setting& setting, const Poll& poll);
 
 }  // namespace riffle::instance

@@ -250,15 +250,20 @@ Merger merge_reports(const std::vector<std::string>& files, const search::Limits
   Merger merger;
   for (const Plan& plan : verify::make_plans(load_specs(job, reports.front().file), job.selection)) {
     std::vector<Ledger> ledgers;
+    std::optional<std::size_t> counted;  // the first shard that had the time to read the family
     for (const ShardReport& report : reports) {
       limits.check();
       blame(report.file, run_again, [&] {
         ledgers.push_back(read_ledger(report.record.at("ledgers").at(merger.checks.size()), plan, limits));
         merger.strict |= report.record.at("strict").get<bool>();
       });
-      if (ledgers.back().inputs != ledgers.front().inputs) {
+      if (ledgers.back().family.empty()) {
+        continue;
+      }
+      counted = counted.value_or(ledgers.size() - 1);
+      if (ledgers.back().inputs != ledgers[*counted].inputs) {
         throw lang::Error(plan.where, fmt::format("a file that this check reads differed between '{}' and '{}'",
-                                                  reports.front().file.string(), report.file.string()));
+                                                  reports[*counted].file.string(), report.file.string()));
       }
     }
     merger.checks.push_back(verify::conclude(plan, job.options, verify::combine(ledgers)));

@@ -154,6 +154,9 @@ Ledger combine(std::span<const Ledger> shards) {
     total.set_aside.insert(total.set_aside.end(), part.set_aside.begin(), part.set_aside.end());
     total.survey.merge(part.survey);
     total.seconds += part.seconds;
+    if (total.family.empty()) {
+      std::tie(total.family, total.family_size) = std::tie(part.family, part.family_size);
+    }
   }
   total.bookmark = {.position = total.family_size, .entered = total.family_size};
   return total;
@@ -161,7 +164,7 @@ Ledger combine(std::span<const Ledger> shards) {
 
 CheckResult conclude(const Plan& plan, const Options& options, const Ledger& ledger) {
   CheckResult result{.plan = plan,
-                     .family = ledger.family,
+                     .family = ledger.family.empty() ? "a family that was not counted" : ledger.family,
                      .family_size = ledger.family_size,
                      .states = ledger.survey.states,
                      .transitions = ledger.survey.transitions,
@@ -209,7 +212,7 @@ CheckResult conclude(const Plan& plan, const Options& options, const Ledger& led
   for (const auto& [first, last] : ledger.set_aside) {
     result.set_aside += std::min(last, covered) - std::min(first, covered);
   }
-  if (result.set_aside == result.family_size) {
+  if (result.set_aside > 0 && result.set_aside == result.family_size) {
     throw lang::Error(plan.where, "'only where' leaves no instance to check");
   }
   describe_assumptions(result);

@@ -79,7 +79,7 @@ struct Bookmark {
 };
 
 struct Ledger {
-  std::string family;  // its description; empty until the sweep has begun
+  std::string family;  // its description; empty until it has been counted
   std::uint64_t family_size = 0;
   std::string inputs;  // a digest of the files beside the spec's own that shape the family
   double seconds = 0;

@@ -11,14 +11,14 @@ constexpr std::uint64_t least_pieces_for_each_shard = 16;
 
 }  // namespace
 
-instance::Family open_family(const Plan& plan) {
+instance::Family open_family(const Plan& plan, const instance::Poll& poll) {
   lang::Program both = *plan.program;
   if (plan.filter) {
     const lang::Sight& other = plan.filter->program->sight;
     both.sight = {both.sight.ids || other.ids, both.sight.order || other.order,
                   both.sight.initiators || other.initiators, both.sight.orientation || other.orientation};
   }
-  return instance::open_family(both, plan.request);
+  return instance::open_family(both, plan.request, poll);
 }
 
 Pieces::Pieces(instance::Family& family, Shard shard) : family_(family), shard_(shard) {

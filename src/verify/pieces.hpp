@@ -14,7 +14,7 @@
 namespace riffle::verify {
 
 // The family of a check. It tells apart all that the spec, or that of its `only where`, can. Throws lang::Error.
-instance::Family open_family(const Plan& plan);
+instance::Family open_family(const Plan& plan, const instance::Poll& poll);
 
 // A group, or a stretch of its initiator sets. Positions count the family's instances that come before.
 struct Piece {

@@ -89,10 +89,10 @@ struct Coverage {
 
 struct CheckResult {
   Plan plan;
-  std::string family;  // its description
-  std::uint64_t family_size = 0;
-  std::uint64_t instances = 0;  // covered; fewer than the family only if the check ended early
-  std::uint64_t set_aside = 0;  // of those, by `only where`
+  std::string family;             // its description
+  std::uint64_t family_size = 0;  // 0 if a limit was met before it was counted
+  std::uint64_t instances = 0;    // covered; fewer than the family only if the check ended early
+  std::uint64_t set_aside = 0;    // of those, by `only where`
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
   double seconds = 0;

@@ -18,7 +18,9 @@ namespace riffle::verify {
 namespace {
 
 constexpr std::uint64_t largest_window = 512;
-constexpr std::uint64_t pieces_between_looks = 1024;  // at the limits, while none is searched
+
+// A family is spared the limits for so long, so that a small one is named and counted even if no time is left.
+constexpr std::chrono::milliseconds time_to_count{200};
 
 // How long threads work ahead of the ledger, if it is being kept.
 constexpr std::chrono::milliseconds work_between_entries{500};
@@ -46,7 +48,7 @@ std::string digest_of_inputs(const Plan& plan, const instance::Family& family) {
 class Sweep {
  public:
   Sweep(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress, Ledger& ledger,
-        const Keeper& keeper)
+        const Keeper& keeper, instance::Family family)
       : plan_(plan),
         options_(options),
         limits_(limits),
@@ -55,7 +57,7 @@ class Sweep {
         mark_(ledger.bookmark),
         keeper_(keeper),
         team_(options.threads),
-        family_(open_family(plan)),
+        family_(std::move(family)),
         pieces_(family_, options.shard) {
     const std::string inputs = digest_of_inputs(plan, family_);
     if (ledger.family.empty()) {
@@ -86,6 +88,7 @@ class Sweep {
         window.push_back({std::move(*next_)});
       }
       sweep(window);
+      limits_.recover();
     }
     if (cut_short_) {
       keep(true);
@@ -96,16 +99,12 @@ class Sweep {
   }
 
  private:
-  // Passes over the pieces of other shards, and those entered before. That alone can take seconds.
+  // Passes over the pieces of other shards, and those entered before.
   void advance() {
     try {
       for (next_ = pieces_.deal(); !pieces_.exhausted() && (!next_ || next_->begin < mark_.position);
            next_ = pieces_.deal()) {
         recall_if_worst();
-        if (++passed_over_ % pieces_between_looks == 0) {
-          limits_.recover();
-          limits_.check();
-        }
       }
     } catch (const search::Stopped& limit) {
       next_.reset();
@@ -398,7 +397,6 @@ class Sweep {
   instance::Family family_;
   Pieces pieces_;
   std::optional<Piece> next_;
-  std::uint64_t passed_over_ = 0;
   std::optional<std::string> cut_short_;  // by this limit, on the way to the next piece
 
   std::vector<Pass> passes_;
@@ -411,7 +409,20 @@ class Sweep {
 void sweep(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress, Ledger& ledger,
            const Keeper& keeper) {
   limits.recover();
-  Sweep(plan, options, limits, progress, ledger, keeper).run();
+  const auto poll = [&limits, from = std::chrono::steady_clock::now() + time_to_count] {
+    if (std::chrono::steady_clock::now() > from) {
+      limits.check();
+    }
+  };
+  instance::Family family;
+  try {
+    family = open_family(plan, poll);
+  } catch (const search::Stopped& limit) {
+    // Nothing kept from an earlier attempt counts, as the files that it rests on may have changed.
+    ledger = {.accounts = std::vector(plan.claims.size(), Account{.halt = Account::Halt{{}, limit.what(), true}})};
+    return;
+  }
+  Sweep(plan, options, limits, progress, ledger, keeper, std::move(family)).run();
 }
 
 CheckResult run_check(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress) {

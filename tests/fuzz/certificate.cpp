@@ -21,7 +21,7 @@ void certify(const std::string& file) {
   for (const verify::Expectation& expected : plan.claims) {
     if (!certificate::why_not_coverable(plan, expected.claim)) claims.push_back(expected.claim);
   }
-  confirm(plan, certificate::whole_family(plan), claims, reader, 1, unlimited);
+  confirm(plan, certificate::whole_family(plan, [] {}), claims, reader, 1, unlimited);
   reader.require_end();
 }
 
