@@ -152,6 +152,10 @@ class Check(Project):
             ("expect terminates violated on many", "not a count"),
             ("claims terminates; expect no_deadlock violated", "does not run"),
             ("network lossy", "lossy"),
+            ("topology pth(2)", "did you mean 'path'?"),
+            ('topology "absent.dot"', "absent.dot"),
+            ("topology binary(20); ids any", "the limit is"),
+            ("topology path(2); initiators 7", "'7' is not one"),
             ('only where "absent.spec" terminates holds', "absent.spec"),
         ]:
             with self.subTest(line):
@@ -160,6 +164,16 @@ class Check(Project):
                 self.assertRegex(done.stderr, r"^own\.spec:5:\d+: error")
                 self.assertIn(message, done.stderr)
                 self.assertEqual(done.stdout, "")
+
+    def test_an_oversized_formula_is_refused_before_any_search(self):
+        spec = self.spec("""invariant i: true
+                            ltl f: any(k in 0..20: always all(p in nodes: p.x != k))
+                            check a { topology path(2); claims i }
+                            check b { topology path(2); claims f }""", ENDLESS)
+        for options in ([], ["--check", "b"]):
+            done = self.riffle(2, "check", spec, *options)
+            self.assertIn("the formula of 'f' is too large", done.stderr)
+            self.assertEqual(done.stdout, "")
 
     def test_a_state_that_sets_every_bit_is_not_lost(self):
         model = """process Node { visible var x = 0

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "certificate/writer.hpp"
 #include "cli/commands.hpp"
@@ -167,6 +168,9 @@ bool write_certificate(const std::string& file, const report::Job& job, const Re
 report::Status check(const CheckOptions& options, const search::Limits& limits) {
   const report::Programs programs = load_specs(options.paths);
   const std::vector<verify::Plan> plans = verify::make_plans(programs, options.selection);
+  for (const verify::Plan& later : std::span(plans).subspan(1)) {
+    verify::rehearse(later, limits);
+  }
   Reports reports(options.reports, {options.resume, options.certificate});
   const report::Job job = report::describe_job(programs, options.selection, options.search);
   std::optional<report::ResumeFile> resume;

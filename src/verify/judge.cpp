@@ -8,7 +8,6 @@
 
 #include "search/components.hpp"
 #include "verify/bounds.hpp"
-#include "verify/liveness.hpp"
 
 namespace riffle::verify {
 namespace {
@@ -187,7 +186,7 @@ bool Judge::analyse(Findings& findings, bool reduced) {
   futures.conclude(findings);
   conclude_termination(space_, findings);
   conclude_bounds(space_, futures, findings);
-  conclude_liveness(space_, futures, findings);
+  conclude_liveness(space_, futures, translation_, findings);
   return true;
 }
 
@@ -236,6 +235,7 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
   if (!prepare(initiator_sets, terms, ruling)) {
     return ruling;
   }
+  translation_ = translate(space_);
   const std::optional<std::string> obstacle = terms.reduce ? why_not_reduce() : std::nullopt;
   const bool may_reduce = terms.reduce && !obstacle;
   if (obstacle) {

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "verify/liveness.hpp"
 #include "verify/lookout.hpp"
 #include "verify/sweep.hpp"
 
@@ -84,6 +85,7 @@ class Judge {
   std::vector<std::size_t> ends_;  // of each set's starts
   std::vector<system::Values> initial_;
   std::optional<Prospects> prospects_;
+  std::shared_ptr<const Translation> translation_;
 };
 
 }  // namespace riffle::verify

@@ -7,7 +7,6 @@
 #include "verify/lasso.hpp"
 
 namespace riffle::verify {
-namespace {
 
 // An automaton for each disjunct of each negated claim, and of each premise that speaks of whole runs.
 struct Translation {
@@ -69,17 +68,19 @@ struct Translation {
   }
 };
 
+namespace {
+
 // The findings share it, to make their traces.
 struct Inquiry {
-  Inquiry(Space& space, const Futures& futures)
-      : translation(space),
-        letters(space, futures, translation.terms),
-        product(space, letters, translation.automata),
+  Inquiry(Space& space, const Futures& futures, std::shared_ptr<const Translation> formulas)
+      : translation(std::move(formulas)),
+        letters(space, futures, translation->terms),
+        product(space, letters, translation->automata),
         duties(space),
         cyclic(search::on_cycles(space.graph(), space.limits, search::no_states, search::all_edges, search::all_edges)),
-        runs{space, letters, translation.automata, product, duties, cyclic} {}
+        runs{space, letters, translation->automata, product, duties, cyclic} {}
 
-  Translation translation;
+  std::shared_ptr<const Translation> translation;
   Letters letters;
   Product product;
   Duties duties;
@@ -115,15 +116,20 @@ bool accepts_a_fair_loop(const Runs& runs, std::size_t automaton) {
 
 }  // namespace
 
-void conclude_liveness(Space& space, const Futures& futures, Findings& findings) {
-  if (std::ranges::count(space.obligations, lang::ClaimKind::ltl, &Obligation::kind) == 0) {
+std::shared_ptr<const Translation> translate(const Space& space) {
+  const bool needed = std::ranges::count(space.obligations, lang::ClaimKind::ltl, &Obligation::kind) > 0;
+  return needed ? std::make_shared<const Translation>(space) : nullptr;
+}
+
+void conclude_liveness(Space& space, const Futures& futures, const std::shared_ptr<const Translation>& translation,
+                       Findings& findings) {
+  if (!translation) {
     return;
   }
-  const auto inquiry = std::make_shared<const Inquiry>(space, futures);
-  const Translation& translation = inquiry->translation;
+  const auto inquiry = std::make_shared<const Inquiry>(space, futures, translation);
   const Runs& runs = inquiry->runs;
-  for (const auto& [point, proposition] : translation.propositions) {
-    if (!space.coverage.has(point) && ever_holds(runs, translation.terms, proposition)) {
+  for (const auto& [point, proposition] : translation->propositions) {
+    if (!space.coverage.has(point) && ever_holds(runs, translation->terms, proposition)) {
       space.coverage.add(point);
     }
   }
@@ -132,11 +138,11 @@ void conclude_liveness(Space& space, const Futures& futures, Findings& findings)
   std::vector<std::optional<std::size_t>> distances(runs.automata.size());  // of the automata that accept a fair run
   share_out(space, distances.size(), [&](std::size_t automaton, unsigned /*member*/) {
     if (at_rest[automaton] || accepts_a_fair_loop(runs, automaton)) {
-      distances[automaton] = translation.meanings[automaton].premise ? 0 : Lassos(runs, automaton).distance();
+      distances[automaton] = translation->meanings[automaton].premise ? 0 : Lassos(runs, automaton).distance();
     }
   });
   for (std::size_t automaton = 0; automaton < distances.size(); ++automaton) {
-    const auto& [obligation, premise] = translation.meanings[automaton];
+    const auto& [obligation, premise] = translation->meanings[automaton];
     Finding& finding = findings[obligation];
     if (distances[automaton] && premise) {
       space.coverage.add(*premise);

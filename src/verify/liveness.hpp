@@ -1,12 +1,19 @@
 // LTL claims under fairness. A claim is violated if the automaton of its negation accepts a fair run of the graph.
 #pragma once
 
+#include <memory>
+
 #include "verify/futures.hpp"
 
 namespace riffle::verify {
 
-// Decides the space's `ltl` obligations on its recorded graph. Throws Unevaluable, and lang::Error for a formula that
-// is too large.
-void conclude_liveness(Space& space, const Futures& futures, Findings& findings);
+// The automata of the space's `ltl` obligations, or null if it has none. They need no search, so a formula that is too
+// large is refused before one, with lang::Error.
+struct Translation;
+std::shared_ptr<const Translation> translate(const Space& space);
+
+// Decides those obligations on the recorded graph. Throws Unevaluable.
+void conclude_liveness(Space& space, const Futures& futures, const std::shared_ptr<const Translation>& translation,
+                       Findings& findings);
 
 }  // namespace riffle::verify

@@ -10,6 +10,7 @@
 
 #include "lang/digest.hpp"
 #include "verify/ledger.hpp"
+#include "verify/liveness.hpp"
 #include "verify/passes.hpp"
 #include "verify/pieces.hpp"
 #include "verify/schedule.hpp"
@@ -18,6 +19,7 @@ namespace riffle::verify {
 namespace {
 
 constexpr std::uint64_t largest_window = 512;
+constexpr int polls_in_a_rehearsal = 2000;
 
 // A family is spared the limits for so long, so that a small one is named and counted even if no time is left.
 constexpr std::chrono::milliseconds time_to_count{200};
@@ -423,6 +425,24 @@ void sweep(const Plan& plan, const Options& options, const search::Limits& limit
     return;
   }
   Sweep(plan, options, limits, progress, ledger, keeper, std::move(family)).run();
+}
+
+void rehearse(const Plan& plan, const search::Limits& limits) try {
+  int polls = 0;
+  const instance::Family family = open_family(plan, [&] {
+    if (++polls > polls_in_a_rehearsal) {
+      throw search::Stopped("the family is slow to list");
+    }
+  });
+  if (plan.filter) {
+    return;  // the first instance may be set aside
+  }
+  Pass pass{&plan, plan.program};
+  std::ranges::transform(plan.claims, std::back_inserter(pass.claims), &Expectation::claim);
+  search::Team alone(1);
+  translate(Space(pass, family.next().value().instance, alone, limits));
+} catch (const search::Stopped&) {
+  return;  // the sweep will report a limit
 }
 
 CheckResult run_check(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress) {

@@ -27,6 +27,9 @@ struct Options {
 // A limit that is met leaves claims incomplete. Throws lang::Error for bad input that shows only on an instance.
 CheckResult run_check(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress);
 
+// Sets the check up on its first instance, if that is quick, to throw the lang::Error that its sweep would begin with.
+void rehearse(const Plan& plan, const search::Limits& limits);
+
 struct Ledger;
 
 // Called whenever the sweep could go on from the ledger as it is; `last` if there may be no further call.
