@@ -14,11 +14,12 @@
 #include <span>
 #include <unordered_map>
 
+#include "verify/measure.hpp"
+
 namespace riffle::certificate {
 namespace {
 
 using eval::Snapshot;
-using lang::ClaimKind;
 using report::require;
 using system::State;
 using system::Step;
@@ -102,17 +103,9 @@ class Listing {
   std::vector<std::uint32_t> numbers_;
 };
 
-std::uint64_t messages(const eval::Outcome& outcome, const eval::Case& bound) {
-  return std::ranges::count_if(outcome.sends, [&](const eval::Parcel& sent) {
-    return eval::kind_of(sent.message) == bound.kind.value_or(eval::kind_of(sent.message)) &&
-           (bound.from == eval::nobody || bound.from == sent.from) && (bound.to == eval::nobody || bound.to == sent.to);
-  });
-}
+std::uint64_t cost(const Duty& bound, const Step& step) { return verify::Measure{*bound.claim, bound.what}(step); }
 
-std::uint64_t cost(const Duty& bound, const Step& step) {
-  const bool tick = step.event.kind == system::EventKind::tick;
-  return bound.claim->kind == ClaimKind::time_bound ? static_cast<int>(tick) : messages(step.outcome, bound.what);
-}
+bool is_of_steps(const Duty& duty) { return lang::traits_of(duty.claim->kind).demand == lang::Demand::every_step; }
 
 class Proof;
 
@@ -163,9 +156,8 @@ class Proof {
     const bool stopped = has_cutoff(lang::Cutoff::Kind::stop, now, true);
     std::vector<Step> steps = stopped ? std::vector<Step>() : world_.steps(visit.state);
     const bool final = !stopped && system::is_final(steps);
-    check_conditions(visit.row, {&now}, [&](ClaimKind kind) {
-      return kind == ClaimKind::invariant || (final && (kind == ClaimKind::at_end || kind == ClaimKind::no_deadlock));
-    });
+    check_conditions(visit.row, {&now},
+                     [&](const Duty& duty) { return lang::traits_of(duty.claim->kind).binds_state(final); });
 
     std::vector<Arrival> arrivals;
     for (Step& step : steps) {
@@ -179,7 +171,7 @@ class Proof {
       demand(row.has_value(), visit.row, "a step leads from this state to one that is missing");
       if (judges_steps_) {
         const Snapshot next = world_.snapshot(step.next);
-        check_conditions(visit.row, {&now, &next}, [](ClaimKind kind) { return kind == ClaimKind::step; });
+        check_conditions(visit.row, {&now, &next}, is_of_steps);
       }
       arrivals.push_back({&step, *row});
       reach(*row, std::move(step.next), found);
@@ -238,7 +230,7 @@ class Proof {
 
   void check_conditions(std::size_t row, const eval::Situation& situation, const auto& applies) const {
     for (const Duty& duty : duties_) {
-      if (applies(duty.claim->kind) && !eval::test(machine_, duty.what.condition.value(), situation)) {
+      if (applies(duty) && !eval::test(machine_, duty.what.condition.value(), situation)) {
         reject(row, duty.name() + " is false");
       }
     }
@@ -247,10 +239,8 @@ class Proof {
   void check_limits(const system::Start& start, std::size_t row) const {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       const auto& [kind, duty] = columns_[column];
-      auto total = static_cast<std::int64_t>(listing_.value(row, column));
-      for (const eval::Outcome& outcome : start.outcomes) {
-        total += duty->claim->kind == ClaimKind::message_bound ? messages(outcome, duty->what) : 0;
-      }
+      const std::int64_t total =
+          static_cast<std::int64_t>(listing_.value(row, column)) + verify::Measure{*duty->claim, duty->what}(start);
       if ((kind == Kind::most && total > duty->what.limit) || (kind == Kind::least && total < duty->what.limit)) {
         reject(row, fmt::format("{} has the limit {}, but this initial state has {}", duty->name(), duty->what.limit,
                                 total));
@@ -303,8 +293,7 @@ class Proof {
   Listing listing_;
   std::vector<std::atomic_flag> reached_;
   std::vector<std::pair<lang::Cutoff::Kind, eval::Condition>> cutoffs_;
-  bool judges_steps_ =
-      std::ranges::any_of(duties_, [](const Duty& duty) { return duty.claim->kind == ClaimKind::step; });
+  bool judges_steps_ = std::ranges::any_of(duties_, is_of_steps);
 };
 
 // Returns the states that are reached for the first time.

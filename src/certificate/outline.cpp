@@ -34,7 +34,10 @@ void append(std::string& text, eval::Value value) {
 
 std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim) {
   const lang::Claim& stated = plan.program->claims[claim];
-  if (stated.kind == ClaimKind::reachable || stated.kind == ClaimKind::recoverable || stated.kind == ClaimKind::ltl) {
+  // The checker looks at no other kind, and would take it for proved.
+  const bool has_columns = stated.kind == ClaimKind::terminates || stated.kind == ClaimKind::message_bound ||
+                           stated.kind == ClaimKind::time_bound;
+  if (!has_columns && lang::traits_of(stated.kind).demand == lang::Demand::none) {
     return "certificates do not cover this kind of claim";
   }
   if (stated.uses_can) {

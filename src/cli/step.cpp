@@ -17,7 +17,6 @@
 namespace riffle::cli {
 namespace {
 
-using lang::ClaimKind;
 using report::Lines;
 using report::Tone;
 
@@ -217,7 +216,7 @@ class Walk {
     }
     for (tail.claim = 0; tail.claim < trace_.stage->program->claims.size(); ++tail.claim) {
       const lang::Claim& claim = trace_.stage->program->claims[tail.claim];
-      const bool local = claim.kind <= ClaimKind::step || claim.kind == ClaimKind::no_deadlock;
+      const bool local = lang::traits_of(claim.kind).demand != lang::Demand::none;
       const std::size_t cases = local && !claim.uses_can ? eval::cases(world_.machine(), tail.claim).size() : 0;
       for (tail.case_index = 0; tail.case_index < cases && !shows();) {
         ++tail.case_index;

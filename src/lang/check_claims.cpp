@@ -32,21 +32,13 @@ bool is_temporal(const Syntax& syntax) {
 }  // namespace
 
 void Checker::define_claim(const Syntax& syntax) {
-  static const std::map<std::string, ClaimKind> kinds = {{"invariant", ClaimKind::invariant},
-                                                         {"at_end", ClaimKind::at_end},
-                                                         {"step", ClaimKind::step},
-                                                         {"reachable", ClaimKind::reachable},
-                                                         {"recoverable", ClaimKind::recoverable},
-                                                         {"terminates", ClaimKind::terminates},
-                                                         {"no_deadlock", ClaimKind::no_deadlock},
-                                                         {"bound", ClaimKind::message_bound},
-                                                         {"ltl", ClaimKind::ltl}};
   enter(claims_, syntax, {});
   if (syntax.text == "no_runtime_error")
     throw Error(syntax.where, "'no_runtime_error' is the name of a built-in claim");
   const Override scope(scope_, Scope{.in_spec = true});
   const std::string& keyword = syntax[0].text;
-  if (!kinds.contains(keyword)) {
+  const ClaimTraits* traits = claim_with_keyword(keyword);
+  if (traits == nullptr) {
     const auto kind = std::ranges::find(Cutoff::keywords, keyword) - Cutoff::keywords.begin();
     program_.cutoffs.push_back({static_cast<Cutoff::Kind>(kind), syntax.text, syntax[3].text, syntax.where});
     if (!syntax[1].kids.empty())
@@ -55,7 +47,7 @@ void Checker::define_claim(const Syntax& syntax) {
     return;
   }
 
-  Claim claim{syntax.text, kinds.at(keyword), Relation::at_most, syntax.where, syntax[3].text};
+  Claim claim{syntax.text, traits->kind, Relation::at_most, syntax.where, syntax[3].text};
   ClaimCode code{clauses(syntax[1], false)};
   for (const Local& local : scope_.locals) code.names.push_back(local.bound);
   scope_.claim = static_cast<std::uint32_t>(program_.claims.size());
@@ -67,7 +59,7 @@ void Checker::define_claim(const Syntax& syntax) {
     Term everyone = each(fact(Fact::nodes, types_.set(node_), syntax.where), false);
     Term ended = status({Form::dot, "ended", syntax.where}, element_of(everyone));
     code.formula = predicate(make(Op::all, bool_, syntax.where, std::move(everyone), std::move(ended)));
-  } else if (claim.kind != ClaimKind::terminates) {
+  } else if (!traits->bare) {
     code.formula = predicate(condition(syntax[2]));
   }
   code.frame_size = scope_.frame_size;

@@ -1,7 +1,10 @@
 // Declarations, the members of a process, types, claims and checks.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "lang/parser.hpp"
+#include "lang/program.hpp"
 
 namespace riffle::lang {
 
@@ -17,10 +20,8 @@ Syntax Parser::declaration() {
   if (accept("check")) return check();
   if (at("network")) return setting();
   if (at_any({"message", "anonymous"})) return message();
-  if (at_any({"invariant", "at_end", "step", "reachable", "recoverable", "terminates", "no_deadlock", "bound", "ltl",
-              "constraint", "stop", "initially"})) {
+  if (claim_with_keyword(peek().text) != nullptr || std::ranges::count(Cutoff::keywords, peek().text) > 0)
     return claim();
-  }
   if (accept("type")) {
     Syntax result = named(Form::type, "the type's name");
     expect("=");
@@ -34,12 +35,11 @@ Syntax Parser::declaration() {
     return result;
   }
   if (at_any({"var", "proc", "run", "on", "action", "timeout", "view"})) fail("a declaration", "put it in a process");
-  fail("a declaration",
-       suggest(peek().text,
-               {"import",     "model",     "param",       "const",      "fun",         "process",   "part",
-                "needs",      "check",     "network",     "message",    "anonymous",   "invariant", "at_end",
-                "step",       "reachable", "recoverable", "terminates", "no_deadlock", "bound",     "ltl",
-                "constraint", "stop",      "type",        "fair",       "initially"}));
+  std::vector<std::string> keywords{"import", "model", "param",   "const",   "fun",       "process", "part",
+                                    "needs",  "check", "network", "message", "anonymous", "type",    "fair"};
+  for (const ClaimTraits& kind : claim_kinds) keywords.emplace_back(kind.keyword);
+  keywords.insert(keywords.end(), Cutoff::keywords.begin(), Cutoff::keywords.end());
+  fail("a declaration", suggest(peek().text, keywords));
 }
 
 Syntax Parser::member() {
@@ -165,7 +165,8 @@ Syntax Parser::path(Form form) {
 }
 
 Syntax Parser::claim() {
-  const bool bare = at_any({"terminates", "no_deadlock"});
+  const ClaimTraits* traits = claim_with_keyword(peek().text);
+  const bool bare = traits != nullptr && traits->bare;
   const Syntax keyword = leaf(Form::name);
   Syntax result =
       bare && at_line_end() ? Syntax{Form::claim, keyword.text, keyword.where} : named(Form::claim, "the claim's name");

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "lang/claim_kinds.hpp"
 #include "lang/diagnostic.hpp"
 
 namespace riffle::lang {
@@ -69,20 +70,6 @@ struct Point {
   std::string what;                    // such as "the handler for 'pack'" or "the 'else' branch"
   std::optional<std::uint32_t> claim;  // the claim of a premise
 };
-
-enum class ClaimKind : std::uint8_t {
-  invariant,
-  at_end,
-  step,
-  reachable,
-  recoverable,
-  terminates,
-  no_deadlock,
-  message_bound,
-  time_bound,
-  ltl
-};
-enum class Relation : std::uint8_t { at_most, exactly, at_least };  // < and > are folded into the limit
 
 struct Claim {
   std::string name;

@@ -1,6 +1,5 @@
 #include "report/json_report.hpp"
 
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "instance/family.hpp"
@@ -13,9 +12,6 @@ using verify::CheckResult;
 using verify::ClaimResult;
 
 constexpr int report_format = 1;
-constexpr std::array<const char*, 10> kind_names{"invariant",   "at_end",     "step",        "reachable",
-                                                 "recoverable", "terminates", "no_deadlock", "message_bound",
-                                                 "time_bound",  "ltl"};
 
 Json location(const lang::Location& where) {
   return {{"file", where.source ? where.source->path.string() : ""}, {"line", where.line}, {"column", where.column}};
@@ -52,7 +48,7 @@ Json run_of(const verify::Evidence& evidence) {
 Json claim_of(const CheckResult& check, const ClaimResult& claim) {
   const lang::Claim* written = stated(check, claim);
   Json json{{"name", claim.name},
-            {"kind", written == nullptr ? "built_in" : kind_names.at(static_cast<std::size_t>(written->kind))},
+            {"kind", written == nullptr ? "built_in" : lang::traits_of(written->kind).name},
             {"verdict", name_of(claim.verdict)},
             {"expected", name_of(claim.expected)}};
   if (claim.partial) {

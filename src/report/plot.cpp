@@ -37,8 +37,7 @@ Drawing plot_bound(const lang::Claim& claim, const std::map<verify::Row, verify:
   double x = left + column / 2;
   for (const auto& [row, span] : table) {
     const std::int64_t value = worst(claim.relation, row.limit, span);
-    const bool kept = value == row.limit ||
-                      claim.relation == (value < row.limit ? lang::Relation::at_most : lang::Relation::at_least);
+    const bool kept = lang::keeps(claim.relation, value, row.limit);
     body += markup("<g class='column {}'>{}{}{}{}{}</g>\n", kept ? "kept" : "broken",
                    box({x - 15, y(value)}, {30, base - y(value)}, "solid"),
                    line({x - 23, y(row.limit)}, {x + 23, y(row.limit)}, "limit"),

@@ -149,9 +149,10 @@ std::string follow(Trace& trace, const Recording& recording) {
 // After an edit the claim may fail sooner than it did, or for another binding.
 std::optional<verify::Evidence> other_failure(Trace trace, const search::Limits& limits) {
   const bool built_in = trace.claim == verify::runtime_claim;
-  const ClaimKind kind = built_in ? ClaimKind::invariant : trace.stage->program->claims[trace.claim].kind;
+  const lang::Demand demand =
+      built_in ? lang::Demand::every_state : lang::traits_of(trace.stage->program->claims[trace.claim].kind).demand;
   const std::size_t cases = built_in ? 1 : eval::cases(trace.stage->machine, trace.claim).size();
-  const bool on_prefixes = kind == ClaimKind::invariant || kind == ClaimKind::step;
+  const bool on_prefixes = demand == lang::Demand::every_state || demand == lang::Demand::every_step;
   trace.witness = false;
   for (;; trace.steps.pop_back()) {
     for (trace.case_index = 0; trace.case_index < cases; ++trace.case_index) {

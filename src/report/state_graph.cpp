@@ -12,8 +12,6 @@
 namespace riffle::report {
 namespace {
 
-using lang::ClaimKind;
-
 // Lines set flush left. Graphviz reads entities in a label as well as backslashes.
 std::string dot_label(const Words& lines) {
   std::string result;
@@ -104,9 +102,7 @@ class StateGraph {
     Words names;
     const std::vector<lang::Claim>& claims = machine_.program().claims;
     for (std::uint32_t claim = 0; claim < claims.size(); ++claim) {
-      const ClaimKind kind = claims[claim].kind;
-      const bool applies =
-          kind == ClaimKind::invariant || (final && (kind == ClaimKind::at_end || kind == ClaimKind::no_deadlock));
+      const bool applies = lang::traits_of(claims[claim].kind).binds_state(final);
       const auto is_false = [&](const eval::Case& one) { return !referee_.test(*one.condition, state); };
       if (applies && !claims[claim].uses_can && std::ranges::any_of(eval::cases(machine_, claim), is_false)) {
         names.push_back(claims[claim].name);

@@ -7,12 +7,14 @@
 
 #include "verify/confirm_lasso.hpp"
 #include "verify/confirm_states.hpp"
+#include "verify/measure.hpp"
 
 namespace riffle::verify {
 namespace {
 
 using eval::Formula;
 using lang::ClaimKind;
+using lang::Demand;
 using lang::Relation;
 using system::State;
 using system::Step;
@@ -27,18 +29,6 @@ void add_conditions(const Formula& formula, std::vector<eval::Condition>& out) {
   for (const Formula& operand : formula.operands) {
     add_conditions(operand, out);
   }
-}
-
-bool keeps(Relation relation, std::int64_t measure, std::int64_t limit) {
-  return measure == limit || relation == (measure < limit ? Relation::at_most : Relation::at_least);
-}
-
-std::int64_t counted(const eval::Outcome& outcome, const eval::Case& bound) {
-  return std::ranges::count_if(outcome.sends, [&](const eval::Parcel& parcel) {
-    return (!bound.kind || eval::kind_of(parcel.message) == *bound.kind) &&
-           (bound.from == eval::nobody || parcel.from == bound.from) &&
-           (bound.to == eval::nobody || parcel.to == bound.to);
-  });
 }
 
 class Hearing {
@@ -104,7 +94,7 @@ class Hearing {
   }
 
   // Evaluates on the last state all that a search would.
-  void evaluate(ClaimKind kind, const eval::Case& one) {
+  void evaluate(Demand demand, const eval::Case& one) {
     std::vector<eval::Condition> conditions;
     add_conditions(one.formula, conditions);
     if (one.condition) {
@@ -116,11 +106,11 @@ class Hearing {
           referee_.test(goal.condition, last());
         }
       }
-      if (kind == ClaimKind::step) {
+      if (demand == Demand::every_step) {
         if (length() > 0) {
           referee_.test(condition, trace_.state(length() - 1), &last());
         }
-      } else if ((kind != ClaimKind::at_end && kind != ClaimKind::no_deadlock) || referee_.is_final(last())) {
+      } else if (demand != Demand::final_states || referee_.is_final(last())) {
         referee_.test(condition, last());
       }
     }
@@ -136,7 +126,7 @@ class Hearing {
         }
         try {
           for (const eval::Case& one : eval::cases(machine_, claim)) {
-            evaluate(claims[claim].kind, one);
+            evaluate(lang::traits_of(claims[claim].kind).demand, one);
           }
         } catch (const lang::Error&) {
           continue;  // a claim that makes no sense on this instance was not among those checked
@@ -154,17 +144,24 @@ class Hearing {
         return judge_bound(claim, one);
       case ClaimKind::ltl:
         return judge_formula(one.formula);
-      default:
-        return judge_condition(claim.kind, one.condition.value());
+      case ClaimKind::invariant:
+      case ClaimKind::at_end:
+      case ClaimKind::step:
+      case ClaimKind::reachable:
+      case ClaimKind::recoverable:
+      case ClaimKind::no_deadlock:
+        break;
     }
+    return judge_condition(claim.kind, one.condition.value());
   }
 
   Confirmation judge_condition(ClaimKind kind, const eval::Condition& condition) {
-    const bool of_step = kind == ClaimKind::step;
+    const Demand demand = lang::traits_of(kind).demand;
+    const bool of_step = demand == Demand::every_step;
     if (of_step && length() == 0) {
       return no("the run has no step");
     }
-    if ((kind == ClaimKind::at_end || kind == ClaimKind::no_deadlock) && !referee_.is_final(last())) {
+    if (demand == Demand::final_states && !referee_.is_final(last())) {
       return no("the last state is not final");
     }
     const State& state = of_step ? trace_.state(length() - 1) : last();
@@ -194,13 +191,8 @@ class Hearing {
   // An upper limit that is passed stays passed. Anything else needs the whole run.
   Confirmation judge_bound(const lang::Claim& claim, const eval::Case& bound) {
     const bool timed = claim.kind == ClaimKind::time_bound;
-    const auto weight = [&](const Step& step) {
-      return timed ? std::int64_t{step.event.kind == system::EventKind::tick ? 1 : 0} : counted(step.outcome, bound);
-    };
-    std::int64_t measure = 0;
-    for (const eval::Outcome& outcome : trace_.start.outcomes) {
-      measure += timed ? 0 : counted(outcome, bound);
-    }
+    const Measure weight{claim, bound};
+    std::int64_t measure = weight(trace_.start);
     const auto arrived = [&](std::size_t at) {
       return bound.condition && referee_.test(*bound.condition, trace_.state(at));
     };
