@@ -38,8 +38,8 @@ std::vector<fs::path> specs_in(const fs::path& folder) {
   return specs;
 }
 
-std::vector<std::shared_ptr<const lang::Program>> load_specs(const std::vector<std::string>& paths) {
-  std::vector<std::shared_ptr<const lang::Program>> programs;
+verify::Programs load_specs(const std::vector<std::string>& paths) {
+  verify::Programs programs;
   std::set<fs::path> loaded;
   for (const fs::path path : paths) {
     for (const fs::path& spec : fs::is_directory(path) ? specs_in(path) : std::vector{path}) {
@@ -166,7 +166,7 @@ bool write_certificate(const std::string& file, const report::Job& job, const Re
 }  // namespace
 
 report::Status check(const CheckOptions& options, const search::Limits& limits) {
-  const report::Programs programs = load_specs(options.paths);
+  const verify::Programs programs = load_specs(options.paths);
   const std::vector<verify::Plan> plans = verify::make_plans(programs, options.selection);
   for (const verify::Plan& later : std::span(plans).subspan(1)) {
     verify::rehearse(later, limits);

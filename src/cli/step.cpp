@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <charconv>
 #include <iostream>
 #include <random>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "lang/text.hpp"
 #include "report/output.hpp"
 #include "report/state_graph.hpp"
 #include "report/trace_file.hpp"
@@ -32,9 +32,8 @@ constexpr const char* help = R"(  NUMBER       take that step
 )";
 
 std::uint64_t number_in(const std::string& text) {
-  std::uint64_t number = text.empty() ? 1 : 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number).ptr != end || number == 0) {
+  const std::uint64_t number = text.empty() ? 1 : lang::to_integer<std::uint64_t>(text).value_or(0);
+  if (number == 0) {
     throw lang::Error(fmt::format("'{}' is neither a command nor a number from 1", report::printable(text)),
                       "'help' lists the commands");
   }

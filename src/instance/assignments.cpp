@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "instance/scanner.hpp"
+#include "lang/text.hpp"
 
 namespace riffle::instance {
 namespace {
@@ -69,8 +70,9 @@ NodeSet Initiators::listed(const Graph& graph) const {
   for (const auto& name : names) {
     auto p = static_cast<NodeId>(std::ranges::find(graph.names, name) - graph.names.begin());
     // Where no node is named by a number, a number is a position.
-    const auto number = to_integer(name);
-    if (number && std::ranges::none_of(graph.names, [](const auto& other) { return to_integer(other).has_value(); })) {
+    const auto number = lang::to_integer(name);
+    if (number &&
+        std::ranges::none_of(graph.names, [](const auto& other) { return lang::to_integer(other).has_value(); })) {
       p = static_cast<NodeId>(*number);
     }
     if (p >= graph.size()) {
@@ -110,7 +112,7 @@ Ids::Ids(const std::optional<lang::Setting>& setting) {
     kind = Kind::list;
     values = parse_list(*setting, [](Scanner& scanner) {
       const auto word = scanner.name(",");
-      const auto id = to_integer(word);
+      const auto id = lang::to_integer(word);
       if (!id) scanner.fail(fmt::format("'{}' is not an id", word), "ids are any, index, or a list such as 2,0,1");
       return *id;
     });

@@ -10,7 +10,7 @@
 
 #include "instance/family.hpp"
 #include "instance/limits.hpp"
-#include "instance/scanner.hpp"
+#include "lang/text.hpp"
 
 namespace riffle::instance {
 namespace {
@@ -155,10 +155,11 @@ eval::Topology renumber(const eval::Topology& topology, const std::vector<NodeId
 }
 
 std::optional<std::vector<NodeId>> numeric_order(const std::vector<std::string>& names) {
-  if (!std::ranges::all_of(names, [](const auto& name) { return to_integer(name).has_value(); })) return std::nullopt;
+  if (!std::ranges::all_of(names, [](const auto& name) { return lang::to_integer(name).has_value(); }))
+    return std::nullopt;
   std::vector<NodeId> order(names.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](NodeId p) { return std::pair(to_integer(names[p]), names[p]); });
+  std::ranges::sort(order, {}, [&](NodeId p) { return std::pair(lang::to_integer(names[p]), names[p]); });
   return order;
 }
 

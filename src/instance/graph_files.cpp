@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -15,6 +15,7 @@
 
 #include "instance/limits.hpp"
 #include "instance/scanner.hpp"
+#include "lang/text.hpp"
 
 namespace riffle::instance {
 namespace {
@@ -36,11 +37,6 @@ Stream<Line> lines_of(std::string_view text, const Poll& poll) {
 
 lang::Location place_of(const SourcePtr& source, const Line& line) {
   return {.source = source, .line = line.number, .column = 1, .length = 1};
-}
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return text;
 }
 
 // A pipe can be read only once, but several checks may name it.
@@ -110,7 +106,7 @@ std::vector<std::string> split_fields(Scanner scanner, bool csv) {
 }
 
 bool is_header(const std::vector<std::string>& fields) {
-  const auto columns = lower_case(fields[0] + " " + fields[1]);
+  const auto columns = boost::to_lower_copy(fields[0] + " " + fields[1]);
   return columns == "source target" || columns == "from to";
 }
 
@@ -119,14 +115,14 @@ bool is_header(const std::vector<std::string>& fields) {
 int parse_weight(const std::string& text, const lang::Location& where) {
   // Three zeros may be a thousand.
   const bool point = text.ends_with(".0") || text.ends_with(".00");
-  const auto weight = to_integer(point ? text.substr(0, text.rfind('.')) : text);
+  const auto weight = lang::to_integer(point ? text.substr(0, text.rfind('.')) : text);
   if (!weight) throw lang::Error(where, fmt::format("the weight '{}' is not a whole number of 32 bits", text));
   return *weight;
 }
 
 Graph parse_edge_list(const SourcePtr& source, const Poll& poll) {
   GraphBuilder builder(false);
-  const bool csv = lower_case(source->path.extension().string()) == ".csv";
+  const bool csv = boost::to_lower_copy(source->path.extension().string()) == ".csv";
   bool first = true;
   for (const auto next = lines_of(source->text, poll); const auto line = next();) {
     const auto where = place_of(source, *line);
@@ -168,7 +164,7 @@ Topologies read_graphs(const std::string& path, const lang::Location& named_at, 
   std::error_code unreadable;
   const bool piped = file == "/dev/stdin" || std::filesystem::is_fifo(file, unreadable);
   const auto source = piped ? read_pipe(file, named_at) : lang::read_source(file, named_at);
-  const auto extension = lower_case(file.extension().string());
+  const auto extension = boost::to_lower_copy(file.extension().string());
   if (piped || extension == ".g6" || extension == ".graph6")
     return {.graphs = parse_graph6(source, poll), .source = source};
   const auto parse = [&] {

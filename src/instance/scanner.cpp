@@ -8,14 +8,12 @@
 #include <iomanip>
 #include <sstream>
 
+#include "lang/text.hpp"
+
 namespace riffle::instance {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
-
-std::uint32_t count_characters(std::string_view text) {
-  return static_cast<std::uint32_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
 
 lang::Location after(lang::Location where, std::string_view text) {
   if (const auto newline = text.rfind('\n'); newline != std::string_view::npos) {
@@ -23,7 +21,7 @@ lang::Location after(lang::Location where, std::string_view text) {
     where.column = 1;
     text.remove_prefix(newline + 1);
   }
-  where.column += count_characters(text);
+  where.column += lang::count_characters(text);
   return where;
 }
 
@@ -95,7 +93,7 @@ std::string Scanner::name(std::string_view stops) {
 
 lang::Location Scanner::place() const {
   auto where = where_;
-  where.length = std::max(1U, count_characters(text_.substr(token_, at_ - token_)));
+  where.length = std::max<std::uint32_t>(1, lang::count_characters(text_.substr(token_, at_ - token_)));
   return where;
 }
 
@@ -115,13 +113,6 @@ std::string quote_name(const std::string& name) {
   std::ostringstream text;
   text << std::quoted(name);
   return text.str();
-}
-
-std::optional<int> to_integer(std::string_view text) {
-  int value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
 }
 
 lang::Location locate(const std::shared_ptr<const lang::Source>& source, std::size_t offset) {

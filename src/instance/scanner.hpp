@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -54,9 +53,6 @@ class Scanner {
 
 // The name as Scanner::name reads it back.
 std::string quote_name(const std::string& name);
-
-// The whole text as an integer, if it is one.
-std::optional<int> to_integer(std::string_view text);
 
 // The place of a byte in a file.
 lang::Location locate(const std::shared_ptr<const lang::Source>& source, std::size_t offset);

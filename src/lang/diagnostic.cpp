@@ -12,13 +12,13 @@
 #include <numeric>
 #include <system_error>
 
+#include "lang/text.hpp"
+
 namespace riffle::lang {
 namespace {
 
 constexpr std::size_t max_file_megabytes = 64;
 constexpr std::size_t shown_each_side = 100;  // characters around the fault, on a very long line
-
-bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; }
 
 std::string_view line_of(std::string_view text, std::uint32_t line) {
   for (; line > 1; --line) {

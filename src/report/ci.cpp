@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <initializer_list>
 
 #include "report/markup.hpp"
 #include "report/terminal.hpp"
@@ -13,13 +11,6 @@ namespace riffle::report {
 namespace {
 
 using verify::CheckResult;
-
-std::string replaced(std::string text, std::initializer_list<std::pair<const char*, const char*>> escapes) {
-  for (const auto& [plain, escaped] : escapes) {
-    boost::replace_all(text, plain, escaped);
-  }
-  return text;
-}
 
 // It takes text that is printable, line by line.
 std::string command_message(const std::string& text) { return replaced(text, {{"%", "%25"}, {"\n", "%0A"}}); }

@@ -202,8 +202,6 @@ Words setting_of(const Story& story) {
   return parts;
 }
 
-std::string equation(const eval::Reading& reading) { return reading.expression + " = " + reading.value; }
-
 std::string highlight_key(const Story& story) {
   Words conditions;
   for (const lang::Role& role : story.stage->program->roles) {
@@ -211,24 +209,6 @@ std::string highlight_key(const Story& story) {
   }
   std::erase(conditions, "");
   return conditions.empty() ? "" : "gold: " + joined(conditions, "; ");
-}
-
-std::string event_of(const Frame& frame) {
-  return frame.text + (frame.choices.empty() ? "" : ", choosing " + joined(frame.choices)) +
-         (frame.failure ? "; fails: " + frame.failure->message : "");
-}
-
-std::string effects_of(const Story& story, const Frame& frame) {
-  Words parts = frame.marks;
-  for (const Change& change : frame.changes) {
-    parts.push_back(assignment(story, frame, change));
-  }
-  return joined(parts);
-}
-
-std::string journey(const Story& story, MessageId id) {
-  const Message& message = story.messages[id];
-  return fmt::format("{} from {} to {}", message.text, story.actors[message.from].name, story.actors[message.to].name);
 }
 
 }  // namespace riffle::report

@@ -15,11 +15,6 @@ std::string headline(const Story& story);       // "unique_leader is violated"
 std::string claim_comment(const Story& story);  // the nearest above the claim, in its paragraph of the spec
 Words explanation(const Story& story);          // the reason, the circle of waiting, what a loop never changes
 Words setting_of(const Story& story);           // the instance, the network, the timing and the parameters
-std::string equation(const eval::Reading& reading);
 std::string highlight_key(const Story& story);  // "gold: status == leader"
-
-std::string event_of(const Frame& frame);                        // with its choices and its failure
-std::string effects_of(const Story& story, const Frame& frame);  // its marks and changes
-std::string journey(const Story& story, MessageId id);           // "pack(2) from 0 to 1"
 
 }  // namespace riffle::report

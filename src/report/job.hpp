@@ -12,7 +12,7 @@
 
 namespace riffle::report {
 
-using Programs = std::vector<std::shared_ptr<const lang::Program>>;
+using verify::Programs;
 
 // All that decides a result, and nothing else but where the specs are.
 struct Job {

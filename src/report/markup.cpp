@@ -1,9 +1,9 @@
 #include "report/markup.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 
+#include "lang/text.hpp"
 #include "report/text.hpp"
 
 namespace riffle::report {
@@ -14,30 +14,22 @@ Point unit(Point direction) { return direction == Point() ? Point(1, 0) : direct
 }  // namespace
 
 std::string with_entities(std::string text) {
-  for (const auto& [plain, entity] :
-       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}) {
-    boost::replace_all(text, plain, entity);
-  }
-  return text;
+  return replaced(std::move(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
 std::string escaped(std::string_view text) { return with_entities(printable(text)); }
 
-std::size_t characters(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
-}
-
-double text_width(std::string_view text, double font_size) { return 0.6 * font_size * characters(text); }
+double text_width(std::string_view text, double font_size) { return 0.6 * font_size * lang::count_characters(text); }
 
 std::string shortened(std::string_view text, std::size_t most) {
-  return characters(text) <= most ? std::string(text) : fmt::format("{:.{}}…", text, most - 1);
+  return lang::count_characters(text) <= most ? std::string(text) : fmt::format("{:.{}}…", text, most - 1);
 }
 
 std::vector<std::string> wrapped(std::string_view text, std::size_t most) {
   std::vector<std::string> lines;
   std::istringstream words{std::string(text)};
   for (std::string word; words >> word;) {
-    if (lines.empty() || characters(lines.back()) + characters(word) >= most) {
+    if (lines.empty() || lang::count_characters(lines.back()) + lang::count_characters(word) >= most) {
       lines.push_back(shortened(word, most));
     } else {
       lines.back() += " " + word;

@@ -45,7 +45,6 @@ Markup markup(std::string_view pattern, const Values&... values) {
 }
 
 // The reader's font is unknown, so room for text is reckoned from a wide one.
-std::size_t characters(std::string_view text);
 double text_width(std::string_view text, double font_size);
 std::string shortened(std::string_view text, std::size_t most);
 std::vector<std::string> wrapped(std::string_view text, std::size_t most);

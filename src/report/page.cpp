@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <unordered_map>
 
 #include "report/assets.hpp"
@@ -47,8 +45,8 @@ class Listing {
     const auto [known, is_new] = first_lines_.try_emplace(&source, length_);
     if (is_new) {
       Markup items;
-      std::istringstream text(boost::replace_all_copy(source.text, "\t", "    "));
-      for (std::string line; std::getline(text, line); ++length_) {
+      for (const std::string& line : lines_of(replaced(source.text, {{"\t", "    "}}))) {
+        ++length_;
         const std::size_t comment = std::min(line.find('#'), line.size());
         items += markup("<li>{}<i>{}</i></li>", line.substr(0, comment), line.substr(comment));
       }
@@ -146,7 +144,7 @@ class Book {
 
   [[nodiscard]] std::string page(const std::string& title, const Markup& overview) const {
     // No "<" may stand in a script element, lest it be closed early.
-    const std::string data = boost::replace_all_copy(Json{{"pieces", pieces_}, {"runs", runs_}}.dump(), "<", "\\u003c");
+    const std::string data = replaced(Json{{"pieces", pieces_}, {"runs", runs_}}.dump(), {{"<", "\\u003c"}});
     return fmt::format(fmt::runtime(assets::page_html), fmt::arg("title", escaped(title)),
                        fmt::arg("version", RIFFLE_VERSION), fmt::arg("picture_css", assets::picture_css),
                        fmt::arg("page_css", assets::page_css), fmt::arg("overview", overview.text),
@@ -228,11 +226,7 @@ std::string story_page(const Story& story) {
 std::string findings_page(const Findings& findings) {
   Lines summary;
   print_summary(summary, findings, {.verbose = true});
-  Words lines;
-  std::istringstream text(summary.text());
-  for (std::string line; std::getline(text, line);) {
-    lines.push_back(line);
-  }
+  Words lines = lines_of(summary.text());
   const std::string title = lines.back();
   lines.pop_back();
 

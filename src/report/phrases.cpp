@@ -75,6 +75,26 @@ Words situation(const Story& story, const NodeFrame& node) {
   return parts;
 }
 
+std::string event_of(const Frame& frame) {
+  return frame.text + (frame.choices.empty() ? "" : ", choosing " + joined(frame.choices)) +
+         (frame.failure ? "; fails: " + frame.failure->message : "");
+}
+
+std::string effects_of(const Story& story, const Frame& frame) {
+  Words parts = frame.marks;
+  for (const Change& change : frame.changes) {
+    parts.push_back(assignment(story, frame, change));
+  }
+  return joined(parts);
+}
+
+std::string journey(const Story& story, MessageId id) {
+  const Message& message = story.messages[id];
+  return fmt::format("{} from {} to {}", message.text, story.actors[message.from].name, story.actors[message.to].name);
+}
+
+std::string equation(const eval::Reading& reading) { return reading.expression + " = " + reading.value; }
+
 std::string figure(std::int64_t value) { return value == verify::unbounded ? "unbounded" : std::to_string(value); }
 
 std::vector<std::string> remarks(const CheckResult& check, const Item& item) {

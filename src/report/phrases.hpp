@@ -15,6 +15,11 @@ Words sends(const Story& story, const Frame& frame);                            
 std::string assignment(const Story& story, const Frame& frame, const Change& change);  // "best = 2"
 Words situation(const Story& story, const NodeFrame& node);                            // "is at b2", "waits for 1"
 
+std::string event_of(const Frame& frame);                        // with its choices and its failure
+std::string effects_of(const Story& story, const Frame& frame);  // its marks and changes
+std::string journey(const Story& story, MessageId id);           // "pack(2) from 0 to 1"
+
+std::string equation(const eval::Reading& reading);
 std::string figure(std::int64_t value);  // of a bound's measure
 
 // What stands beside the verdict, apart from the word itself.

@@ -245,7 +245,7 @@ Recording record(const Trace& trace) {
                       .start = record(stage.world, trace.start),
                       .loop = trace.loop};
   std::ranges::copy_if(stage.settings, std::back_inserter(recording.settings), [](const lang::Setting& line) {
-    return line.key == "set" || line.key == "network" || line.key == "timing" || line.key == "throttle";
+    return std::ranges::count(Recording::setting_keys, line.key) > 0;
   });
   if (trace.claim != verify::runtime_claim) {
     recording.claim = stage.program->claims[trace.claim].name;

@@ -1,6 +1,7 @@
 // A run told by what its steps mean, so that it outlives the process and edits to the model; and playing it again.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -39,6 +40,8 @@ struct Move {
 };
 
 struct Recording {
+  static constexpr std::array<const char*, 4> setting_keys{"set", "network", "timing", "throttle"};
+
   std::filesystem::path spec;
   std::vector<lang::Setting> settings;
   bool with_clock = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lang/text.hpp"
 #include "report/diagnosis.hpp"
 #include "report/placement.hpp"
 
@@ -159,7 +160,7 @@ Markup Scene::arrows(std::size_t at, NodeId node, const std::vector<Point>& wher
 Markup Scene::token(std::size_t at, NodeId node, Point where) const {
   const NodeFrame& shown = story_.frames[at].nodes[node];
   const std::string& name = story_.actors[node].name;
-  const bool fits = characters(name) <= 3;
+  const bool fits = lang::count_characters(name) <= 3;
   Markup body = shown.view.highlight ? disc(where, radius + 7, "highlight") : Markup{};
   body += story_.frames[at].node == node ? disc(where, radius + 3.5, "acting") : Markup{};
   body += disc(where, radius, shown.crashed ? "down" : "solid");
@@ -169,7 +170,8 @@ Markup Scene::token(std::size_t at, NodeId node, Point where) const {
   Point below = where + Point(0, radius + 20);
   if (shown.view.label) {
     const std::string& expression = story_.stage->machine.role(node).label;
-    const std::string text = (board_ || characters(expression) > 10 ? "" : expression + " = ") + *shown.view.label;
+    const std::string text =
+        (board_ || lang::count_characters(expression) > 10 ? "" : expression + " = ") + *shown.view.label;
     body += label(below, board_ ? "small middle halo" : "middle halo", shortened(text, board_ ? 15 : 22));
     below += Point(0, 15);
   }

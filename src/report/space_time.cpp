@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lang/text.hpp"
 #include "report/diagnosis.hpp"
 
 namespace riffle::report {
@@ -29,7 +30,8 @@ class Diagram {
     std::vector<bool> arrived(story.messages.size());
     for (const Frame& frame : story.frames) {
       tops_.push_back(tops_.back() + (is_clock(frame) ? tick_height : row_height));
-      longest = std::max({longest, characters(event_of(frame)), characters(effects_of(story, frame))});
+      longest = std::max(
+          {longest, lang::count_characters(event_of(frame)), lang::count_characters(effects_of(story, frame))});
       if (frame.message && frame.event->kind == EventKind::receive) {
         arrived[*frame.message] = true;  // a persistent channel keeps it all the same
       }
@@ -37,7 +39,7 @@ class Diagram {
     for (const MessageId id : story.frames.back().in_flight) {
       if (!arrived[id]) {
         waiting_.push_back(id);
-        longest = std::max(longest, characters(waiting_note(id)));
+        longest = std::max(longest, lang::count_characters(waiting_note(id)));
       }
     }
     width_ = margin_ + 7.0 * std::min(longest, longest_account) + 16;

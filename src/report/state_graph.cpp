@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <algorithm>
+#include <map>
 
 #include "instance/family.hpp"
 #include "report/phrases.hpp"
@@ -16,11 +17,7 @@ namespace {
 std::string dot_label(const Words& lines) {
   std::string result;
   for (const std::string& line : lines) {
-    std::string text = printable(line);
-    for (const auto& [plain, escape] : {std::pair{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}}) {
-      boost::replace_all(text, plain, escape);
-    }
-    result += text + "\\l";
+    result += replaced(printable(line), {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}}) + "\\l";
   }
   return '"' + result + '"';
 }

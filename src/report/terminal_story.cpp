@@ -43,10 +43,9 @@ void print_situation(Lines& out, const Story& story, std::size_t indent) {
     out.begin(indent).add(fmt::format("circle of waiting: {} -> {}", joined(names, " -> "), names[0]), Tone::strong);
   }
   Words flying;
+  flying.reserve(last.in_flight.size());
   for (const MessageId id : last.in_flight) {
-    const Message& message = story.messages[id];
-    flying.push_back(
-        fmt::format("{} from {} to {}", message.text, story.actors[message.from].name, story.actors[message.to].name));
+    flying.push_back(journey(story, id));
   }
   if (!flying.empty()) {
     out.begin(indent).add("in flight: " + joined(flying, "; "));
@@ -62,18 +61,17 @@ void print_ending(Lines& out, const Story& story, std::size_t indent) {
         tone);
   }
   if (verdict.failure) {
-    const std::string diagnostic = lang::render(verdict.failure->where, verdict.failure->message);
-    for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
-      end = diagnostic.find('\n', begin);
-      out.begin(indent + 2)
-          .add(begin == 0 ? "at " + place_of(verdict.failure->where) : diagnostic.substr(begin, end - begin));
+    Words lines = lines_of(lang::render(verdict.failure->where, verdict.failure->message));
+    lines.front() = "at " + place_of(verdict.failure->where);
+    for (const std::string& line : lines) {
+      out.begin(indent + 2).add(line);
     }
   } else if (!story.statement.empty()) {
     out.begin(indent + 2).add("claim: " + story.statement);
   }
   for (std::size_t i = 0; i < std::min(verdict.readings.size(), most_readings); ++i) {
     out.begin(indent + 2).add(i == 0 ? "where: " : "       ");
-    out.add(fmt::format("{} = {}", verdict.readings[i].expression, verdict.readings[i].value));
+    out.add(equation(verdict.readings[i]));
   }
   if (verdict.readings.size() > most_readings) {
     out.add(fmt::format(", and {} more", verdict.readings.size() - most_readings));

@@ -5,8 +5,16 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <sstream>
 
 namespace riffle::report {
+
+std::string replaced(std::string text, std::initializer_list<std::pair<const char*, const char*>> escapes) {
+  for (const auto& [plain, escaped] : escapes) {
+    boost::replace_all(text, plain, escaped);
+  }
+  return text;
+}
 
 std::string printable(std::string_view text) {
   using boost::locale::conv::utf_to_utf;
@@ -18,7 +26,16 @@ std::string printable(std::string_view text) {
       c = U'\uFFFD';
     }
   }
-  return boost::replace_all_copy(utf_to_utf<char>(characters), "##[", "## [");  // a command to GitHub's runner
+  return replaced(utf_to_utf<char>(characters), {{"##[", "## ["}});  // a command to GitHub's runner
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    lines.push_back(line);
+  }
+  return lines;
 }
 
 std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }

@@ -2,12 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "lang/diagnostic.hpp"
 
 namespace riffle::report {
+
+// Each first string by its second, in turn.
+std::string replaced(std::string text, std::initializer_list<std::pair<const char*, const char*>> escapes);
+
+std::vector<std::string> lines_of(const std::string& text);
 
 // Valid UTF-8 on one line, with nothing that a terminal, an XML parser or a CI runner would act on.
 std::string printable(std::string_view text);

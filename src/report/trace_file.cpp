@@ -25,7 +25,6 @@ constexpr std::size_t most_nodes = 4096;
 constexpr std::array<const char*, 10> event_names{"unprompted", "receive", "timeout", "restart",     "discard",
                                                   "round",      "tick",    "loss",    "duplication", "crash"};
 constexpr std::array<const char*, 2> crash_names{"stop", "restart"};
-constexpr std::array<const char*, 4> setting_names{"set", "network", "timing", "throttle"};
 
 // The spec's path starts at the trace's folder or one above it, so it does not depend on how deep the trace lies.
 std::optional<fs::path> find_above(fs::path folder, const fs::path& spec) {
@@ -266,10 +265,7 @@ bool vet(int depth, Json::parse_event_t /*event*/, const Json& parsed) {
 
 Recording read_recording(const Json& json, const lang::Location& file) {
   require(json.is_object() && json.value("kind", "") == "trace", "it is not a trace");
-  if (json.at("format") != trace_format) {
-    throw lang::Error(file, fmt::format("this trace has format {}, and this Riffle reads format {}",
-                                        printable(compact(json.at("format"))), trace_format));
-  }
+  require_format(json, trace_format, file.source->path);
   require_keys(json, {"format", "kind", "spec", "claim", "binding", "witness", "shortest", "settings", "clock",
                       "instance", "start", "start_alternative", "steps", "loop"});
   Recording recording{.spec = json.at("spec").get<std::string>(),
@@ -281,7 +277,7 @@ Recording read_recording(const Json& json, const lang::Location& file) {
                       .shortest = json.value("shortest", true),
                       .start_alternative = json.value("start_alternative", 0U)};
   for (const Json& setting : array_at(json, "settings")) {
-    const char* key = setting_names.at(index_of(setting_names, setting.at(0).get<std::string>()));
+    const char* key = Recording::setting_keys.at(index_of(Recording::setting_keys, setting.at(0).get<std::string>()));
     recording.settings.push_back({key, setting.at(1).get<std::string>(), file});
   }
   for (const Json& move : array_at(json, "start")) {
@@ -333,19 +329,11 @@ void write_trace(const fs::path& file, const Recording& recording) {
 
 Recording read_trace(const fs::path& file, const fs::path& spec) {
   const lang::Location whole{lang::read_source(file)};
-  const auto damaged = [&](std::string_view why) {
-    return lang::Error(whole, "this trace file is damaged: " + printable(why), "write it again with --trace-dir");
-  };
-  try {
-    Recording recording = read_recording(Json::parse(whole.source->text, vet), whole);
-    recording.spec = spec.empty() ? find_spec(file, recording.spec) : spec;
-    return recording;
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw damaged(what.substr(what.find(']') + 2));
-  } catch (const Damage& damage) {
-    throw damaged(damage.what());
-  }
+  Recording recording;
+  blame(file, "write it again with --trace-dir",
+        [&] { recording = read_recording(Json::parse(whole.source->text, vet), whole); });
+  recording.spec = spec.empty() ? find_spec(file, recording.spec) : spec;
+  return recording;
 }
 
 }  // namespace riffle::report

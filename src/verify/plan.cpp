@@ -7,11 +7,11 @@
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <charconv>
 #include <iomanip>
 #include <set>
 #include <sstream>
 
+#include "lang/text.hpp"
 #include "verify/trace.hpp"
 
 namespace riffle::verify {
@@ -21,7 +21,6 @@ using lang::Error;
 using lang::Program;
 using lang::Setting;
 using Names = std::vector<std::string>;
-using Programs = std::vector<std::shared_ptr<const Program>>;
 
 constexpr std::array<const char*, 3> verdict_names{"holds", "violated", "incomplete"};
 
@@ -75,12 +74,11 @@ Verdict verdict_called(const std::string& word, const Setting& line) {
 
 std::uint64_t count_in(std::string word, const Setting& line) {
   std::erase(word, '_');
-  std::uint64_t count = 0;
-  const char* end = word.data() + word.size();
-  if (const auto read = std::from_chars(word.data(), end, count); read.ptr != end || read.ec != std::errc{}) {
+  const auto count = lang::to_integer<std::uint64_t>(word);
+  if (!count) {
     throw Error(line.where, fmt::format("'{}' is not a count", word), "write it in digits, without commas");
   }
-  return count;
+  return *count;
 }
 
 std::string parameter_of(const Setting& line) { return boost::trim_copy(line.value.substr(0, line.value.find('='))); }

@@ -16,6 +16,8 @@ namespace riffle::verify {
 enum class Verdict : std::uint8_t { holds, violated, incomplete };
 const char* name_of(Verdict verdict);
 
+using Programs = std::vector<std::shared_ptr<const lang::Program>>;
+
 struct Selection {
   std::vector<std::string> checks;  // none means all
   std::vector<std::string> claims;
@@ -50,7 +52,6 @@ struct Plan {
 
 // The checks of these programs that the selection asks for. A check or claim name is unknown only if no program has
 // it. A spec without a check has one called "default". Throws lang::Error, also if nothing is left to run.
-std::vector<Plan> make_plans(const std::vector<std::shared_ptr<const lang::Program>>& programs,
-                             const Selection& selection);
+std::vector<Plan> make_plans(const Programs& programs, const Selection& selection);
 
 }  // namespace riffle::verify
