@@ -1,4 +1,4 @@
-// riffle check and riffle merge: the results of checks, searched for or put together from shards, and their reports.
+// riffle check: finds the specs, and sweeps each of their checks.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,13 +8,11 @@
 #include "certificate/writer.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "report/ci.hpp"
-#include "report/json_report.hpp"
-#include "report/ledger_file.hpp"
+#include "cli/reports.hpp"
 #include "report/output.hpp"
-#include "report/page.hpp"
 #include "report/phrases.hpp"
-#include "report/trace_file.hpp"
+#include "report/resume_file.hpp"
+#include "report/shard_reports.hpp"
 
 namespace riffle::cli {
 namespace {
@@ -50,90 +48,6 @@ verify::Programs load_specs(const std::vector<std::string>& paths) {
   }
   return programs;
 }
-
-// Gives each trace of a run a name of its own, although specs in two folders may share theirs.
-class TraceFolder {
- public:
-  explicit TraceFolder(fs::path folder) : folder_(std::move(folder)) {
-    if (!folder_.empty()) {
-      report::require_writable(folder_ / "any.trace.json");
-      fs::create_directories(folder_);
-    }
-  }
-
-  void save(const verify::CheckResult& check, report::Lines& out) {
-    for (const verify::ClaimResult& claim : check.claims) {
-      if (folder_.empty() || !claim.evidence) {
-        continue;
-      }
-      const std::string name = fmt::format("{}.{}.{}{}", check.plan.program->spec_path.stem().string(), check.plan.name,
-                                           claim.name, claim.evidence->trace.witness ? ".witness" : "");
-      const int number = ++uses_[name];
-      const fs::path file =
-          folder_ / fmt::format("{}{}.trace.json", name, number > 1 ? fmt::format(".{}", number) : "");
-      report::write_trace(file, report::record(claim.evidence->trace));
-      out.begin(0).add("Wrote " + file.string(), report::Tone::faint);
-    }
-  }
-
- private:
-  fs::path folder_;
-  std::map<std::string, int> uses_;
-};
-
-// Prints each check as it ends, and writes the reports after the last.
-class Reports {
- public:
-  Reports(const ReportOptions& options, std::vector<std::string> other_outputs)
-      : options_(options),
-        console_(with(std::move(other_outputs), options)),
-        traces_(options.trace_dir),
-        findings_{.strict = options.strict},
-        ending_(console_.lines()) {}
-
-  void add(verify::CheckResult check) {
-    const verify::CheckResult& result = findings_.checks.emplace_back(std::move(check));
-    report::Lines out = console_.lines();
-    report::print_check(out, result, options_.detail);
-    console_.print(out);
-    traces_.save(result, ending_);
-  }
-
-  [[nodiscard]] const Console& console() const { return console_; }
-  [[nodiscard]] const std::vector<verify::CheckResult>& checks() const { return findings_.checks; }
-  void be_strict() { findings_.strict = true; }
-
-  report::Status finish(const std::string& shard = {}) {
-    findings_.warnings = report::coverage_warnings(findings_.checks);
-    report::print_summary(ending_, findings_, options_.detail);
-    console_.print(ending_);
-    if (options_.github) {
-      console_.print(report::github_annotations(findings_));
-    }
-    if (!options_.json.empty()) {
-      report::write_file(options_.json, report::json_report(findings_, shard));
-    }
-    if (!options_.junit.empty()) {
-      report::write_file(options_.junit, report::junit_report(findings_));
-    }
-    if (!options_.html.empty()) {
-      report::write_file(options_.html, report::findings_page(findings_));
-    }
-    return report::status_of(findings_);
-  }
-
- private:
-  static std::vector<std::string> with(std::vector<std::string> outputs, const ReportOptions& options) {
-    outputs.insert(outputs.end(), {options.json, options.junit, options.html});
-    return outputs;
-  }
-
-  const ReportOptions& options_;
-  Console console_;
-  TraceFolder traces_;
-  report::Findings findings_;
-  report::Lines ending_;
-};
 
 // Returns false if a limit was in the way.
 bool write_certificate(const std::string& file, const report::Job& job, const Reports& reports,
@@ -195,18 +109,6 @@ report::Status check(const CheckOptions& options, const search::Limits& limits) 
       reports.finish(options.sharded ? report::shard_record(job, ledgers, options.reports.strict) : "");
   const bool written = options.certificate.empty() || write_certificate(options.certificate, job, reports, limits);
   return written || status == report::Status::differs ? status : report::Status::incomplete;
-}
-
-report::Status merge(const MergeOptions& options, const search::Limits& limits) {
-  report::Merger merger = report::merge_reports(options.paths, limits);
-  Reports reports(options.reports, {});
-  if (merger.strict) {
-    reports.be_strict();
-  }
-  for (verify::CheckResult& check : merger.checks) {
-    reports.add(std::move(check));
-  }
-  return reports.finish();
 }
 
 }  // namespace riffle::cli

@@ -1,4 +1,4 @@
-// The commands, each with the options that main.cpp fills in. They throw lang::Error and search::Stopped.
+// The commands, each with the options that options.cpp fills in. They throw lang::Error and search::Stopped.
 #pragma once
 
 #include <cstdint>

@@ -42,4 +42,15 @@ double seconds_in(const std::string& text) {
   return number;
 }
 
+verify::Shard shard_in(const std::string& text) {
+  verify::Shard shard{0, 0};
+  const char* end = text.data() + text.size();
+  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
+  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || !shard.exists()) {
+    throw lang::Error(fmt::format("--shard: '{}' is not a shard", text),
+                      fmt::format("write K/N, with K from 1 to N, and N at most {}", verify::Shard::most));
+  }
+  return shard;
+}
+
 }  // namespace riffle::cli

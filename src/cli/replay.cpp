@@ -6,6 +6,7 @@
 #include "report/exports.hpp"
 #include "report/output.hpp"
 #include "report/page.hpp"
+#include "report/replay.hpp"
 #include "report/trace_file.hpp"
 
 namespace riffle::cli {

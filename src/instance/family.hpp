@@ -47,7 +47,4 @@ Family open_family(const lang::Program& program, const Request& request, const P
 // One line, such as "edges(0-1, 1-2), initiators 0, ids 2,0,1". For a topology, the values work as options.
 std::string describe(const eval::Instance& instance);
 
-// Fills in what follows from `names`, `out`, `weights`, `successor` and `directed`.
-eval::Topology complete_topology(eval::Topology partial);
-
 }  // namespace riffle::instance

@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <numeric>
 
-#include "instance/family.hpp"
 #include "instance/limits.hpp"
 #include "lang/text.hpp"
 

@@ -42,6 +42,8 @@ Graph rewire(Graph graph, const std::vector<NodeId>& order);
 // Throws lang::Error unless every node can reach every other.
 void require_connected(const Graph& graph, const lang::Location& where, const std::string& hint = {});
 
+// Fills in what follows from `names`, `out`, `weights`, `successor` and `directed`.
+eval::Topology complete_topology(eval::Topology partial);
 eval::Topology to_topology(const Graph& graph);
 
 // The same network, in which node order[k] has the number k and keeps its name.

@@ -45,9 +45,9 @@ struct Counted {
   std::uint64_t weight = 1;
 };
 
-class Sweep {
+class Routes {
  public:
-  Sweep(const lang::Setting& setting, Poll poll) : poll_(std::move(poll)) {
+  Routes(const lang::Setting& setting, Poll poll) : poll_(std::move(poll)) {
     Scanner scanner(setting);
     const auto number = [&](const char* what, int most) {
       const int value = scanner.integer();
@@ -217,25 +217,25 @@ class Sweep {
 
 Family open_routes(const lang::Program& program, const Request& request, const lang::Setting& setting,
                    const Poll& poll) {
-  const auto sweep = std::make_shared<const Sweep>(setting, poll);
-  require_fit(program, request, complete_graph(sweep->agents()), setting.where);
-  const double count = sweep->count();
+  const auto routes = std::make_shared<const Routes>(setting, poll);
+  require_fit(program, request, complete_graph(routes->agents()), setting.where);
+  const double count = routes->count();
   if (count == 0)
     throw lang::Error(setting.where, "this family is empty: there are more agents than cells to start in");
-  enforce_limit(sweep->candidates(), max_route_tuples, "tuples of routes", setting.where,
+  enforce_limit(routes->candidates(), max_route_tuples, "tuples of routes", setting.where,
                 "take fewer agents, a smaller board or shorter routes");
 
   // Equal tuples have equal lengths, so only the classes of one choice of lengths are held at a time.
   const bool reduce = request.reduce;
   const bool interchangeable = reduce && !program.sight.ids && !program.sight.order && program.roles.size() <= 1;
-  auto tuples = flat_map(stream_of(sweep->all_lengths(interchangeable)), [=](const Lengths& lengths) {
-    if (reduce) return stream_of(sweep->classes(lengths, interchangeable));
-    return map(sweep->tuples(lengths, false), [](Tuple tuple) { return Counted{.tuple = std::move(tuple)}; });
+  auto tuples = flat_map(stream_of(routes->all_lengths(interchangeable)), [=](const Lengths& lengths) {
+    if (reduce) return stream_of(routes->classes(lengths, interchangeable));
+    return map(routes->tuples(lengths, false), [](Tuple tuple) { return Counted{.tuple = std::move(tuple)}; });
   });
   return {.size = static_cast<std::uint64_t>(count),
           .description = "routes " + setting.value,
-          .next = agent_groups(map(std::move(tuples), [sweep](const Counted& counted) {
-            return WeightedScenario{.scenario = sweep->scenario(counted.tuple), .weight = counted.weight};
+          .next = agent_groups(map(std::move(tuples), [routes](const Counted& counted) {
+            return WeightedScenario{.scenario = routes->scenario(counted.tuple), .weight = counted.weight};
           }))};
 }
 

@@ -1,14 +1,10 @@
 #include "report/ledger_file.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "lang/digest.hpp"
-#include "report/output.hpp"
-#include "report/text.hpp"
+#include "report/replay.hpp"
 #include "report/trace_file.hpp"
 
 namespace riffle::verify {
@@ -33,10 +29,6 @@ using verify::Ledger;
 using verify::Plan;
 
 constexpr int ledger_format = 1;
-constexpr std::chrono::seconds shortest_pause{1};
-constexpr int pause_for_each_write = 50;  // so that a slow disk or a long ledger costs a fiftieth at most
-constexpr const char* start_again = "remove it to start again";
-constexpr const char* run_again = "run that shard again";
 
 // Each plain field is named once, for both directions.
 template <class L, class Field>
@@ -120,6 +112,14 @@ Account read_account(const Json& json, const Plan& plan, const search::Limits& l
   return account;
 }
 
+// With sorted keys, so that a tool may lay the file out as it likes.
+std::string checksum(Json record) {
+  record.erase("sha256");
+  return lang::digest(nlohmann::json::parse(compact(record)).dump());
+}
+
+}  // namespace
+
 Json write_ledger(const Ledger& ledger) {
   Json json;
   plain_fields(ledger, [&](const char* key, const auto& value) { json[key] = value; });
@@ -160,12 +160,6 @@ Ledger read_ledger(const Json& json, const Plan& plan, const search::Limits& lim
   return ledger;
 }
 
-// With sorted keys, so that a tool may lay the file out as it likes.
-std::string checksum(Json record) {
-  record.erase("sha256");
-  return lang::digest(nlohmann::json::parse(compact(record)).dump());
-}
-
 std::string sealed(const char* kind, const Job& job, const Json& rest) {
   Json record{{"format", ledger_format}, {"kind", kind}, {"job", write_job(job)}};
   record.update(rest);
@@ -177,150 +171,6 @@ Job unseal(const Json& record, const fs::path& file) {
   require_format(record, ledger_format, file);
   require(record.at("sha256") == checksum(record), "its checksum does not match");
   return read_job(record.at("job"));
-}
-
-struct ShardReport {
-  fs::path file;
-  Json record;
-  Job job;
-};
-
-ShardReport read_report(const fs::path& file) {
-  ShardReport report{file};
-  blame(file, run_again, [&] {
-    const Json json = parse_json(lang::read_source(file)->text);
-    if (!json.is_object() || !json.contains("shard")) {
-      throw lang::Error(fmt::format("'{}' is not the report of a shard", file.string()),
-                        "write one with: riffle check SPEC --shard K/N --json FILE");
-    }
-    report.record = json["shard"];
-    report.job = unseal(report.record, file);
-  });
-  return report;
-}
-
-// Sorts the reports by their shards.
-void require_one_of_each(std::vector<ShardReport>& reports) {
-  constexpr std::size_t most_listed = 20;
-  std::ranges::stable_sort(reports, {}, [](const ShardReport& report) { return report.job.options.shard.index; });
-  const ShardReport& first = reports.front();
-  const std::uint32_t count = first.job.options.shard.count;
-  std::map<std::uint32_t, const ShardReport*> given;
-  for (const ShardReport& report : reports) {
-    const verify::Shard shard = report.job.options.shard;
-    const std::optional<std::string> other =
-        shard.count == count ? difference(report.job, first.job) : "another number of shards";
-    if (other) {
-      throw lang::Error(
-          fmt::format("'{}' was made with {} than '{}'", report.file.string(), *other, first.file.string()));
-    }
-    if (const auto [earlier, fresh] = given.emplace(shard.index, &report); !fresh) {
-      throw lang::Error(fmt::format("shard {}/{} is given twice: in '{}' and in '{}'", shard.index, count,
-                                    earlier->second->file.string(), report.file.string()));
-    }
-  }
-  std::vector<std::uint32_t> missing;
-  for (std::uint32_t index = 1; index <= count && missing.size() < most_listed; ++index) {
-    if (!given.contains(index)) {
-      missing.push_back(index);
-    }
-  }
-  if (!missing.empty()) {
-    throw lang::Error(fmt::format("missing {} of the {} shards: {}{}", count - given.size(), count,
-                                  fmt::join(missing, ", "), missing.size() < count - given.size() ? ", ..." : ""));
-  }
-}
-
-}  // namespace
-
-std::string shard_record(const Job& job, const std::vector<Ledger>& ledgers, bool strict) {
-  Json rest{{"strict", strict}};
-  for (const Ledger& ledger : ledgers) {
-    rest["ledgers"].push_back(write_ledger(ledger));
-  }
-  return sealed("shard", job, rest);
-}
-
-Merger merge_reports(const std::vector<std::string>& files, const search::Limits& limits) {
-  std::vector<ShardReport> reports;
-  std::ranges::transform(files, std::back_inserter(reports), read_report);
-  require_one_of_each(reports);
-  Job job = reports.front().job;
-  job.options.shard = {};
-  Merger merger;
-  for (const Plan& plan : verify::make_plans(load_specs(job, reports.front().file), job.selection)) {
-    std::vector<Ledger> ledgers;
-    std::optional<std::size_t> counted;  // the first shard that had the time to read the family
-    for (const ShardReport& report : reports) {
-      limits.check();
-      blame(report.file, run_again, [&] {
-        ledgers.push_back(read_ledger(report.record.at("ledgers").at(merger.checks.size()), plan, limits));
-        merger.strict |= report.record.at("strict").get<bool>();
-      });
-      if (ledgers.back().family.empty()) {
-        continue;
-      }
-      counted = counted.value_or(ledgers.size() - 1);
-      if (ledgers.back().inputs != ledgers[*counted].inputs) {
-        throw lang::Error(plan.where, fmt::format("a file that this check reads differed between '{}' and '{}'",
-                                                  reports[*counted].file.string(), report.file.string()));
-      }
-    }
-    merger.checks.push_back(verify::conclude(plan, job.options, verify::combine(ledgers)));
-  }
-  return merger;
-}
-
-ResumeFile::ResumeFile(fs::path file, Job job, const std::vector<Plan>& plans)
-    : file_(std::move(file)), job_(std::move(job)), plans_(plans), ledgers_(plans.size(), "null") {
-  if (is_standard_output(file_) || fs::is_other(file_)) {
-    throw lang::Error(fmt::format("--resume: '{}' is not a file that can be read again", file_.string()));
-  }
-  if (fs::exists(file_) && !fs::is_empty(file_)) {
-    blame(file_, start_again, [&] {
-      const Json record = parse_json(lang::read_source(file_)->text);
-      if (!record.is_object() || record.value("kind", "") != "resume") {
-        throw lang::Error(fmt::format("--resume: '{}' exists, and is not a resume file", file_.string()));
-      }
-      const Job stored = unseal(record, file_);
-      if (const auto other =
-              stored.options.shard == job_.options.shard ? difference(job_, stored) : "another --shard") {
-        throw lang::Error(fmt::format("--resume: '{}' was made with {}", file_.string(), *other), start_again);
-      }
-      for (std::size_t check = 0; check < ledgers_.size(); ++check) {
-        ledgers_[check] = compact(record.at("ledgers").at(check));
-      }
-    });
-  }
-  write();
-}
-
-Ledger ResumeFile::ledger(std::size_t check, const search::Limits& limits) const {
-  Ledger ledger;
-  if (const Json json = Json::parse(ledgers_[check]); !json.is_null()) {
-    blame(file_, start_again, [&] { ledger = read_ledger(json, plans_[check], limits); });
-  }
-  return ledger;
-}
-
-void ResumeFile::keep(std::size_t check, const Ledger& ledger, bool last) {
-  const auto began = std::chrono::steady_clock::now();
-  if (last || began >= due_) {
-    ledgers_[check] = compact(write_ledger(ledger));
-  }
-  if (began >= due_) {
-    write();
-    due_ = std::max(due_, began + (pause_for_each_write * (std::chrono::steady_clock::now() - began)));
-  }
-}
-
-void ResumeFile::write() {
-  Json rest;
-  for (const std::string& ledger : ledgers_) {
-    rest["ledgers"].push_back(Json::parse(ledger));
-  }
-  write_file(file_, sealed("resume", job_, rest) + '\n');
-  due_ = std::chrono::steady_clock::now() + shortest_pause;
 }
 
 }  // namespace riffle::report

@@ -1,47 +1,20 @@
-// Ledgers as JSON, in the report of a shard and in a resume file. docs/formats.md describes both.
+// Ledgers as JSON, and the record that holds them in shard reports and resume files. docs/formats.md describes it.
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "report/job.hpp"
 #include "verify/ledger.hpp"
 
 namespace riffle::report {
 
-// The value of `shard` in a JSON report.
-std::string shard_record(const Job& job, const std::vector<verify::Ledger>& ledgers, bool strict);
+// Reading plays the runs again. It throws Damage and the library's exceptions.
+Json write_ledger(const verify::Ledger& ledger);
+verify::Ledger read_ledger(const Json& json, const verify::Plan& plan, const search::Limits& limits);
 
-struct Merger {
-  std::vector<verify::CheckResult> checks;
-  bool strict = false;  // as some shard was
-};
-
-// Throws lang::Error unless the reports are of all shards of one job, once each.
-Merger merge_reports(const std::vector<std::string>& files, const search::Limits& limits);
-
-// Keeps the ledgers of a job on disk. Every member throws lang::Error.
-class ResumeFile {
- public:
-  // A file that exists must be of this job and this shard.
-  ResumeFile(std::filesystem::path file, Job job, const std::vector<verify::Plan>& plans);
-
-  // As far as the check had come, which may be nowhere.
-  [[nodiscard]] verify::Ledger ledger(std::size_t check, const search::Limits& limits) const;
-
-  // Writes the file every second or so. The last ledger of a check is remembered in any case.
-  void keep(std::size_t check, const verify::Ledger& ledger, bool last);
-
-  void write();
-
- private:
-  std::filesystem::path file_;
-  Job job_;
-  const std::vector<verify::Plan>& plans_;
-  std::vector<std::string> ledgers_;  // as JSON, for each check
-  std::chrono::steady_clock::time_point due_;
-};
+// A record of this kind, with its format, its job and a checksum beside the keys of `rest`.
+std::string sealed(const char* kind, const Job& job, const Json& rest);
+Job unseal(const Json& record, const std::filesystem::path& file);
 
 }  // namespace riffle::report

@@ -1,4 +1,4 @@
-// A run told by what its steps mean, so that it outlives the process and edits to the model; and playing it again.
+// A run told by what its steps mean, so that it outlives the process and edits to the model.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/result.hpp"
+#include "verify/trace.hpp"
 
 namespace riffle::report {
 
@@ -61,13 +61,8 @@ Recording record(const verify::Trace& trace);
 Move record(const system::World& world, const system::State& state, const system::Step& step);
 std::vector<Move> record(const system::World& world, const system::Start& start);
 
-struct Replay {
-  verify::Evidence evidence;  // as much of the run as can still happen, and what it shows
-  std::string obstacle;       // at which step the rest cannot, and why; empty if all of it can
-  bool fails = false;         // the claim is violated
-};
-
-// Loads the spec as it is now. Throws lang::Error and search::Stopped.
-Replay replay(const Recording& recording, const search::Limits& limits);
+// Those with the cause of the move whose effect is nearest to its own. `alternative` counts among them.
+std::vector<system::Start> starts_like(const system::World& world, const std::vector<Move>& moves);
+std::vector<system::Step> steps_like(const system::World& world, const system::State& state, const Move& move);
 
 }  // namespace riffle::report

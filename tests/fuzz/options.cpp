@@ -13,6 +13,8 @@ void riffle::fuzz::feed(const std::string& input) {
       cli::bytes_in(value);
     } else if (key == "timeout") {
       cli::seconds_in(value);
+    } else if (key == "shard") {
+      cli::shard_in(value);
     } else {
       options.push_back({key, value});
     }

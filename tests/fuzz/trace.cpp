@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "fuzz.hpp"
+#include "report/replay.hpp"
 #include "report/story.hpp"
 #include "report/trace_file.hpp"
 

@@ -1,0 +1,76 @@
+#include "report/resume_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "report/ledger_file.hpp"
+#include "report/output.hpp"
+
+namespace riffle::report {
+namespace {
+
+namespace fs = std::filesystem;
+using verify::Ledger;
+using verify::Plan;
+
+constexpr std::chrono::seconds shortest_pause{1};
+constexpr int pause_for_each_write = 50;  // so that a slow disk or a long ledger costs a fiftieth at most
+constexpr const char* start_again = "remove it to start again";
+
+}  // namespace
+
+ResumeFile::ResumeFile(fs::path file, Job job, const std::vector<Plan>& plans)
+    : file_(std::move(file)), job_(std::move(job)), plans_(plans), ledgers_(plans.size(), "null") {
+  if (is_standard_output(file_) || fs::is_other(file_)) {
+    throw lang::Error(fmt::format("--resume: '{}' is not a file that can be read again", file_.string()));
+  }
+  if (fs::exists(file_) && !fs::is_empty(file_)) {
+    blame(file_, start_again, [&] {
+      const Json record = parse_json(lang::read_source(file_)->text);
+      if (!record.is_object() || record.value("kind", "") != "resume") {
+        throw lang::Error(fmt::format("--resume: '{}' exists, and is not a resume file", file_.string()));
+      }
+      const Job stored = unseal(record, file_);
+      if (const auto other =
+              stored.options.shard == job_.options.shard ? difference(job_, stored) : "another --shard") {
+        throw lang::Error(fmt::format("--resume: '{}' was made with {}", file_.string(), *other), start_again);
+      }
+      for (std::size_t check = 0; check < ledgers_.size(); ++check) {
+        ledgers_[check] = compact(record.at("ledgers").at(check));
+      }
+    });
+  }
+  write();
+}
+
+Ledger ResumeFile::ledger(std::size_t check, const search::Limits& limits) const {
+  Ledger ledger;
+  if (const Json json = Json::parse(ledgers_[check]); !json.is_null()) {
+    blame(file_, start_again, [&] { ledger = read_ledger(json, plans_[check], limits); });
+  }
+  return ledger;
+}
+
+void ResumeFile::keep(std::size_t check, const Ledger& ledger, bool last) {
+  const auto began = std::chrono::steady_clock::now();
+  if (last || began >= due_) {
+    ledgers_[check] = compact(write_ledger(ledger));
+  }
+  if (began >= due_) {
+    write();
+    due_ = std::max(due_, began + (pause_for_each_write * (std::chrono::steady_clock::now() - began)));
+  }
+}
+
+void ResumeFile::write() {
+  Json rest;
+  for (const std::string& ledger : ledgers_) {
+    rest["ledgers"].push_back(Json::parse(ledger));
+  }
+  write_file(file_, sealed("resume", job_, rest) + '\n');
+  due_ = std::chrono::steady_clock::now() + shortest_pause;
+}
+
+}  // namespace riffle::report

@@ -1,0 +1,36 @@
+// The file of --resume.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "report/job.hpp"
+#include "verify/ledger.hpp"
+
+namespace riffle::report {
+
+// Keeps the ledgers of a job on disk. Every member throws lang::Error.
+class ResumeFile {
+ public:
+  // A file that exists must be of this job and this shard.
+  ResumeFile(std::filesystem::path file, Job job, const std::vector<verify::Plan>& plans);
+
+  // As far as the check had come, which may be nowhere.
+  [[nodiscard]] verify::Ledger ledger(std::size_t check, const search::Limits& limits) const;
+
+  // Writes the file every second or so. The last ledger of a check is remembered in any case.
+  void keep(std::size_t check, const verify::Ledger& ledger, bool last);
+
+  void write();
+
+ private:
+  std::filesystem::path file_;
+  Job job_;
+  const std::vector<verify::Plan>& plans_;
+  std::vector<std::string> ledgers_;  // as JSON, for each check
+  std::chrono::steady_clock::time_point due_;
+};
+
+}  // namespace riffle::report

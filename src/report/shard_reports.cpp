@@ -1,0 +1,113 @@
+#include "report/shard_reports.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "report/ledger_file.hpp"
+
+namespace riffle::report {
+namespace {
+
+namespace fs = std::filesystem;
+using verify::Ledger;
+using verify::Plan;
+
+constexpr const char* run_again = "run that shard again";
+
+struct ShardReport {
+  fs::path file;
+  Json record;
+  Job job;
+};
+
+ShardReport read_report(const fs::path& file) {
+  ShardReport report{file};
+  blame(file, run_again, [&] {
+    const Json json = parse_json(lang::read_source(file)->text);
+    if (!json.is_object() || !json.contains("shard")) {
+      throw lang::Error(fmt::format("'{}' is not the report of a shard", file.string()),
+                        "write one with: riffle check SPEC --shard K/N --json FILE");
+    }
+    report.record = json["shard"];
+    report.job = unseal(report.record, file);
+  });
+  return report;
+}
+
+// Sorts the reports by their shards.
+void require_one_of_each(std::vector<ShardReport>& reports) {
+  constexpr std::size_t most_listed = 20;
+  std::ranges::stable_sort(reports, {}, [](const ShardReport& report) { return report.job.options.shard.index; });
+  const ShardReport& first = reports.front();
+  const std::uint32_t count = first.job.options.shard.count;
+  std::map<std::uint32_t, const ShardReport*> given;
+  for (const ShardReport& report : reports) {
+    const verify::Shard shard = report.job.options.shard;
+    const std::optional<std::string> other =
+        shard.count == count ? difference(report.job, first.job) : "another number of shards";
+    if (other) {
+      throw lang::Error(
+          fmt::format("'{}' was made with {} than '{}'", report.file.string(), *other, first.file.string()));
+    }
+    if (const auto [earlier, fresh] = given.emplace(shard.index, &report); !fresh) {
+      throw lang::Error(fmt::format("shard {}/{} is given twice: in '{}' and in '{}'", shard.index, count,
+                                    earlier->second->file.string(), report.file.string()));
+    }
+  }
+  std::vector<std::uint32_t> missing;
+  for (std::uint32_t index = 1; index <= count && missing.size() < most_listed; ++index) {
+    if (!given.contains(index)) {
+      missing.push_back(index);
+    }
+  }
+  if (!missing.empty()) {
+    throw lang::Error(fmt::format("missing {} of the {} shards: {}{}", count - given.size(), count,
+                                  fmt::join(missing, ", "), missing.size() < count - given.size() ? ", ..." : ""));
+  }
+}
+
+}  // namespace
+
+std::string shard_record(const Job& job, const std::vector<Ledger>& ledgers, bool strict) {
+  Json rest{{"strict", strict}};
+  for (const Ledger& ledger : ledgers) {
+    rest["ledgers"].push_back(write_ledger(ledger));
+  }
+  return sealed("shard", job, rest);
+}
+
+Merger merge_reports(const std::vector<std::string>& files, const search::Limits& limits) {
+  std::vector<ShardReport> reports;
+  std::ranges::transform(files, std::back_inserter(reports), read_report);
+  require_one_of_each(reports);
+  Job job = reports.front().job;
+  job.options.shard = {};
+  Merger merger;
+  for (const Plan& plan : verify::make_plans(load_specs(job, reports.front().file), job.selection)) {
+    std::vector<Ledger> ledgers;
+    std::optional<std::size_t> counted;  // the first shard that had the time to read the family
+    for (const ShardReport& report : reports) {
+      limits.check();
+      blame(report.file, run_again, [&] {
+        ledgers.push_back(read_ledger(report.record.at("ledgers").at(merger.checks.size()), plan, limits));
+        merger.strict |= report.record.at("strict").get<bool>();
+      });
+      if (ledgers.back().family.empty()) {
+        continue;
+      }
+      counted = counted.value_or(ledgers.size() - 1);
+      if (ledgers.back().inputs != ledgers[*counted].inputs) {
+        throw lang::Error(plan.where, fmt::format("a file that this check reads differed between '{}' and '{}'",
+                                                  reports[*counted].file.string(), report.file.string()));
+      }
+    }
+    merger.checks.push_back(verify::conclude(plan, job.options, verify::combine(ledgers)));
+  }
+  return merger;
+}
+
+}  // namespace riffle::report
