@@ -6,102 +6,26 @@
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <deque>
 #include <future>
-#include <mutex>
 #include <ranges>
 #include <span>
-#include <unordered_map>
 
+#include "certificate/listing.hpp"
 #include "verify/measure.hpp"
 
 namespace riffle::certificate {
 namespace {
 
 using eval::Snapshot;
-using report::require;
 using system::State;
 using system::Step;
 using Kind = Column::Kind;
-using Numbers = std::span<const std::uint32_t>;
 
 // Small parts are checked together, so that there is work for all threads.
 constexpr std::size_t states_in_a_batch = 100'000;
 constexpr std::size_t parts_in_a_batch = 1'000;
 constexpr std::size_t states_for_a_thread = 16;
-
-// The lines of one part.
-class Listing {
- public:
-  Listing(Reader& reader, std::size_t fields, std::size_t columns, const Guard& guard)
-      : fields_(fields), width_(fields + columns) {
-    while (const auto entry = reader.take("entry")) {
-      require(entries_.emplace(*entry, entries_.size()).second, "an entry is given twice");
-    }
-    first_line_ = reader.lines_taken() + 1;
-    while (const auto line = reader.take("state")) {
-      if (numbers_.size() + width_ > numbers_.capacity()) {
-        guard(numbers_.size() * sizeof(std::uint32_t));
-      }
-      add(*line);
-      require(size() == 1 || std::ranges::lexicographical_compare(key(size() - 2), key(size() - 1)),
-              "the states are not in order");
-    }
-  }
-
-  [[nodiscard]] std::size_t size() const { return numbers_.size() / width_; }
-  [[nodiscard]] std::uint64_t line(std::size_t row) const { return first_line_ + row; }
-  [[nodiscard]] Numbers key(std::size_t row) const { return {&numbers_[row * width_], fields_}; }
-  [[nodiscard]] std::uint64_t value(std::size_t row, std::size_t column) const {
-    return numbers_[(row * width_) + fields_ + column];
-  }
-
-  // `known`, a state in the row `known_row`, spares spelling all that the two have in common.
-  [[nodiscard]] std::optional<std::size_t> find(const State& state, const State* known, std::size_t known_row) const {
-    std::vector<std::uint32_t> wanted;
-    wanted.reserve(fields_);
-    bool listed = true;
-    const auto add_field = [&](const auto& field, bool as_known) {
-      if (as_known) {
-        wanted.push_back(key(known_row)[wanted.size()]);
-        return;
-      }
-      const auto entry = entries_.find(spell(field));
-      listed &= entry != entries_.end();
-      wanted.push_back(listed ? entry->second : 0);
-    };
-    for (std::size_t at = 0; at < state.nodes.size(); ++at) {
-      add_field(state.nodes[at], known != nullptr && state.nodes[at] == known->nodes[at]);
-    }
-    for (std::size_t at = 0; at < state.channels.size(); ++at) {
-      add_field(state.channels[at], known != nullptr && state.channels[at] == known->channels[at]);
-    }
-    add_field(state.budgets, known != nullptr && state.budgets == known->budgets);
-    const auto rows = std::views::iota(std::size_t{0}, size());
-    const std::size_t row = *std::ranges::partition_point(
-        rows, [&](std::size_t at) { return std::ranges::lexicographical_compare(key(at), wanted); });
-    return listed && row < size() && std::ranges::equal(key(row), wanted) ? std::optional(row) : std::nullopt;
-  }
-
- private:
-  void add(std::string_view line) {
-    for (std::size_t count = 0; count < width_; ++count) {
-      const std::string_view gap = count == 0 ? "" : count == fields_ ? " : " : " ";
-      require(line.starts_with(gap), "a state has too few numbers");
-      const auto read = std::from_chars(line.begin() + gap.size(), line.end(), numbers_.emplace_back());
-      require(read.ec == std::errc{}, "a state has something other than a 32-bit number");
-      line = {read.ptr, line.end()};
-    }
-    require(line.empty(), "a state has too many numbers");
-  }
-
-  std::size_t fields_;
-  std::size_t width_;
-  std::uint64_t first_line_ = 0;
-  std::unordered_map<std::string, std::uint32_t> entries_;
-  std::vector<std::uint32_t> numbers_;
-};
 
 std::uint64_t cost(const Duty& bound, const Step& step) { return verify::Measure{*bound.claim, bound.what}(step); }
 

@@ -3,13 +3,11 @@
 // sweep was interrupted.
 #include "verify/sweep.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <chrono>
 
 #include "lang/digest.hpp"
-#include "verify/ledger.hpp"
+#include "verify/clerk.hpp"
 #include "verify/liveness.hpp"
 #include "verify/passes.hpp"
 #include "verify/pieces.hpp"
@@ -17,6 +15,8 @@
 
 namespace riffle::verify {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 constexpr std::uint64_t largest_window = 512;
 constexpr int polls_in_a_rehearsal = 2000;
@@ -26,18 +26,6 @@ constexpr std::chrono::milliseconds time_to_count{200};
 
 // How long threads work ahead of the ledger, if it is being kept.
 constexpr std::chrono::milliseconds work_between_entries{500};
-
-// A piece on its way through a window.
-struct Lot : Piece {
-  std::vector<std::uint64_t> kept;               // by `only where`: the positions of the sets that it left in the group
-  std::optional<Account::Halt> halt;             // of `only where`
-  std::vector<std::optional<std::size_t>> jobs;  // for each pass; none if it has a precedent
-
-  [[nodiscard]] Place place(const Pass& pass, std::size_t set) const {
-    const std::uint64_t at = kept.empty() ? begin + (set * group.weight) : kept[set];
-    return {group_begin, pass.with_clock, at, at + group.weight};
-  }
-};
 
 std::string digest_of_inputs(const Plan& plan, const instance::Family& family) {
   auto sources = plan.filter ? plan.filter->program->sources : decltype(lang::Program::sources){};
@@ -50,7 +38,7 @@ std::string digest_of_inputs(const Plan& plan, const instance::Family& family) {
 class Sweep {
  public:
   Sweep(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress, Ledger& ledger,
-        const Keeper& keeper, instance::Family family)
+        const Keeper& keeper, instance::Family family, Clock::time_point began)
       : plan_(plan),
         options_(options),
         limits_(limits),
@@ -58,6 +46,7 @@ class Sweep {
         ledger_(ledger),
         mark_(ledger.bookmark),
         keeper_(keeper),
+        clocked_(began),
         team_(options.threads),
         family_(std::move(family)),
         pieces_(family_, options.shard) {
@@ -81,7 +70,7 @@ class Sweep {
       return;
     }
     passes_ = make_passes(plan_, mark_.planned);
-    for (advance(); next_ && !open_claims().empty();) {
+    for (advance(); next_ && !clerk_.open_claims().empty();) {
       if (mark_.left == 0 || next_->group.instance.size() != mark_.nodes) {
         open_window();
       }
@@ -94,9 +83,9 @@ class Sweep {
     }
     if (cut_short_) {
       keep(true);
-      halt_all({{mark_.position, false, mark_.position, mark_.position}, *cut_short_, true});
+      clerk_.halt_all({{mark_.position, false, mark_.position, mark_.position}, *cut_short_, true});
     }
-    mark_.done = find_witnesses();
+    mark_.done = clerk_.find_witnesses();
     keep(false);
   }
 
@@ -106,33 +95,13 @@ class Sweep {
     try {
       for (next_ = pieces_.deal(); !pieces_.exhausted() && (!next_ || next_->begin < mark_.position);
            next_ = pieces_.deal()) {
-        recall_if_worst();
+        if (next_) {
+          clerk_.recall_if_worst(*next_);
+        }
       }
     } catch (const search::Stopped& limit) {
       next_.reset();
       cut_short_ = limit.what();
-    }
-  }
-
-  [[nodiscard]] instance::Group without_set_aside(const Piece& piece) const {
-    instance::Group group = piece.group;
-    group.initiator_sets.clear();
-    for (std::uint64_t at = piece.begin; const std::vector<bool>& initiators : piece.group.initiator_sets) {
-      if (std::ranges::none_of(ledger_.set_aside,
-                               [&](const auto& out) { return out.first <= at && at < out.second; })) {
-        group.initiator_sets.push_back(initiators);
-      }
-      at += group.weight;
-    }
-    return group;
-  }
-
-  void recall_if_worst() {
-    for (std::size_t i = 0; next_ && i < plan_.claims.size(); ++i) {
-      const std::optional<Account::Run>& worst = ledger_.accounts[i].worst;
-      if (worst && next_->begin <= worst->place.instance && worst->place.instance < next_->end) {
-        worst_.insert_or_assign(plan_.claims[i].claim, without_set_aside(*next_));
-      }
     }
   }
 
@@ -141,7 +110,7 @@ class Sweep {
     mark_.left = mark_.window = std::clamp<std::uint64_t>(2 * mark_.window, 1, largest_window);
     mark_.nodes = next_->group.instance.size();
     mark_.reduce_at_once = ledger_.survey.reduced;
-    if (const std::vector<std::uint32_t> open = open_claims(); open != mark_.planned) {
+    if (const std::vector<std::uint32_t> open = clerk_.open_claims(); open != mark_.planned) {
       passes_ = make_passes(plan_, mark_.planned = open);
       mark_.precedents.clear();
     }
@@ -212,7 +181,7 @@ class Sweep {
       }
     }
     for (const Lot& lot : window) {
-      if (!open_claims().empty()) {
+      if (!clerk_.open_claims().empty()) {
         enter(lot, searches);
       }
     }
@@ -224,7 +193,7 @@ class Sweep {
     bool stopped = lot.halt.has_value();
     for (std::size_t p = 0; p < tallies.size() && (p == 0 || tallies[p - 1] == nullptr || !tallies[p - 1]->failed);
          ++p) {
-      if (!is_open(passes_[p])) {
+      if (!clerk_.is_open(passes_[p])) {
         searches.hold_back(passes_[p]);
       } else if (lot.jobs[p]) {
         tallies[p] = &searches.result(*lot.jobs[p]);
@@ -236,15 +205,15 @@ class Sweep {
     }
     for (std::size_t p = 0; p < tallies.size(); ++p) {
       if (tallies[p] != nullptr) {
-        enter(passes_[p], lot, *tallies[p]);
-      } else if (is_open(passes_[p])) {
-        follow_precedent(passes_[p], lot);
+        clerk_.enter(passes_[p], lot, *tallies[p]);
+      } else if (clerk_.is_open(passes_[p])) {
+        clerk_.follow_precedent(passes_[p], lot);
       }
     }
     if (lot.halt) {
-      halt_all(*lot.halt);
+      clerk_.halt_all(*lot.halt);
     } else if (filter_) {
-      enter_set_aside(lot);
+      clerk_.enter_set_aside(lot);
     }
     mark_.position = lot.end;
     mark_.entered += lot.end - lot.begin;
@@ -253,134 +222,8 @@ class Sweep {
     keep(false);
   }
 
-  void enter_set_aside(const Lot& lot) {
-    auto& stretches = ledger_.set_aside;
-    for (std::uint64_t at = lot.begin; at < lot.end; at += lot.group.weight) {
-      if (std::ranges::binary_search(lot.kept, at)) {
-        continue;
-      }
-      if (stretches.empty() || stretches.back().second != at) {
-        stretches.emplace_back(at, at);
-      }
-      stretches.back().second += lot.group.weight;
-    }
-  }
-
-  void follow_precedent(const Pass& pass, const Lot& lot) {
-    const std::vector<std::uint64_t>& failing = mark_.precedents.at(pass.with_clock).failing;
-    for (std::size_t i = 0; i < pass.claims.size(); ++i) {
-      account_of(pass.claims[i]).failing += failing.at(i) * lot.group.weight;
-    }
-    ledger_.survey.notes.insert("one search for all id orders, where the claims do not depend on ids");
-  }
-
-  void enter(const Pass& pass, const Lot& lot, const Tally& tally) {
-    ledger_.survey.merge(tally.survey);
-    if (pass.sliced()) {
-      ledger_.survey.notes.insert(pass.with_clock ? "slicing, for time bounds" : "slicing");
-    }
-    if (lot.group.weight > 1) {
-      ledger_.survey.notes.insert("one search for instances that are equal up to renaming");
-    }
-    Bookmark::Precedent& precedent = mark_.precedents[pass.with_clock] = {lot.group.shape, lot.begin - lot.group_begin};
-    for (std::size_t i = 0; i < pass.claims.size(); ++i) {
-      precedent.failing.push_back(tally.claims[i].failing.size());
-      if (is_open(pass.claims[i])) {
-        enter_claim(pass, lot, pass.claims[i], tally.claims[i]);
-      }
-    }
-    if (tally.failed) {
-      convict(ledger_.runtime, runtime_claim, pass, lot, tally.judged, tally.failure);
-      halt_all({lot.place(pass, tally.judged), "the model has a run-time error"});
-    }
-    for (const std::uint32_t claim : pass.claims) {
-      if (tally.stopped && is_open(claim)) {
-        Place place = lot.place(pass, tally.judged);
-        place.covered = place.instance;
-        account_of(claim).halt = {place, *tally.stopped, true};
-      }
-    }
-  }
-
-  void enter_claim(const Pass& pass, const Lot& lot, std::uint32_t claim, const Tally::OnClaim& found) {
-    Account& account = account_of(claim);
-    const std::int64_t before = account.greatest();
-    for (const auto& [row, span] : found.table) {
-      account.enter({lot.place(pass, 0), row, span});
-    }
-    if (options_.witnesses && (!account.worst || account.greatest() > before)) {
-      account.worst = {lot.place(pass, 0)};
-      worst_.insert_or_assign(claim, lot.group);
-    }
-    account.failing += found.failing.size() * lot.group.weight;
-    if (!found.failing.empty() && !account.violation) {
-      convict(account, claim, pass, lot, found.failing[0], found.trace);
-    }
-  }
-
-  // A violation is never reported without a run that the plain interpreter has confirmed.
-  void convict(Account& account, std::uint32_t claim, const Pass& pass, const Lot& lot, std::size_t set,
-               std::optional<Trace> trace) {
-    eval::Instance instance = lot.group.instance;
-    instance.initiators = lot.group.initiator_sets[set];
-    limits_.recover();
-    try {
-      account.violation = {lot.place(pass, set),
-                           counterexample(pass, claim, instance, std::move(trace), team_, limits_)};
-    } catch (const search::Stopped& limit) {
-      account.halt = {
-          lot.place(pass, set),
-          fmt::format("a violation on {} could not be confirmed: {}", instance::describe(instance), limit.what()),
-          true};
-    }
-  }
-
-  // Returns false if a limit was in the way. The verdicts need no witness.
-  bool find_witnesses() {
-    bool all = true;
-    for (const auto& [claim, group] : worst_) {
-      Account& account = account_of(claim);
-      if (account.violation || account.halt || account.worst->evidence) {
-        continue;
-      }
-      try {
-        const Pass pass{&plan_, plan_.program, account.worst->place.with_clock};
-        account.worst->evidence = witness(pass, claim, group, team_, limits_);
-        limits_.check();
-      } catch (const search::Stopped&) {
-        limits_.recover();
-        all = false;
-      }
-    }
-    return all;
-  }
-
-  Account& account_of(std::uint32_t claim) {
-    return ledger_.accounts.at(std::ranges::find(plan_.claims, claim, &Expectation::claim) - plan_.claims.begin());
-  }
-  bool is_open(std::uint32_t claim) { return verify::is_open(plan_, options_, claim, account_of(claim)); }
-  bool is_open(const Pass& pass) {
-    return std::ranges::any_of(pass.claims, [&](std::uint32_t claim) { return is_open(claim); });
-  }
-
-  std::vector<std::uint32_t> open_claims() {
-    std::vector<std::uint32_t> open;
-    for (const Expectation& expected : plan_.claims) {
-      if (is_open(expected.claim)) {
-        open.push_back(expected.claim);
-      }
-    }
-    return open;
-  }
-
-  void halt_all(const Account::Halt& halt) {
-    for (const std::uint32_t claim : open_claims()) {
-      account_of(claim).halt = halt;
-    }
-  }
-
   void keep(bool last_chance) {
-    const auto now = std::chrono::steady_clock::now();
+    const auto now = Clock::now();
     ledger_.seconds += std::chrono::duration<double>(now - std::exchange(clocked_, now)).count();
     if (keeper_ && !ledger_.met_limit()) {
       keeper_(last_chance || mark_.done);
@@ -394,8 +237,9 @@ class Sweep {
   Ledger& ledger_;
   Bookmark& mark_;
   const Keeper& keeper_;
-  std::chrono::steady_clock::time_point clocked_ = std::chrono::steady_clock::now();
+  Clock::time_point clocked_;
   search::Team team_;
+  Clerk clerk_{plan_, options_, ledger_, team_, limits_};
   instance::Family family_;
   Pieces pieces_;
   std::optional<Piece> next_;
@@ -403,7 +247,6 @@ class Sweep {
 
   std::vector<Pass> passes_;
   std::optional<Pass> filter_;
-  std::map<std::uint32_t, instance::Group> worst_;  // where to look for each claim's witness
 };
 
 }  // namespace
@@ -411,8 +254,9 @@ class Sweep {
 void sweep(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress, Ledger& ledger,
            const Keeper& keeper) {
   limits.recover();
-  const auto poll = [&limits, from = std::chrono::steady_clock::now() + time_to_count] {
-    if (std::chrono::steady_clock::now() > from) {
+  const Clock::time_point began = Clock::now();
+  const auto poll = [&] {
+    if (Clock::now() - began > time_to_count) {
       limits.check();
     }
   };
@@ -421,10 +265,11 @@ void sweep(const Plan& plan, const Options& options, const search::Limits& limit
     family = open_family(plan, poll);
   } catch (const search::Stopped& limit) {
     // Nothing kept from an earlier attempt counts, as the files that it rests on may have changed.
-    ledger = {.accounts = std::vector(plan.claims.size(), Account{.halt = Account::Halt{{}, limit.what(), true}})};
+    ledger = {.seconds = std::chrono::duration<double>(Clock::now() - began).count(),
+              .accounts = std::vector(plan.claims.size(), Account{.halt = Account::Halt{{}, limit.what(), true}})};
     return;
   }
-  Sweep(plan, options, limits, progress, ledger, keeper, std::move(family)).run();
+  Sweep(plan, options, limits, progress, ledger, keeper, std::move(family), began).run();
 }
 
 void rehearse(const Plan& plan, const search::Limits& limits) try {

@@ -1,0 +1,71 @@
+#include "certificate/listing.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "certificate/outline.hpp"
+
+namespace riffle::certificate {
+
+using report::require;
+using system::State;
+
+Listing::Listing(Reader& reader, std::size_t fields, std::size_t columns, const Guard& guard)
+    : fields_(fields), width_(fields + columns) {
+  while (const auto entry = reader.take("entry")) {
+    require(entries_.emplace(*entry, entries_.size()).second, "an entry is given twice");
+  }
+  first_line_ = reader.lines_taken() + 1;
+  while (const auto line = reader.take("state")) {
+    if (numbers_.size() + width_ > numbers_.capacity()) {
+      guard(numbers_.size() * sizeof(std::uint32_t));
+    }
+    add(*line);
+    require(size() == 1 || std::ranges::lexicographical_compare(key(size() - 2), key(size() - 1)),
+            "the states are not in order");
+  }
+}
+
+std::uint64_t Listing::value(std::size_t row, std::size_t column) const {
+  return numbers_[(row * width_) + fields_ + column];
+}
+
+std::optional<std::size_t> Listing::find(const State& state, const State* known, std::size_t known_row) const {
+  std::vector<std::uint32_t> wanted;
+  wanted.reserve(fields_);
+  bool listed = true;
+  const auto add_field = [&](const auto& field, bool as_known) {
+    if (as_known) {
+      wanted.push_back(key(known_row)[wanted.size()]);
+      return;
+    }
+    const auto entry = entries_.find(spell(field));
+    listed &= entry != entries_.end();
+    wanted.push_back(listed ? entry->second : 0);
+  };
+  for (std::size_t at = 0; at < state.nodes.size(); ++at) {
+    add_field(state.nodes[at], known != nullptr && state.nodes[at] == known->nodes[at]);
+  }
+  for (std::size_t at = 0; at < state.channels.size(); ++at) {
+    add_field(state.channels[at], known != nullptr && state.channels[at] == known->channels[at]);
+  }
+  add_field(state.budgets, known != nullptr && state.budgets == known->budgets);
+  const auto rows = std::views::iota(std::size_t{0}, size());
+  const std::size_t row = *std::ranges::partition_point(
+      rows, [&](std::size_t at) { return std::ranges::lexicographical_compare(key(at), wanted); });
+  return listed && row < size() && std::ranges::equal(key(row), wanted) ? std::optional(row) : std::nullopt;
+}
+
+void Listing::add(std::string_view line) {
+  for (std::size_t count = 0; count < width_; ++count) {
+    const std::string_view gap = count == 0 ? "" : count == fields_ ? " : " : " ";
+    require(line.starts_with(gap), "a state has too few numbers");
+    const auto read = std::from_chars(line.begin() + gap.size(), line.end(), numbers_.emplace_back());
+    require(read.ec == std::errc{}, "a state has something other than a 32-bit number");
+    line = {read.ptr, line.end()};
+  }
+  require(line.empty(), "a state has too many numbers");
+}
+
+}  // namespace riffle::certificate

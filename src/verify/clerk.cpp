@@ -1,0 +1,156 @@
+#include "verify/clerk.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace riffle::verify {
+
+Clerk::Clerk(const Plan& plan, const Options& options, Ledger& ledger, search::Team& team, const search::Limits& limits)
+    : plan_(plan), options_(options), ledger_(ledger), team_(team), limits_(limits) {}
+
+bool Clerk::is_open(const Pass& pass) {
+  return std::ranges::any_of(pass.claims, [&](std::uint32_t claim) { return is_open(claim); });
+}
+
+std::vector<std::uint32_t> Clerk::open_claims() {
+  std::vector<std::uint32_t> open;
+  for (const Expectation& expected : plan_.claims) {
+    if (is_open(expected.claim)) {
+      open.push_back(expected.claim);
+    }
+  }
+  return open;
+}
+
+void Clerk::halt_all(const Account::Halt& halt) {
+  for (const std::uint32_t claim : open_claims()) {
+    account_of(claim).halt = halt;
+  }
+}
+
+void Clerk::enter_set_aside(const Lot& lot) {
+  auto& stretches = ledger_.set_aside;
+  for (std::uint64_t at = lot.begin; at < lot.end; at += lot.group.weight) {
+    if (std::ranges::binary_search(lot.kept, at)) {
+      continue;
+    }
+    if (stretches.empty() || stretches.back().second != at) {
+      stretches.emplace_back(at, at);
+    }
+    stretches.back().second += lot.group.weight;
+  }
+}
+
+void Clerk::follow_precedent(const Pass& pass, const Lot& lot) {
+  const std::vector<std::uint64_t>& failing = ledger_.bookmark.precedents.at(pass.with_clock).failing;
+  for (std::size_t i = 0; i < pass.claims.size(); ++i) {
+    account_of(pass.claims[i]).failing += failing.at(i) * lot.group.weight;
+  }
+  ledger_.survey.notes.insert("one search for all id orders, where the claims do not depend on ids");
+}
+
+void Clerk::enter(const Pass& pass, const Lot& lot, const Tally& tally) {
+  ledger_.survey.merge(tally.survey);
+  if (pass.sliced()) {
+    ledger_.survey.notes.insert(pass.with_clock ? "slicing, for time bounds" : "slicing");
+  }
+  if (lot.group.weight > 1) {
+    ledger_.survey.notes.insert("one search for instances that are equal up to renaming");
+  }
+  Bookmark::Precedent& precedent =
+      ledger_.bookmark.precedents[pass.with_clock] = {lot.group.shape, lot.begin - lot.group_begin};
+  for (std::size_t i = 0; i < pass.claims.size(); ++i) {
+    precedent.failing.push_back(tally.claims[i].failing.size());
+    if (is_open(pass.claims[i])) {
+      enter_claim(pass, lot, pass.claims[i], tally.claims[i]);
+    }
+  }
+  if (tally.failed) {
+    convict(ledger_.runtime, runtime_claim, pass, lot, tally.judged, tally.failure);
+    halt_all({lot.place(pass, tally.judged), "the model has a run-time error"});
+  }
+  for (const std::uint32_t claim : pass.claims) {
+    if (tally.stopped && is_open(claim)) {
+      Place place = lot.place(pass, tally.judged);
+      place.covered = place.instance;
+      account_of(claim).halt = {place, *tally.stopped, true};
+    }
+  }
+}
+
+void Clerk::recall_if_worst(const Piece& piece) {
+  for (std::size_t i = 0; i < plan_.claims.size(); ++i) {
+    const std::optional<Account::Run>& worst = ledger_.accounts[i].worst;
+    if (worst && piece.begin <= worst->place.instance && worst->place.instance < piece.end) {
+      worst_.insert_or_assign(plan_.claims[i].claim, without_set_aside(piece));
+    }
+  }
+}
+
+bool Clerk::find_witnesses() {
+  bool all = true;
+  for (const auto& [claim, group] : worst_) {
+    Account& account = account_of(claim);
+    if (account.violation || account.halt || account.worst->evidence) {
+      continue;
+    }
+    try {
+      const Pass pass{&plan_, plan_.program, account.worst->place.with_clock};
+      account.worst->evidence = witness(pass, claim, group, team_, limits_);
+      limits_.check();
+    } catch (const search::Stopped&) {
+      limits_.recover();
+      all = false;
+    }
+  }
+  return all;
+}
+
+Account& Clerk::account_of(std::uint32_t claim) {
+  return ledger_.accounts.at(std::ranges::find(plan_.claims, claim, &Expectation::claim) - plan_.claims.begin());
+}
+
+instance::Group Clerk::without_set_aside(const Piece& piece) const {
+  instance::Group group = piece.group;
+  group.initiator_sets.clear();
+  for (std::uint64_t at = piece.begin; const std::vector<bool>& initiators : piece.group.initiator_sets) {
+    if (std::ranges::none_of(ledger_.set_aside, [&](const auto& out) { return out.first <= at && at < out.second; })) {
+      group.initiator_sets.push_back(initiators);
+    }
+    at += group.weight;
+  }
+  return group;
+}
+
+void Clerk::enter_claim(const Pass& pass, const Lot& lot, std::uint32_t claim, const Tally::OnClaim& found) {
+  Account& account = account_of(claim);
+  const std::int64_t before = account.greatest();
+  for (const auto& [row, span] : found.table) {
+    account.enter({lot.place(pass, 0), row, span});
+  }
+  if (options_.witnesses && (!account.worst || account.greatest() > before)) {
+    account.worst = {lot.place(pass, 0)};
+    worst_.insert_or_assign(claim, lot.group);
+  }
+  account.failing += found.failing.size() * lot.group.weight;
+  if (!found.failing.empty() && !account.violation) {
+    convict(account, claim, pass, lot, found.failing[0], found.trace);
+  }
+}
+
+void Clerk::convict(Account& account, std::uint32_t claim, const Pass& pass, const Lot& lot, std::size_t set,
+                    std::optional<Trace> trace) {
+  eval::Instance instance = lot.group.instance;
+  instance.initiators = lot.group.initiator_sets[set];
+  limits_.recover();
+  try {
+    account.violation = {lot.place(pass, set), counterexample(pass, claim, instance, std::move(trace), team_, limits_)};
+  } catch (const search::Stopped& limit) {
+    account.halt = {
+        lot.place(pass, set),
+        fmt::format("a violation on {} could not be confirmed: {}", instance::describe(instance), limit.what()), true};
+  }
+}
+
+}  // namespace riffle::verify
