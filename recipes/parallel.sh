@@ -5,14 +5,8 @@
 # $RIFFLE names the program. $PARALLEL holds further options for GNU Parallel, such as "--jobs 4".
 set -euo pipefail
 
-if (($# < 3)); then
-  sed -n '2,5s/^# //p' "$0" >&2
-  exit 2
-fi
-folder=$1
-shards=$2
-shift 2
-riffle=${RIFFLE:-riffle}
+# shellcheck source=recipes/common.sh
+source "$(dirname "$0")/common.sh"
 
 # Exit code 1 is a result, which the merge will show. Anything else is worth another try.
 worker() {
@@ -22,13 +16,6 @@ worker() {
     --resume "$folder/$shard.resume" --json "$folder/$shard.json" >"$folder/$shard.log" || (($? == 1))
 }
 export -f worker
-
-mkdir -p "$folder"
-reports=()
-for ((shard = 1; shard <= shards; shard++)); do
-  reports+=("$folder/$shard.json")
-done
-rm -f "${reports[@]}" "$folder/report.json"
 
 # The arguments travel in the environment, where GNU Parallel does not look for its own {} and :::.
 printf -v before '%q ' "$riffle" "$folder" "$shards"

@@ -5,21 +5,8 @@
 # $RIFFLE names the program. Slurm's own SBATCH_PARTITION, SBATCH_TIMELIMIT and so on apply.
 set -euo pipefail
 
-if (($# < 3)); then
-  sed -n '2,5s/^# //p' "$0" >&2
-  exit 2
-fi
-folder=$1
-shards=$2
-shift 2
-riffle=${RIFFLE:-riffle}
-
-mkdir -p "$folder"
-reports=()
-for ((shard = 1; shard <= shards; shard++)); do
-  reports+=("$folder/$shard.json")
-done
-rm -f "${reports[@]}" "$folder/report.json"
+# shellcheck source=recipes/common.sh
+source "$(dirname "$0")/common.sh"
 
 array=$(
   sbatch --parsable --array="1-$shards" --requeue --cpus-per-task="${CPUS:-4}" --output="$folder/%a.log" \
