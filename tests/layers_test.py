@@ -1,0 +1,31 @@
+"""Includes in src/ point one way, in the order of the table in docs/architecture.md."""
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ORDER = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.M)
+INCLUDES = [(file.parent.name, file.name, header) for file in sorted((ROOT / "src").rglob("*.[ch]pp"))
+            for header in re.findall(r'^#include "(.*)"', file.read_text("utf-8"), re.M)]
+
+
+class Layers(unittest.TestCase):
+    def test_every_folder_has_its_place(self):
+        self.assertCountEqual(ORDER, [folder.name for folder in (ROOT / "src").iterdir()])
+
+    def test_a_folder_includes_only_those_before_it(self):
+        self.assertEqual([], [(folder, file, header) for folder, file, header in INCLUDES
+                              if header.split("/")[0] not in ORDER[:ORDER.index(folder) + 1]])
+
+    def test_only_the_interpreter_looks_into_code(self):
+        self.assertEqual({"lang", "eval"}, {folder for folder, _, header in INCLUDES if header == "lang/code.hpp"})
+
+    def test_the_checker_of_certificates_includes_nothing_of_the_engine(self):
+        self.assertEqual({"system/world.hpp", "verify/measure.hpp", "verify/plan.hpp"},
+                         {header for folder, file, header in INCLUDES
+                          if folder == "certificate" and not file.startswith("writer.")
+                          and header.startswith(("system/", "search/", "verify/"))})
+
+
+if __name__ == "__main__":
+    unittest.main()
