@@ -11,8 +11,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
+# A compiler cache does not keep what is built with a precompiled header.
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -42,11 +46,17 @@ target_link_libraries(riffle_core PUBLIC
   fmt::fmt Threads::Threads CLI11::CLI11 nlohmann_json::nlohmann_json Boost::graph Boost::regex
   PkgConfig::nauty PkgConfig::nettle PkgConfig::zstd)
 
-file(GLOB main CONFIGURE_DEPENDS src/cli/main.cpp)
-if(main)
-  add_executable(riffle ${main})
-  target_link_libraries(riffle PRIVATE riffle_core)
-endif()
+add_executable(riffle src/cli/main.cpp)
+target_link_libraries(riffle PRIVATE riffle_core)
+
+set(common_headers <algorithm> <array> <atomic> <chrono> <filesystem> <functional> <map> <memory> <optional> <ranges>
+  <set> <span> <sstream> <string> <thread> <unordered_map> <vector> <fmt/format.h> <fmt/ranges.h>)
+target_precompile_headers(riffle_core PRIVATE ${common_headers})
+
+# Never built: it tells the linter and editors how to read each file, without the precompiled headers.
+add_library(riffle_lint OBJECT EXCLUDE_FROM_ALL ${sources} src/cli/main.cpp)
+target_link_libraries(riffle_lint PRIVATE riffle_core)
+set_target_properties(riffle_lint PROPERTIES EXPORT_COMPILE_COMMANDS ON)
 
 include(packaging/install.cmake)
 
@@ -54,19 +64,16 @@ if(RIFFLE_TESTS)
   find_package(Catch2 REQUIRED)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
   add_executable(riffle_tests ${tests})
-  target_include_directories(riffle_tests PRIVATE tests)
-  target_compile_definitions(riffle_tests PRIVATE
-    RIFFLE_ROOT="${PROJECT_SOURCE_DIR}" RIFFLE_BINARY="${PROJECT_BINARY_DIR}/riffle")
-  target_compile_options(riffle_tests PRIVATE -O0)  # tests take longer to optimise than to run
-  target_link_libraries(riffle_tests PRIVATE riffle_core Catch2::Catch2)
-  if(main)
-    add_dependencies(riffle_tests riffle)
-  endif()
-  # Never built: it tells the linter how to read the fuzz targets.
   file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/*.cpp)
-  add_library(riffle_fuzz_lint OBJECT EXCLUDE_FROM_ALL ${fuzz_targets})
-  target_compile_definitions(riffle_fuzz_lint PRIVATE RIFFLE_ROOT="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(riffle_fuzz_lint PRIVATE riffle_core)
+  target_sources(riffle_lint PRIVATE ${tests} ${fuzz_targets})
+  foreach(target riffle_tests riffle_lint)
+    target_compile_definitions(${target} PRIVATE RIFFLE_ROOT="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${target} PRIVATE riffle_core Catch2::Catch2)
+  endforeach()
+  target_compile_options(riffle_tests PRIVATE -O0)  # tests take longer to optimise than to run
+  target_precompile_headers(riffle_tests PRIVATE ${common_headers} tests/catch.hpp)
+  set_source_files_properties(tests/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  add_dependencies(riffle_tests riffle)
   enable_testing()
   add_test(NAME riffle_tests COMMAND riffle_tests)
 endif()
