@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "verify/ledger.hpp"
 #include "verify/sweep.hpp"
 
 namespace riffle::testing {
@@ -18,7 +19,9 @@ inline verify::Plan plan_of(const std::string& model, const std::string& spec,
 inline verify::CheckResult run(const verify::Plan& plan, const verify::Options& options = {}) {
   static const search::Limits limits;
   verify::Progress progress;
-  return verify::run_check(plan, options, limits, progress);
+  verify::Ledger ledger;
+  verify::sweep(plan, options, limits, progress, ledger);
+  return verify::conclude(plan, options, ledger);
 }
 
 inline const verify::ClaimResult& claim(const verify::CheckResult& result, const std::string& name) {

@@ -172,6 +172,6 @@ TEST_CASE("a story links each message to its send, whatever the order of deliver
   CHECK(story.frames[1].changes.size() == 1);
   CHECK(story.messages[2].copy_of == 0U);
   CHECK(story.frames[3].message == 1U);
-  CHECK(story.messages[0].ended_in == 4U);
+  CHECK(story.frames[4].message == 0U);
   CHECK(story.frames[4].in_flight == std::vector<report::MessageId>{2});
 }

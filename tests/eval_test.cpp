@@ -11,7 +11,7 @@
 #include "catch.hpp"
 #include "eval/collections.hpp"
 #include "eval/explain.hpp"
-#include "instance/family.hpp"
+#include "instance/graph.hpp"
 
 namespace riffle::eval {
 namespace {

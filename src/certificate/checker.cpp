@@ -27,7 +27,7 @@ constexpr std::size_t states_in_a_batch = 100'000;
 constexpr std::size_t parts_in_a_batch = 1'000;
 constexpr std::size_t states_for_a_thread = 16;
 
-std::uint64_t cost(const Duty& bound, const Step& step) { return verify::Measure{*bound.claim, bound.what}(step); }
+std::uint64_t cost(const Duty& bound, const Step& step) { return verify::PlainMeasure{*bound.claim, bound.what}(step); }
 
 bool is_of_steps(const Duty& duty) { return lang::traits_of(duty.claim->kind).demand == lang::Demand::every_step; }
 
@@ -163,8 +163,8 @@ class Proof {
   void check_limits(const system::Start& start, std::size_t row) const {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       const auto& [kind, duty] = columns_[column];
-      const std::int64_t total =
-          static_cast<std::int64_t>(listing_.value(row, column)) + verify::Measure{*duty->claim, duty->what}(start);
+      const std::int64_t total = static_cast<std::int64_t>(listing_.value(row, column)) +
+                                 verify::PlainMeasure{*duty->claim, duty->what}(start);
       if ((kind == Kind::most && total > duty->what.limit) || (kind == Kind::least && total < duty->what.limit)) {
         reject(row, fmt::format("{} has the limit {}, but this initial state has {}", duty->name(), duty->what.limit,
                                 total));

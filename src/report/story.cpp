@@ -139,7 +139,6 @@ class Narrator {
       queue.insert(place + 1, add({original.from, original.to, original.text, now(), *place}, event.message));
     } else if (event.kind != EventKind::receive ||
                world_.channels()[event.channel].order != system::Order::persistent) {
-      story_.messages[*place].ended_in = now();
       queue.erase(place);
     }
   }
@@ -182,10 +181,7 @@ class Narrator {
       }
       end = begin;
     }
-    for (const MessageId absorbed : queue) {  // a persistent channel had it already
-      story_.messages[absorbed].ended_in = now();
-    }
-    queue = std::move(aligned);
+    queue = std::move(aligned);  // a persistent channel had the rest already
   }
 
   void arrive(const system::State& state) {

@@ -16,10 +16,9 @@ using MessageId = std::size_t;  // into Story::messages
 struct Message {
   NodeId from = eval::nobody;  // known even if the message is anonymous
   NodeId to = eval::nobody;
-  std::string text;                     // such as "pack(2)"
-  std::size_t sent_in = 0;              // the frame of the send, or of the duplication that made it
-  std::optional<MessageId> copy_of;     // if a duplication made it
-  std::optional<std::size_t> ended_in;  // the frame that took it off the network; none if it is still there
+  std::string text;                  // such as "pack(2)"
+  std::size_t sent_in = 0;           // the frame of the send, or of the duplication that made it
+  std::optional<MessageId> copy_of;  // if a duplication made it
 };
 
 struct Change {

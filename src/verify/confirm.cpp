@@ -191,7 +191,7 @@ class Hearing {
   // An upper limit that is passed stays passed. Anything else needs the whole run.
   Confirmation judge_bound(const lang::Claim& claim, const eval::Case& bound) {
     const bool timed = claim.kind == ClaimKind::time_bound;
-    const Measure weight{claim, bound};
+    const PlainMeasure weight{claim, bound};
     std::int64_t measure = weight(trace_.start);
     const auto arrived = [&](std::size_t at) {
       return bound.condition && referee_.test(*bound.condition, trace_.state(at));

@@ -9,7 +9,7 @@
 
 namespace riffle::verify {
 
-struct Measure {
+struct PlainMeasure {
   const lang::Claim& claim;
   const eval::Case& bound;
 

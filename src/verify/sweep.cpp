@@ -290,10 +290,4 @@ void rehearse(const Plan& plan, const search::Limits& limits) try {
   return;  // the sweep will report a limit
 }
 
-CheckResult run_check(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress) {
-  Ledger ledger;
-  sweep(plan, options, limits, progress, ledger);
-  return conclude(plan, options, ledger);
-}
-
 }  // namespace riffle::verify

@@ -24,9 +24,6 @@ struct Options {
   Shard shard;
 };
 
-// A limit that is met leaves claims incomplete. Throws lang::Error for bad input that shows only on an instance.
-CheckResult run_check(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress);
-
 // Sets the check up on its first instance, if that is quick, to throw the lang::Error that its sweep would begin with.
 void rehearse(const Plan& plan, const search::Limits& limits);
 
@@ -35,7 +32,8 @@ struct Ledger;
 // Called whenever the sweep could go on from the ledger as it is; `last` if there may be no further call.
 using Keeper = std::function<void(bool last)>;
 
-// The search of run_check(), from where the ledger stands. ledger.hpp makes the result of it.
+// Goes on from where the ledger stands; ledger.hpp makes the result of it. A limit that is met leaves claims
+// incomplete. Throws lang::Error for bad input that shows only on an instance.
 void sweep(const Plan& plan, const Options& options, const search::Limits& limits, Progress& progress, Ledger& ledger,
            const Keeper& keeper = {});
 
