@@ -329,6 +329,8 @@ TEST_CASE("graph files carry names and weights", "[instance]") {
       {"g.txt", "# map\nМинск\t\"a_x b\" 5\n\nc \"a_x b\"  # light"},
       {"g.edges", "Минск \"a_x b\" {'weight': 5}\n\"a_x b\" c {}\n"},
       {"g.csv", "Минск,a_x b,5\na_x b,c\n"},
+      {"g.csv", "Минск,a_x\u00A0b,5\na_x b,c\n"},
+      {"g.tsv", "Минск\ta_x b\t5\na_x b\tc\t# light\n"},
       {"g.CSV", "Source,Target,Weight\nМинск,\"a_x b\",5\n\"a_x b\",c,\n"},
   }));
   const Folder folder;
@@ -372,7 +374,9 @@ TEST_CASE("bad graph files are refused with their cause", "[instance]") {
       {"g.txt", "room 1,2", "both blanks and commas"},
       {"g.txt", "", "no nodes"},
       {"g.csv", "a,,5", "is empty"},
-      {"g.csv", "a,b,#N/A", "not '#N/A'"},
+      {"g.csv", "a,b,#N/A", "g.csv:1:5: error: '#N/A' is a spreadsheet's error value"},
+      {"g.csv", "#REF!,b\nb,c", "'#REF!' is a spreadsheet's"},
+      {"g.txt", "a\tb\t#DIV/0!", "'#DIV/0!' is a spreadsheet's"},
       {"g.dot", "graph { a -- }", "not valid DOT"},
       {"g.dot", "graph { a -- b; c }", "disconnected"},
       {"g.dot", "graph " + std::string(100'000, '{'), "nested"},

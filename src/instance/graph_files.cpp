@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -77,15 +78,23 @@ Graph decode_graph6(const SourcePtr& source, const Line& line) {
   return graph;
 }
 
+void refuse_error_value(Scanner& scanner) {
+  for (const char* value : {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (scanner.sees(value))
+      scanner.fail(fmt::format("'{}' is a spreadsheet's error value", value), "correct that cell");
+  }
+}
+
 // The fields of a line of an edge list, before any comment. Spreadsheets do not quote a name for its blanks.
-std::vector<std::string> split_fields(Scanner scanner, bool csv) {
+std::vector<std::string> split_fields(Scanner scanner, bool spreadsheet) {
   constexpr std::string_view stops = ",;#{}";
   std::vector<std::string> fields;
-  std::vector<std::string> cells;  // the same, with only commas and semicolons separating
-  while (!scanner.at_end()) {
+  std::vector<std::string> cells;  // the same, with only commas, semicolons and a spreadsheet's tabs separating
+  for (bool tab = false; !scanner.at_end(); tab = spreadsheet && scanner.sees_tab()) {
     int separators = 0;
     while (scanner.accept(",") || scanner.accept(";")) ++separators;
-    // After a separator, '#' is a spreadsheet's error value and not a comment.
+    refuse_error_value(scanner);
+    // After a separator, '#' is a cell's text and not a comment.
     if (scanner.at_end() || (separators == 0 && scanner.sees("#"))) break;
     if (separators > (fields.empty() ? 0 : 1)) scanner.fail("the field before this one is empty");
     if (fields.size() == 2 && scanner.accept("{")) {  // as NetworkX writes attributes
@@ -93,7 +102,7 @@ std::vector<std::string> split_fields(Scanner scanner, bool csv) {
       scanner.expect("}");
     } else {
       fields.push_back(scanner.name(stops));
-      if (separators > 0 || cells.empty()) {
+      if (separators > 0 || tab || cells.empty()) {
         cells.push_back(fields.back());
       } else {
         cells.back() += " " + fields.back();
@@ -101,7 +110,8 @@ std::vector<std::string> split_fields(Scanner scanner, bool csv) {
     }
   }
   if (cells.size() < 2 || cells.size() == fields.size()) return fields;
-  if (!csv) scanner.fail("both blanks and commas separate this line", "put a name with blanks in double quotes");
+  if (!spreadsheet)
+    scanner.fail("both blanks and commas separate this line", "put a name with blanks in double quotes");
   return cells;
 }
 
@@ -122,11 +132,13 @@ int parse_weight(const std::string& text, const lang::Location& where) {
 
 Graph parse_edge_list(const SourcePtr& source, const Poll& poll) {
   GraphBuilder builder(false);
-  const bool csv = boost::to_lower_copy(source->path.extension().string()) == ".csv";
+  const auto extension = boost::to_lower_copy(source->path.extension().string());
   bool first = true;
   for (const auto next = lines_of(source->text, poll); const auto line = next();) {
     const auto where = place_of(source, *line);
-    const auto fields = split_fields(Scanner(line->text, where), csv);
+    const auto text =
+        boost::replace_all_copy(std::string(line->text), "\u00A0", " ");  // a no-break space looks the same
+    const auto fields = split_fields(Scanner(text, where), extension == ".csv" || extension == ".tsv");
     if (fields.empty()) continue;
     if (fields.size() < 2 || fields.size() > 3) {
       throw lang::Error(where, "a line of an edge list holds two nodes and perhaps a weight",

@@ -43,6 +43,10 @@ bool Scanner::sees(std::string_view token) {
   return text_.substr(at_).starts_with(token);
 }
 
+bool Scanner::sees_tab() const {
+  return text_.substr(std::min(text_.find_first_not_of(' ', at_), text_.size())).starts_with('\t');
+}
+
 bool Scanner::accept(std::string_view token) {
   if (!sees(token)) return false;
   at_ += token.size();

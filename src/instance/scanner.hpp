@@ -25,6 +25,7 @@ class Scanner {
 
   bool at_end();
   bool sees(std::string_view token);
+  [[nodiscard]] bool sees_tab() const;  // among the blanks that come next
   bool accept(std::string_view token);
   void expect(std::string_view token);
   void expect_end();
