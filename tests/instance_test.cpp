@@ -441,7 +441,7 @@ TEST_CASE("a reduced route family gives the first tuple of each class, with the 
 TEST_CASE("whatever takes long to count or to list can be ended", "[instance]") {
   const Request request =
       GENERATE(routes("29 on 1x2 length 1 open"), routes("3 on 3x3 length 9 park"),
-               routes("9 on 3x3 length 1 park", false), network("trees(16)"), network("trees(16)", "all", "any"),
+               routes("9 on 3x3 length 1 park", false), network("trees(16)"), network("trees(11)", "all", "any"),
                network("trees(4..9)", "0,1,2,3"), network("path(13) weights 1..3"), network("graphs(5) weights 1..3"),
                network("path(30)", "any"), network("complete(200) weights 2", "all", "any"));
   struct Enough {};

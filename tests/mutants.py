@@ -38,7 +38,7 @@ MUTANTS = [
     ("shared-restarts", "verify/tally.cpp", " && pass.plan->environment.budgets[system::crash_restart] == 0", ""),
     ("sliced-errors", "lang/slice.cpp", "return !for_ghosts_ &&", "return false &&"),
     ("sliced-branches", "lang/slice.cpp", "keep_branches_ && term.point != unset", "false"),
-    ("grading", "system/grading.cpp", "residue[kinds_] != 0", "false"),
+    ("grading", "system/grading.cpp", "basis_.has_bare_steps()", "false"),
 ]
 
 

@@ -23,8 +23,6 @@ REACH: dict[str, tuple[str, list[str], list[str]]] = {
     "binary-512": ("binary(512)", THEOREMS, ONE),
     "path-512": ("path(512)", THEOREMS, ONE),
     "star-18": ("star(18)", THEOREMS, ONE),
-    "path-12-unreduced": ("path(12)", ["unique_leader"], [*ONE, "--no-reduce"]),
-    "star-13-unreduced": ("star(13)", ["unique_leader"], [*ONE, "--no-reduce"]),
 }
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guarded import Model, flatten
-from process import Failure, Outcome, Settings, fastest
+from process import Failure, Outcome, Settings, median
 from syntax import murphi, promela
 
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
@@ -89,8 +89,8 @@ def measure(plan: Plan, counts: tuple[int, int] | None, settings: Settings) -> R
         folder = Path(scratch)
         for name, text in plan.files.items():
             (folder / name).write_text(text + "\n")
-        build_seconds = sum(fastest(command, folder, BUILD, {}).seconds for command in plan.build)
-        search = fastest(plan.run, folder, settings, HUGE_PAGES)
+        build_seconds = sum(median(command, folder, BUILD, {}).seconds for command in plan.build)
+        search = median(plan.run, folder, settings, HUGE_PAGES)
     verify(plan.dialect, search.output, counts)
     return Result(plan.name, build_seconds, search)
 

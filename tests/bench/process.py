@@ -4,21 +4,23 @@ import contextlib
 import ctypes
 import os
 import signal
+import statistics
 import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 PR_SET_CHILD_SUBREAPER = 36
+SECONDS_TO_REPEAT = 5
 
 
 @dataclass(frozen=True)
 class Settings:
     threads: int
-    repeat: int  # the fastest of so many runs counts
+    repeat: int  # the most runs for one figure
     timeout: float
 
 
@@ -67,14 +69,15 @@ def execute(command: Sequence[str], folder: Path, limit: float, env: Mapping[str
         return Outcome(child.returncode, output.read(), errors.read(), seconds, peak * 1024)
 
 
-def fastest(command: Sequence[str], folder: Path, settings: Settings, env: Mapping[str, str]) -> Outcome:
-    """The fastest of the runs, all of which must succeed."""
-    runs = []
-    for _ in range(settings.repeat):
+def median(command: Sequence[str], folder: Path, settings: Settings, env: Mapping[str, str]) -> Outcome:
+    """The median time and the greatest peak of the runs that begin within a few seconds. All must succeed."""
+    runs: list[Outcome] = []
+    while len(runs) < settings.repeat and sum(run.seconds for run in runs) < SECONDS_TO_REPEAT:
         run = execute(command, folder, settings.timeout, env)
         if run.seconds >= settings.timeout:
             raise Failure(f"{command[0]} took over {settings.timeout:g} s")
         if run.code != 0:
             raise Failure(f"{command[0]} exited with {run.code}: {(run.errors or run.output)[-500:].strip()}")
         runs.append(run)
-    return min(runs, key=lambda run: run.seconds)
+    seconds = statistics.median(run.seconds for run in runs)
+    return replace(runs[0], seconds=seconds, peak_bytes=max(run.peak_bytes for run in runs))

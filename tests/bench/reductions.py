@@ -1,7 +1,6 @@
 """The table of every shipped spec, with reductions and without."""
 
 import json
-from dataclasses import replace
 
 import riffle
 from process import Failure, Settings
@@ -19,9 +18,6 @@ def verdicts(report: str) -> list[list[object]]:
 def measure(row: str, settings: Settings) -> Cells:
     commands = [f"specs/{row}.spec"], [f"specs/{row}.spec", "--no-reduce"]
     reduced, full = (riffle.measure(command, settings) for command in commands)
-    if max(reduced.seconds, full.seconds) < 0.5:  # too short for one run to tell
-        again = replace(settings, repeat=max(settings.repeat, 5))
-        reduced, full = (riffle.measure(command, again) for command in commands)
     if verdicts(reduced.output) != verdicts(full.output):
         raise Failure("the verdicts or figures differ")
     states = [sum(check["states"] for check in json.loads(run.output)["checks"]) for run in (reduced, full)]

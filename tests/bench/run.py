@@ -17,12 +17,15 @@ import hard
 import liveness
 import reductions
 import safety
+import scaling
 from process import Failure, Settings
 from riffle import ROOT
 from table import Table, markdown
 
 TABLES = {
     "safety": safety.TABLE,
+    "memory": safety.TRACE_TABLE,
+    "scaling": scaling.TABLE,
     "hard": hard.TABLE,
     "liveness": liveness.TABLE,
     "coordination": coordination.TABLE,
@@ -51,7 +54,7 @@ def main() -> int:
     cli.add_argument("rows", nargs="*", metavar="ROW")
     cli.add_argument("--table", action="append", choices=TABLES, help="only this table (repeatable)")
     cli.add_argument("--threads", type=int, default=2, help="the most that any checker may use (default: 2)")
-    cli.add_argument("--repeat", type=int, default=1, help="report the fastest of so many runs (default: 1)")
+    cli.add_argument("--repeat", type=int, default=9, help="the most runs for one median (default: 9)")
     cli.add_argument("--timeout", type=float, default=300, help="seconds for each run (default: 300)")
     options = cli.parse_args()
     tables = [TABLES[name] for name in options.table or TABLES]

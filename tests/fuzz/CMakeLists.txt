@@ -19,7 +19,7 @@ function(fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
 endfunction()
 
-instrument(language lang/*.cpp eval/*.cpp)
+instrument(language storage/*.cpp lang/*.cpp eval/*.cpp)
 instrument(instances instance/*.cpp system/environment.cpp verify/plan.cpp cli/quantities.cpp)
 instrument(runs report/trace_file.cpp report/spec_path.cpp report/recording.cpp report/replay.cpp report/story.cpp
   report/output.cpp report/text.cpp report/stored_json.cpp verify/confirm*.cpp
