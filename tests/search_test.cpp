@@ -1,5 +1,7 @@
 // The search alone, on hand-made rules.
 #include <algorithm>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/strong_components.hpp>
 #include <random>
 
 #include "catch.hpp"
@@ -108,6 +110,70 @@ TEST_CASE("counters that wrap form one component, and others none") {
   bench.explorer.run(bench.search);
   const auto cyclic = on_cycles(bench.explorer.graph(), bench.limits, no_states, all_edges, all_edges);
   CHECK(std::ranges::count(cyclic, true) == (wrap ? 125 : 0));
+}
+
+TEST_CASE("components are those of Boost.Graph, each after all that it leads to", "[random]") {
+  const Limits limits;
+  std::mt19937 random(1);
+  for (int round = 0; round < 600; ++round) {
+    const StateId size = 1 + (random() % 300);
+    const StateId stride = 1 + (random() % size);  // short ones make long paths, and many passes
+    const auto closed = [gap = 10 + (random() % 500)](StateId state) { return state % gap == gap - 1; };
+    const auto keep = [](const Edge& edge) { return edge.label != 0; };
+    std::vector<std::vector<Edge>> edges(size);
+    boost::adjacency_list<> plain(size);
+    for (std::size_t count = size * (1 + (random() % 4)); count > 0; --count) {
+      const StateId from = random() % size;
+      const StateId to = (from + size + (random() % (2 * stride + 1)) - stride) % size;
+      edges[from].push_back({random() % 20 == 0 ? no_state : to, static_cast<Label>(random() % 10)});
+      if (edges[from].back().target != no_state && keep(edges[from].back()) && !closed(from)) {
+        boost::add_edge(from, to, plain);
+      }
+    }
+    Graph graph{.edges = {size, limits}, .layered = false};
+    std::ranges::copy(edges, graph.edges.begin());
+    graph.levels.add(std::array{Range{0, size}});
+    std::vector<int> expected(size);
+    int left = boost::strong_components(plain, expected.data());
+
+    std::vector<bool> reported(size);
+    std::size_t wrong = 0;
+    for_each_component(graph, limits, closed, keep, [&](const auto& members, const auto& inside) {
+      --left;
+      for (const StateId member : members) {
+        wrong += reported[member] || expected[member] != expected[members[0]] ? 1 : 0;
+        reported[member] = true;
+        for (const Edge& edge : closed(member) ? std::span<const Edge>() : edges[member]) {
+          const bool counts = edge.target != no_state && keep(edge);
+          wrong += inside(edge) != (counts && expected[edge.target] == expected[member]) ? 1 : 0;
+          wrong += counts && !inside(edge) && !reported[edge.target] ? 1 : 0;
+        }
+      }
+    });
+    CAPTURE(round);
+    REQUIRE(wrong == 0);
+    REQUIRE(left == 0);
+    REQUIRE(std::ranges::count(reported, false) == 0);
+  }
+}
+
+TEST_CASE("a search that let earlier levels leave its table can make their steps again", "[threads]") {
+  Counters counters(7, 3, 1, false);
+  Bench bench(counters, GENERATE(1U, 16U));
+  bench.search.may_forget = Search::Forget::index;
+  bench.search.small = 10;
+  REQUIRE(bench.explorer.run(bench.search) == Explorer::End::finished);
+  const Levels& levels = bench.explorer.graph().levels;
+  std::atomic<std::size_t> onwards = 0;
+  for (std::size_t depth = levels.size() - 1; depth-- > 0;) {
+    std::vector<bool> is_next(bench.explorer.number_bound());
+    for_each_state(levels[depth + 1], [&](StateId state) { is_next[state] = true; });
+    bench.explorer.revisit(depth, levels[depth], [&](StateId, std::span<const Edge> edges) {
+      onwards += std::ranges::count_if(edges, [&](const Edge& edge) { return is_next.at(edge.target); });
+    });
+  }
+  CHECK(onwards == 16'384 / 4 * 3 * 7);
+  CHECK(bench.explorer.states() == 16'384);
 }
 
 TEST_CASE("a search stops at the memory limit") {

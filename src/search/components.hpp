@@ -3,16 +3,21 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "search/graph.hpp"
+#include "search/large_component.hpp"
 #include "search/team.hpp"
 
 namespace riffle::search {
 
 class Components {
  public:
+  static constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
   Components(std::size_t vertices, const Limits& limits) : limits_(&limits), rank_(vertices, limits) {}
 
   // Whether two vertices that have been reported lie in the same component.
@@ -23,12 +28,17 @@ class Components {
 
   // Calls report(members) for each unseen component that can be reached from `root`, after all that it leads to.
   // edges_of(vertex) gives a span of Edge, of which those count that have a target and that keep(edge) accepts.
-  void search(StateId root, const auto& edges_of, const auto& keep, const auto& report) {
+  // Once more than `most_open` vertices wait for their component, it forgets them and returns the greatest.
+  std::optional<StateId> search(StateId root, const auto& edges_of, const auto& keep, const auto& report,
+                                std::size_t most_open = any_number) {
     if (seen(root)) {
-      return;
+      return {};
     }
     enter(root, edges_of(root));
     while (!path_.empty()) {
+      if (open_.size() > most_open) {
+        return give_up();
+      }
       Frame& top = path_.back();
       StateId unseen = no_state;
       for (; top.next != top.end && unseen == no_state; ++top.next) {
@@ -44,6 +54,15 @@ class Components {
         leave(report);
       }
     }
+    return {};
+  }
+
+  // Notes a component as reported.
+  void finish(std::span<const StateId> members) {
+    for (const StateId member : members) {
+      rank_[member] = finished_;
+    }
+    --finished_;
   }
 
  private:
@@ -72,12 +91,19 @@ class Components {
       return;
     }
     const std::span<const StateId> members = std::span(open_).subspan(frame.low);
-    for (const StateId member : members) {
-      rank_[member] = finished_;
-    }
-    --finished_;
+    finish(members);
     report(members);
     open_.resize(frame.low);
+  }
+
+  StateId give_up() {
+    const StateId greatest = std::ranges::max(open_);
+    for (const StateId vertex : open_) {
+      forget(vertex);
+    }
+    open_.clear();
+    path_.clear();
+    return greatest;
   }
 
   const Limits* limits_;
@@ -114,21 +140,40 @@ void for_each_component(const Graph& graph, const Limits& limits, const auto& cl
     return;
   }
   Components components(graph.size(), limits);
-  const auto edges_of = [&](StateId state) {
-    const std::span<const Edge> edges = closed(state) ? std::span<const Edge>() : graph.edges[state];
+  const auto edges_of = [&](StateId state) { return closed(state) ? std::span<const Edge>() : graph.edges[state]; };
+  const auto fetch_edges_of = [&](StateId state) {
+    const std::span<const Edge> edges = edges_of(state);
     for (const Edge& edge : edges) {
       __builtin_prefetch(&graph.edges[edge.target == no_state ? state : edge.target]);
     }
     return edges;
   };
+  const auto announce = [&](std::span<const StateId> members) {
+    report(members, [&](const Edge& edge) {
+      return edge.target != no_state && components.together(members[0], edge.target) && keep(edge);
+    });
+  };
+  // So many open states are taken for a large component, until that has once proved wrong.
+  std::size_t most_open = 4 + (graph.size() / 128);
+  const auto take_large = [&](StateId pivot) {
+    const std::optional<Reach> reach = reach_of(
+        pivot, graph, limits, edges_of, [&](const Edge& edge) { return keep(edge) && !components.seen(edge.target); });
+    if (!reach || reach->component.size() <= most_open) {
+      most_open = Components::any_number;
+      return;
+    }
+    for (const StateId state : reach->beyond) {
+      components.search(state, fetch_edges_of, keep, announce);
+    }
+    components.finish(reach->component);
+    announce(reach->component);
+  };
   // Deep states first: most edges lead deeper, so paths stay short and memory is read nearly in order.
   for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
     for_each_state(graph.levels[depth], [&](StateId root) {
-      components.search(root, edges_of, keep, [&](std::span<const StateId> members) {
-        report(members, [&](const Edge& edge) {
-          return edge.target != no_state && components.together(members[0], edge.target) && keep(edge);
-        });
-      });
+      while (const std::optional<StateId> pivot = components.search(root, fetch_edges_of, keep, announce, most_open)) {
+        take_large(*pivot);
+      }
     });
   }
 }
