@@ -92,6 +92,16 @@ class Certificates(Project):
             self.assertEqual(len(self.proved()), len(claims.splitlines()) - claims.count(" k: "), claims)
             self.assertEqual(" k: " in claims, "within" in self.riffle(0, "certify", "proof").stdout)
 
+    def test_a_cycle_that_is_found_late(self):
+        model = """process Node {
+          var x = 0
+          action spin when initiator { x = (x + 1) % 110 }
+          action climb when not initiator and x < 3 { x += 1 }
+        }"""
+        spec = self.spec("invariant low: all(p in nodes: p.x < 110)\ncheck c { topology path(6); initiators 0 }", model)
+        self.assertEqual(sum(line.startswith("state ") for line in self.make(spec)), 110 * 4 ** 5)
+        self.assertEqual(self.proved(), ["low"])
+
     def test_any_state_removed_or_number_changed(self):
         lines = self.make(self.spec(ALL_KINDS, PINGS), "--topology", "path(2)", "--initiators", "0", code=1)
         for at, line in enumerate(lines):

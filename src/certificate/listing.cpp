@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ranges>
 
 #include "certificate/outline.hpp"
 
@@ -10,6 +9,14 @@ namespace riffle::certificate {
 
 using report::require;
 using system::State;
+
+namespace {
+
+storage::Hash hash_of(std::span<const std::uint32_t> key) {
+  return storage::spread(std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), key.size_bytes()}));
+}
+
+}  // namespace
 
 Listing::Listing(Reader& reader, std::size_t fields, std::size_t columns, const Guard& guard)
     : fields_(fields), width_(fields + columns) {
@@ -24,6 +31,7 @@ Listing::Listing(Reader& reader, std::size_t fields, std::size_t columns, const 
     add(*line);
     require(size() == 1 || std::ranges::lexicographical_compare(key(size() - 2), key(size() - 1)),
             "the states are not in order");
+    rows_.add(hash_of(key(size() - 1)), static_cast<std::uint32_t>(size() - 1));
   }
 }
 
@@ -51,10 +59,7 @@ std::optional<std::size_t> Listing::find(const State& state, const State* known,
     add_field(state.channels[at], known != nullptr && state.channels[at] == known->channels[at]);
   }
   add_field(state.budgets, known != nullptr && state.budgets == known->budgets);
-  const auto rows = std::views::iota(std::size_t{0}, size());
-  const std::size_t row = *std::ranges::partition_point(
-      rows, [&](std::size_t at) { return std::ranges::lexicographical_compare(key(at), wanted); });
-  return listed && row < size() && std::ranges::equal(key(row), wanted) ? std::optional(row) : std::nullopt;
+  return rows_.find(hash_of(wanted), [&](std::uint32_t row) { return listed && std::ranges::equal(key(row), wanted); });
 }
 
 void Listing::add(std::string_view line) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "certificate/file.hpp"
+#include "storage/index.hpp"
 #include "system/world.hpp"
 
 namespace riffle::certificate {
@@ -36,6 +37,7 @@ class Listing {
   std::uint64_t first_line_ = 0;
   std::unordered_map<std::string, std::uint32_t> entries_;
   std::vector<std::uint32_t> numbers_;
+  storage::Index<std::uint32_t> rows_;
 };
 
 }  // namespace riffle::certificate

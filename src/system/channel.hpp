@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <compare>
-#include <vector>
 
 #include "eval/instance.hpp"
 #include "eval/value.hpp"
@@ -26,8 +26,9 @@ struct Transit {
   friend auto operator<=>(const Transit&, const Transit&) = default;
 };
 
-// Oldest first on a FIFO channel. Otherwise sorted, so that equal bags are equal.
-using Queue = std::vector<Transit>;
+// Oldest first on a FIFO channel. Otherwise sorted, so that equal bags are equal. Most are short, and the
+// plain interpreter copies all of them for each step.
+using Queue = boost::container::small_vector<Transit, 2>;
 
 inline void push(Queue& queue, eval::Value message, Order order) {
   const Transit transit{message, 0};

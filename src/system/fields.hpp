@@ -13,6 +13,7 @@
 namespace riffle::system {
 
 inline std::size_t hash_value(const Transit& transit) { return transit.message.bits() + transit.age; }
+inline std::size_t hash_value(const Queue& queue) { return boost::hash_range(queue.begin(), queue.end()); }
 inline std::size_t hash_value(const NodeState& node) {
   return boost::hash_value(std::tuple(node.local.bits(), node.rest, node.restarting));
 }

@@ -27,7 +27,7 @@ struct State {
   std::vector<NodeState> nodes;
   std::vector<Queue> channels;  // parallel to World::channels()
   Budgets budgets{};
-  friend auto operator<=>(const State&, const State&) = default;
+  friend std::weak_ordering operator<=>(const State&, const State&) = default;
 };
 
 enum class EventKind : std::uint8_t {
