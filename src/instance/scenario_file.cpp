@@ -17,6 +17,7 @@
 #include "instance/limits.hpp"
 #include "instance/requirements.hpp"
 #include "instance/scanner.hpp"
+#include "lang/json.hpp"
 
 namespace riffle::instance {
 namespace {
@@ -30,11 +31,12 @@ class Document {
   Document(std::shared_ptr<const lang::Source> source, const Poll& poll) : source_(std::move(source)), poll_(poll) {
     std::istringstream input(source_->text);
     try {
-      root_ = Json::parse(input, [&](int /*depth*/, Json::parse_event_t event, const Json& value) {
-        poll_();
-        track(event, value, static_cast<std::size_t>(input.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)) - 1);
-        return true;
-      });
+      root_ = lang::parse_json<Json>(
+          input, source_->text, [&](int /*depth*/, Json::parse_event_t event, const Json& value) {
+            poll_();
+            track(event, value,
+                  static_cast<std::size_t>(input.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)) - 1);
+          });
     } catch (const Json::parse_error& error) {
       const std::string what = error.what();
       throw lang::Error(locate(source_, error.byte - 1), "this is not valid JSON" + what.substr(what.find(": ")));

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lang/json.hpp"
 #include "report/text.hpp"
 
 namespace riffle::report {
@@ -31,10 +32,10 @@ void blame(const fs::path& file, const char* remedy, const std::function<void()>
   }
 }
 
-Json parse_json(std::string_view text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+Json parse_json(std::string_view text, const std::function<void(const Json&)>& vet) {
+  return lang::parse_json<Json>(text, text, [&](int depth, Json::parse_event_t /*event*/, const Json& parsed) {
     require(depth <= deepest_nesting, "it is nested too deeply");
-    return true;
+    vet(parsed);
   });
 }
 

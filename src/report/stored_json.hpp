@@ -28,7 +28,7 @@ std::string compact(const Json& json);  // on one line
 void blame(const std::filesystem::path& file, const char* remedy, const std::function<void()>& read);
 
 // Throws Damage if it is nested too deeply for the library.
-Json parse_json(std::string_view text);
+Json parse_json(std::string_view text, const std::function<void(const Json&)>& vet = [](const Json&) {});
 
 // Throws lang::Error unless the object's `format` is this one.
 void require_format(const Json& json, int format, const std::filesystem::path& file);
