@@ -95,6 +95,20 @@ class Check(Project):
         self.assertEqual((small["verdict"], small["expected"]), ("violated", "violated"))
         self.assertEqual(small["counterexample"]["steps"], 1)
 
+    def test_messages_are_counted_as_they_are_listed(self):
+        model = """message a(k: int)
+        message b
+        process Node {
+          run { send a(1) to others; send b to others; send a(2) to self }
+          on a(_) { assert size(inbox(a)) == count(e in inbox(a): true) }
+          on b { }
+        }"""
+        spec = self.spec("""invariant all_kinds: size(in_flight) == count(m in in_flight: true)
+        invariant one_kind: size(in_flight(a)) == count(m in in_flight(a): true)
+        reachable full: size(in_flight) == 6 and size(in_flight(b)) == 2
+        check c { topology path(2) }""", model)
+        self.assertEqual({claim["verdict"] for claim in self.claims(0, spec).values()}, {"holds"})
+
     def test_initially_picks_initial_states_and_no_others(self):
         model = "process Node { var x in 0..2\n action rise when x < 2 { x += 1 } }"
         text = "invariant small: all(p in nodes: p.x < 3)\ncheck pair { topology path(2) }\ninitially chosen: "
@@ -300,6 +314,25 @@ class Check(Project):
         done = subprocess.run([BINARY, "check", spec, "--max-memory", "64M", "--json", "-"], cwd=self.folder,
                               capture_output=True)
         self.assertIn("memory limit", json.loads(done.stdout)["checks"][0]["claims"][0]["reason"])
+
+    def test_the_memory_limit_holds_while_a_long_run_is_shown_or_saved(self):
+        spec = self.spec("invariant low: all(p in nodes: p.x < 4000)\ncheck a { topology path(100); initiators 0 }",
+                         "process Node { var x = 0; action count when initiator and x < 4000 { x += 1 } }")
+
+        def check(code, *options):
+            arguments = [BINARY, "check", spec, "--threads", "2", "--max-memory", "150M", *options]
+            with subprocess.Popen(arguments, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
+                output = run.stdout.read()
+                _, status, usage = os.wait4(run.pid, 0)
+            self.assertEqual(os.waitstatus_to_exitcode(status), code, output)
+            self.assertLess(usage.ru_maxrss, 175 * 1024)
+            self.assertIn(b"violated    low", output)
+            self.assertIn(b"limit of 150 MB was reached while a run was being written out", output)
+
+        check(1, "--junit", "r.xml", "--trace-dir", "traces")
+        self.assertIn("4,000 steps", (self.folder / "r.xml").read_text())
+        self.assertEqual(len(list((self.folder / "traces").iterdir())), 1)
+        check(3, "--html", "r.html")
 
     def test_a_limit_ends_the_listing_and_the_counting_of_a_family(self):
         spec = self.spec("no_deadlock", "process Node { }")

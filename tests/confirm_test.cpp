@@ -21,7 +21,7 @@ verify::Trace run(const std::string& model, const std::string& spec, const Scrip
                                   .initiators = lang::Setting{"initiators", "0"}};
   const eval::Instance instance = instance::open_family(*program, request).next().value().instance;
   const bool clock = program->claims.at(0).kind == lang::ClaimKind::time_bound;
-  verify::Trace trace{std::make_shared<verify::Stage>(program, settings, instance, clock)};
+  verify::Trace trace{std::make_shared<verify::Stage>(program, settings, instance, clock, search::Limits())};
   const system::World& world = trace.stage->world;
   trace.start = world.starts(instance.initiators).at(0);
   for (const std::string& words : script) {

@@ -47,7 +47,7 @@ verify::CheckResult check(const std::string& model, const std::string& claims,
 bool holds(const std::string& model, const std::string& claims, const std::string& settings = "topology path(2)") {
   const verify::ClaimResult result = claim(check(model, claims, settings), "f");
   REQUIRE(result.verdict != Verdict::incomplete);
-  REQUIRE((result.verdict == Verdict::holds || result.evidence.value().confirmation.shows));
+  REQUIRE((result.verdict == Verdict::holds || result.evidence->confirmation.shows));
   return result.verdict == Verdict::holds;
 }
 
@@ -142,7 +142,7 @@ class Sampler {
   Sampler(const verify::Plan& plan, Dice& dice)
       : trace_{std::make_shared<verify::Stage>(
             plan.program, plan.settings, instance::open_family(*plan.program, plan.request).next().value().instance,
-            false)},
+            false, limits())},
         referee_(trace_.stage->world, limits()) {
     const eval::Machine& machine = trace_.stage->machine;
     for (const verify::Expectation& expected : plan.claims) {
@@ -232,7 +232,7 @@ std::size_t compare_with_lassos(const RandomModel& system, Dice& dice) {
       ++held;
     } else {
       REQUIRE(one.verdict == Verdict::violated);
-      REQUIRE(one.evidence.value().confirmation.shows);
+      REQUIRE(one.evidence->confirmation.shows);
     }
   }
   const bool fair_run = claim(result, "no_fair_run").verdict == Verdict::violated;
@@ -260,7 +260,8 @@ TEST_CASE("the usual patterns have small automata", "[ltl]") {
     const verify::Plan plan =
         plan_of(counter, fmt::format("{}ltl f: {}\ncheck c {{ topology path(9); ids index }}", ends, text));
     const verify::Stage stage(plan.program, plan.settings,
-                              instance::open_family(*plan.program, plan.request).next().value().instance, false);
+                              instance::open_family(*plan.program, plan.request).next().value().instance, false,
+                              limits);
     verify::NormalForm terms;
     const verify::TermId negation = terms.add(eval::cases(stage.machine, 0).at(0).formula, false);
     CHECK(verify::Automaton::of(terms, negation, limits).value().size() == size);
@@ -297,7 +298,7 @@ TEST_CASE("there may be more than 64 duties", "[ltl]") {
   const std::string idler = "process Node { action idle when true { } }";
   CHECK(holds(idler, "ltl f: all(p in nodes: always eventually did(p, idle))", "topology path(40)"));
   const verify::CheckResult result = check(idler, "fair strong idle\nltl f: eventually false", "topology path(40)");
-  CHECK(claim(result, "f").evidence.value().trace.steps.size() == 40);
+  CHECK(claim(result, "f").evidence->trace.steps.size() == 40);
 }
 
 TEST_CASE("a run may stay in a final state, but not where it is cut off", "[ltl]") {
@@ -315,10 +316,10 @@ TEST_CASE("faults never have to happen", "[ltl]") {
 }
 
 TEST_CASE("a lasso is short", "[ltl]") {
-  const verify::Trace blinking = claim(check(blinker, "ltl f: eventually u.done"), "f").evidence.value().trace;
+  const verify::Trace blinking = claim(check(blinker, "ltl f: eventually u.done"), "f").evidence->trace;
   CHECK(blinking.loop == 0U);
   CHECK(blinking.steps.size() == 4);
-  const verify::Trace resting = claim(check(counter, "ltl f: u.x == 1 leadsto u.x == 0"), "f").evidence.value().trace;
+  const verify::Trace resting = claim(check(counter, "ltl f: u.x == 1 leadsto u.x == 0"), "f").evidence->trace;
   CHECK(resting.loop == 4U);
   CHECK(resting.steps.size() == 4);
 }
@@ -329,7 +330,7 @@ TEST_CASE("a lasso is the same at any thread count", "[ltl]") {
     const verify::CheckResult result =
         check(model, "ltl f: all(p in nodes: p.x == 9 leadsto all(q in nodes: q.x == 3))", "topology path(4)", threads);
     REQUIRE(result.states == 15 * 15 * 15 * 15);
-    const verify::Trace& trace = claim(result, "f").evidence.value().trace;
+    const verify::Trace& trace = claim(result, "f").evidence->trace;
     std::vector<std::size_t> story{trace.loop.value()};
     for (const system::Step& step : trace.steps) {
       story.push_back(step.event.node);
@@ -352,7 +353,7 @@ TEST_CASE("a condition that fails to evaluate is a run-time error", "[ltl]") {
   const std::string kind = GENERATE("ltl f: always (", "recoverable f: (", "invariant f: can(");
   const verify::CheckResult result = check(counter, kind + "2 / (2 - u.x) > 0)");
   CHECK(claim(result, "f").verdict == Verdict::incomplete);
-  CHECK(claim(result, verify::runtime_claim_name).evidence.value().trace.steps.size() == 2);
+  CHECK(claim(result, verify::runtime_claim_name).evidence->trace.steps.size() == 2);
 }
 
 TEST_CASE("a formula past the limit is refused", "[ltl]") {

@@ -31,7 +31,7 @@ class Naive {
  public:
   Naive(const verify::Plan& plan, bool time_bounds)
       : stage_(plan.program, plan.settings, instance::open_family(*plan.program, plan.request).next().value().instance,
-               time_bounds) {}
+               time_bounds, search::Limits()) {}
 
   NaiveResult result;
 

@@ -23,7 +23,7 @@ void compare(const verify::CheckResult& engine, const NaiveResult& naive) {
       REQUIRE(result.span().value().min == span->second.min);
     }
     if (const auto shortest = naive.shortest.find(name); shortest != naive.shortest.end()) {
-      REQUIRE(result.evidence.value().trace.steps.size() == shortest->second);
+      REQUIRE(result.evidence->trace.steps.size() == shortest->second);
     }
   }
 }

@@ -15,7 +15,7 @@ verify::Plan load(const std::string& spec, const verify::Selection& selection) {
 
 std::string steps_of(const verify::ClaimResult& result) {
   std::string text;
-  for (const system::Step& step : result.evidence.value().trace.steps) {
+  for (const system::Step& step : result.evidence->trace.steps) {
     text += fmt::format("{}/{} ", step.event.node, step.event.channel);
   }
   return text;

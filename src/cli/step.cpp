@@ -54,7 +54,8 @@ verify::Trace from_spec(const StepOptions& options, const search::Limits& limits
                                  report::counted(family.size, "instance")),
                      Tone::faint);
   }
-  return {std::make_shared<verify::Stage>(program, plan.settings, family.next().value().instance, options.clock)};
+  return {
+      std::make_shared<verify::Stage>(program, plan.settings, family.next().value().instance, options.clock, limits)};
 }
 
 }  // namespace

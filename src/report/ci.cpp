@@ -31,7 +31,7 @@ std::string account(const CheckResult& check, const Item& item, std::size_t long
     out.add("; within " + cutoff.text);
   }
   if (item.claim != nullptr && item.claim->evidence) {
-    print_story(out, tell(item.claim->evidence->trace, item.claim->evidence->confirmation), 0);
+    print_run(out, *item.claim->evidence, 0);
   }
   std::string text = out.text();
   if (text.size() > longest) {

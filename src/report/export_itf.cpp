@@ -174,6 +174,7 @@ std::string itf_export(const verify::Trace& trace, const Story& story) {
   const std::size_t count = story.frames.size() - (story.frames.back().failure || has_cycle(story) ? 1 : 0);
   itf["states"] = Json::array();
   for (std::size_t at = 0; at < count; ++at) {
+    story.stage->world.check_limits();
     itf["states"].push_back(state_record(trace, story, at));
   }
   if (story.loop) {

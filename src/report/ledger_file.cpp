@@ -73,7 +73,7 @@ std::optional<Account::Run> read_run(const Json& json, const Plan& plan, const s
     Replay played = replay(recording, search::Limits(limits, search::Limits::usual_grace));
     require(played.obstacle.empty() && played.evidence.confirmation.shows,
             "one of its runs does not show what it should");
-    run.evidence = std::move(played.evidence);
+    run.evidence = std::make_shared<verify::Evidence>(std::move(played.evidence));
   }
   return run;
 }

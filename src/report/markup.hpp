@@ -21,6 +21,9 @@ struct Markup {
   }
 };
 
+// At most so many more are alive at once while a piece is wrapped up into a page or a picture.
+inline constexpr std::size_t copies_of_markup = 5;
+
 // Fit for an element's content or an attribute's value. The first takes lines that are printable already.
 std::string with_entities(std::string text);
 std::string escaped(std::string_view text);

@@ -116,8 +116,9 @@ class Book {
   std::size_t add(const Story& story) {
     const Scene scene(story);
     Listing listing;
-    Json steps = Json::array();
+    std::string steps;
     for (std::size_t at = 0; at < story.frames.size(); ++at) {
+      story.stage->world.check_limits();
       const Frame& frame = story.frames[at];
       std::vector<lang::Location> run = frame.statements;
       if (frame.failure) {
@@ -127,24 +128,24 @@ class Book {
       if (frame.node != eval::nobody && frame.nodes[frame.node].waiting_at) {
         waits.push_back(*frame.nodes[frame.node].waiting_at);
       }
-      steps.push_back({{"slots",
-                        {{"caption", numbers(caption(story, frame))},
-                         {"scene", numbers(scene.pieces(at))},
-                         {"variables", numbers(variables(story, at))},
-                         {"flight", numbers(in_flight(story, frame))}}},
-                       {"lit", listing.lines(run)},
-                       {"waits", listing.lines(waits)}});
+      append(steps, {{"slots",
+                      {{"caption", numbers(caption(story, frame))},
+                       {"scene", numbers(scene.pieces(at))},
+                       {"variables", numbers(variables(story, at))},
+                       {"flight", numbers(in_flight(story, frame))}}},
+                     {"lit", listing.lines(run)},
+                     {"waits", listing.lines(waits)}});
     }
-    runs_.push_back({{"view", numbers({view(story, scene)})},
-                     {"slots", {{"source", numbers(listing.files())}}},
-                     {"afterLast", has_cycle(story) ? *story.loop + 1 : story.frames.size() - 1},
-                     {"steps", std::move(steps)}});
-    return runs_.size();
+    append(runs_, {{"view", numbers({view(story, scene)})},
+                   {"slots", {{"source", numbers(listing.files())}}},
+                   {"afterLast", has_cycle(story) ? *story.loop + 1 : story.frames.size() - 1}});
+    story.stage->reserve(copies_of_markup * (pieces_.size() + runs_.size() + steps.size()));
+    runs_.insert(runs_.size() - 1, fmt::format(R"(,"steps":[{}])", steps));
+    return ++count_;
   }
 
   [[nodiscard]] std::string page(const std::string& title, const Markup& overview) const {
-    // No "<" may stand in a script element, lest it be closed early.
-    const std::string data = replaced(Json{{"pieces", pieces_}, {"runs", runs_}}.dump(), {{"<", "\\u003c"}});
+    const std::string data = fmt::format(R"({{"pieces":[{}],"runs":[{}]}})", pieces_, runs_);
     return fmt::format(fmt::runtime(assets::page_html), fmt::arg("title", escaped(title)),
                        fmt::arg("version", RIFFLE_VERSION), fmt::arg("picture_css", assets::picture_css),
                        fmt::arg("page_css", assets::page_css), fmt::arg("overview", overview.text),
@@ -152,6 +153,13 @@ class Book {
   }
 
  private:
+  // Lists are kept as text, since a tree takes ten times the memory. No "<" may stand in a script element, lest it be
+  // closed early.
+  static void append(std::string& list, const Json& item) {
+    list += list.empty() ? "" : ",";
+    list += replaced(item.dump(), {{"<", "\\u003c"}});
+  }
+
   static Markup view(const Story& story, const Scene& scene) {
     const SpaceTime diagram = draw_space_time(story);
     Drawing backdrop = scene.backdrop();
@@ -171,9 +179,9 @@ class Book {
   Json numbers(const std::vector<Markup>& pieces) {
     Json result = Json::array();
     for (const Markup& piece : pieces) {
-      const auto [known, is_new] = numbers_.try_emplace(piece.text, pieces_.size());
+      const auto [known, is_new] = numbers_.try_emplace(piece.text, numbers_.size());
       if (is_new) {
-        pieces_.push_back(piece.text);
+        append(pieces_, piece.text);
       }
       result.push_back(known->second);
     }
@@ -181,8 +189,9 @@ class Book {
   }
 
   std::unordered_map<std::string, std::size_t> numbers_;
-  Words pieces_;
-  Json runs_ = Json::array();
+  std::string pieces_;
+  std::string runs_;
+  std::size_t count_ = 0;
 };
 
 const char* class_of(Status status) {

@@ -124,7 +124,8 @@ Recording record(const Trace& trace) {
                       .witness = trace.witness,
                       .shortest = trace.shortest,
                       .start = record(stage.world, trace.start),
-                      .loop = trace.loop};
+                      .loop = trace.loop,
+                      .check_limits = [stage = trace.stage] { stage->world.check_limits(); }};
   std::ranges::copy_if(stage.settings, std::back_inserter(recording.settings), [](const lang::Setting& line) {
     return std::ranges::count(Recording::setting_keys, line.key) > 0;
   });
@@ -135,7 +136,9 @@ Recording record(const Trace& trace) {
   const std::vector<Start> starts = starts_like(stage.world, recording.start);
   recording.start_alternative =
       static_cast<std::uint32_t>(std::ranges::find(starts, trace.start.state, &Start::state) - starts.begin());
+  recording.steps.reserve(trace.steps.size());
   for (std::size_t at = 0; at < trace.steps.size(); ++at) {
+    stage.world.check_limits();
     Move& move = recording.steps.emplace_back(record(stage.world, trace.state(at), trace.steps[at]));
     const std::vector<Step> steps = steps_like(stage.world, trace.state(at), move);
     move.alternative =

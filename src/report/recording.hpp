@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,8 @@ struct Recording {
   std::uint32_t start_alternative = 0;
   std::vector<Move> steps;
   std::optional<std::size_t> loop;
+
+  std::function<void()> check_limits = [] {};  // for writing it
 };
 
 Recording record(const verify::Trace& trace);

@@ -62,6 +62,7 @@ std::string why_not(const World& world, const State& state, const Move& move) {
 std::string follow(Trace& trace, const Recording& recording) {
   const World& world = trace.stage->world;
   for (const Move& move : recording.steps) {
+    world.check_limits();
     const std::size_t done = trace.steps.size();
     if (done == 0 ? trace.start.failure() != nullptr : !trace.steps.back().arrives()) {
       return fmt::format("{} meets a run-time error", done == 0 ? "the start" : fmt::format("step {}", done));
@@ -77,6 +78,15 @@ std::string follow(Trace& trace, const Recording& recording) {
   return {};
 }
 
+// The last step alone, which is all that a claim about states or steps looks at.
+Trace ending_of(const Trace& trace) {
+  return {.stage = trace.stage,
+          .claim = trace.claim,
+          .case_index = trace.case_index,
+          .start = {.state = trace.state(trace.steps.size() - 1)},
+          .steps = {trace.steps.back()}};
+}
+
 // After an edit the claim may fail sooner than it did, or for another binding.
 std::optional<verify::Evidence> other_failure(Trace trace, const search::Limits& limits) {
   const bool built_in = trace.claim == verify::runtime_claim;
@@ -88,6 +98,9 @@ std::optional<verify::Evidence> other_failure(Trace trace, const search::Limits&
   for (;; trace.steps.pop_back()) {
     for (trace.case_index = 0; trace.case_index < cases; ++trace.case_index) {
       limits.check();
+      if (on_prefixes && !trace.steps.empty() && !verify::confirm(ending_of(trace), limits).shows) {
+        continue;
+      }
       if (verify::Confirmation confirmation = verify::confirm(trace, limits); confirmation.shows) {
         return verify::Evidence{trace, std::move(confirmation)};
       }
@@ -137,11 +150,12 @@ void name_claim(Trace& trace, const Recording& recording) {
 Replay replay(const Recording& recording, const search::Limits& limits) {
   Replay result;
   Trace& trace = result.evidence.trace;
-  trace = {.stage = std::make_shared<verify::Stage>(std::make_shared<lang::Program>(lang::load(recording.spec)),
-                                                    recording.settings, recording.instance, recording.with_clock),
-           .claim = verify::runtime_claim,
-           .witness = recording.witness,
-           .shortest = recording.shortest};
+  trace = {
+      .stage = std::make_shared<verify::Stage>(std::make_shared<lang::Program>(lang::load(recording.spec)),
+                                               recording.settings, recording.instance, recording.with_clock, limits),
+      .claim = verify::runtime_claim,
+      .witness = recording.witness,
+      .shortest = recording.shortest};
   name_claim(trace, recording);
   if (std::vector<Start> starts = starts_like(trace.stage->world, recording.start); !starts.empty()) {
     trace.start = take(starts, recording.start_alternative);

@@ -75,12 +75,14 @@ class Diagram {
       body += lane(node);
     }
     for (std::size_t at = 0; at <= last(); ++at) {
+      story_.stage->world.check_limits();
       body += row(at);
     }
     for (std::size_t k = 0; k < waiting_.size(); ++k) {
       body += waiting(waiting_[k], note_y(k));
     }
-    return {{width_, note_y(waiting_.size())}, body};
+    story_.stage->reserve(copies_of_markup * body.text.size());
+    return {{width_, note_y(waiting_.size())}, std::move(body)};
   }
 
  private:

@@ -252,9 +252,11 @@ Story tell(const verify::Trace& trace, const verify::Confirmation& confirmation)
   if (machine.instance().scenario) {
     story.resources = machine.instance().scenario->resources;
   }
+  story.frames.reserve(trace.steps.size() + 1);
   Narrator narrator(world, story);
   narrator.start(trace.start);
   for (const system::Step& step : trace.steps) {
+    world.check_limits();
     narrator.step(step);
   }
   story.circle = circle_of_waiting(story.frames.back().nodes);

@@ -76,7 +76,7 @@ void print_claim(Lines& out, const CheckResult& check, const Item& item, std::si
   if (detail.all_runs ||
       (item.status == Status::differs && claim.verdict != claim.expected && claim.verdict == Verdict::violated)) {
     out.begin(0);
-    print_story(out, tell(claim.evidence->trace, claim.evidence->confirmation), detail_indent);
+    print_run(out, *claim.evidence, detail_indent);
     out.begin(0);
   } else {
     const char* lead = claim.evidence->trace.witness ? "witness on " : "on ";

@@ -20,6 +20,9 @@ void print_summary(Lines& out, const Findings& findings, const Detail& detail);
 // The instance, a line for each step, and how the run ends.
 void print_story(Lines& out, const Story& story, std::size_t indent);
 
+// The same, or why not, if the run is too long for the memory limit.
+void print_run(Lines& out, const verify::Evidence& evidence, std::size_t indent);
+
 // One step with what it sent and changed.
 void print_frame(Lines& out, const Story& story, std::size_t frame, std::size_t indent);
 

@@ -114,6 +114,7 @@ void print_story(Lines& out, const Story& story, std::size_t indent) {
   out.begin(indent).add(fmt::format("{} on {}", story.witness ? "Witness" : "Run", story.instance), Tone::strong);
   out.add(story.shortest ? "" : " (from a reduced search; --no-reduce may find a shorter one)", Tone::faint);
   for (std::size_t frame = 0; frame <= length; ++frame) {
+    story.stage->world.check_limits();
     print_frame(out, story, frame, indent);
     if (story.loop == frame) {
       out.begin(indent + 2).add(frame == length ? "-- the run stays here for ever --" : "-- loop --", Tone::doubtful);
@@ -129,6 +130,16 @@ void print_story(Lines& out, const Story& story, std::size_t indent) {
     print_situation(out, story, indent + 2);
   }
   print_ending(out, story, indent);
+}
+
+void print_run(Lines& out, const verify::Evidence& evidence, std::size_t indent) {
+  Lines longer = out;
+  try {
+    print_story(longer, tell(evidence.trace, evidence.confirmation), indent);
+    out = std::move(longer);
+  } catch (const search::Stopped& limit) {
+    out.begin(indent).add(fmt::format("Run on {}: {}", outline(evidence), limit.what()), Tone::doubtful);
+  }
 }
 
 std::string outline(const verify::Evidence& evidence) {

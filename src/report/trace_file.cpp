@@ -21,7 +21,6 @@ using eval::NodeId;
 using Words = std::vector<std::string>;
 
 constexpr int trace_format = 1;
-constexpr int deepest_nesting = 8;
 constexpr std::size_t most_nodes = 4096;
 constexpr std::array<const char*, 10> event_names{"unprompted", "receive", "timeout", "restart",     "discard",
                                                   "round",      "tick",    "loss",    "duplication", "crash"};
@@ -75,18 +74,21 @@ Json to_json(const eval::Instance& instance) {
 }
 
 // A line for each key and each move, so that traces read and compare well.
-std::string lay_out(const Json& document) {
-  Words entries;
+std::string lay_out(const Json& document, const std::function<void()>& check_limits) {
+  std::string text = "{";
   for (const auto& [key, value] : document.items()) {
-    Words moves;
-    if (key == "start" || key == "steps") {
-      std::ranges::transform(value, std::back_inserter(moves), compact);
+    text += fmt::format("{}\n  \"{}\": ", text.size() == 1 ? "" : ",", key);
+    if ((key != "start" && key != "steps") || value.empty()) {
+      text += compact(value);
+      continue;
     }
-    entries.push_back(
-        fmt::format("  \"{}\": {}", key,
-                    moves.empty() ? compact(value) : fmt::format("[\n    {}\n  ]", fmt::join(moves, ",\n    "))));
+    for (const Json& move : value) {
+      check_limits();
+      text += (&move == &value.front() ? "[\n    " : ",\n    ") + compact(move);
+    }
+    text += "\n  ]";
   }
-  return fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n"));
+  return std::move(text) + "\n}\n";
 }
 
 void require_keys(const Json& json, std::initializer_list<std::string_view> keys) {
@@ -205,11 +207,9 @@ eval::Instance read_instance(const Json& json) {
 }
 
 // The library would round a fraction and wrap a large number without a word.
-bool vet(int depth, Json::parse_event_t /*event*/, const Json& parsed) {
-  require(depth <= deepest_nesting, "it is nested too deeply");
+void vet(const Json& parsed) {
   require(!parsed.is_number() || (parsed.is_number_integer() && std::abs(parsed.get<double>()) <= 2147483648.0),
           "a number is not a 32-bit integer");
-  return true;
 }
 
 }  // namespace
@@ -262,6 +262,7 @@ Json write_recording(const Recording& recording) {
   for (const auto& [key, moves] : {std::pair("start", &recording.start), std::pair("steps", &recording.steps)}) {
     json[key] = Json::array();
     for (const Move& move : *moves) {
+      recording.check_limits();
       json[key].push_back(to_json(move));
     }
   }
@@ -275,14 +276,14 @@ Json write_recording(const Recording& recording) {
 void write_trace(const fs::path& file, const Recording& recording) {
   Json json = write_recording(recording);
   json["spec"] = path_to_record(file, recording.spec).generic_string();
-  write_file(file, lay_out(json));
+  write_file(file, lay_out(json, recording.check_limits));
 }
 
 Recording read_trace(const fs::path& file, const fs::path& spec) {
   const lang::Location whole{lang::read_source(file)};
   Recording recording;
   blame(file, "write it again with --trace-dir",
-        [&] { recording = read_recording(Json::parse(whole.source->text, vet), whole); });
+        [&] { recording = read_recording(parse_json(whole.source->text, vet), whole); });
   recording.spec = spec.empty() ? find_spec(file, recording.spec) : spec;
   return recording;
 }

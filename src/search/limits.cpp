@@ -19,12 +19,17 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
+constexpr std::chrono::milliseconds between_looks{4};
 
 std::uint64_t resident_bytes() {
   std::uint64_t mapped = 0;
   std::uint64_t resident = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident;
   return resident * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+std::string memory_met(std::uint64_t limit) {
+  return fmt::format("the memory limit of {} MB was reached", limit / mebibyte);
 }
 
 // The folders of this process's cgroup and those that enclose it, whose limits all apply. A line of /proc/self/cgroup
@@ -96,7 +101,7 @@ std::jthread Limits::watch(std::function<Limit()> overdue) {
     std::mutex mutex;
     std::condition_variable_any never;
     std::unique_lock lock(mutex);
-    while (!never.wait_for(lock, done, std::chrono::milliseconds(4), [&] { return done.stop_requested(); })) {
+    while (!never.wait_for(lock, done, between_looks, [&] { return done.stop_requested(); })) {
       if (const Limit late = overdue(); late != Limit::none) {
         meet(late);
       } else if (resident_bytes() > memory_) {
@@ -118,6 +123,19 @@ void Limits::reserve(std::uint64_t bytes) const {
   check();
 }
 
+Limits::MemoryCheck Limits::memory_check(const char* activity) const {
+  return [limit = memory_, activity](std::uint64_t bytes) {
+    thread_local Clock::time_point looked;
+    if (bytes < mebibyte && Clock::now() - looked < between_looks) {
+      return;
+    }
+    looked = Clock::now();
+    if (resident_bytes() + bytes > limit && (malloc_trim(0) == 0 || resident_bytes() + bytes > limit)) {
+      throw Stopped(fmt::format("{} while {}", memory_met(limit), activity));
+    }
+  };
+}
+
 void Limits::recover() const {
   malloc_trim(0);
   Limit memory = Limit::memory;
@@ -131,7 +149,7 @@ void Limits::stop() const {
     case Limit::interrupt:
       throw Stopped("the search was interrupted");
     default:
-      throw Stopped(fmt::format("the memory limit of {} MB was reached", memory_ / mebibyte));
+      throw Stopped(memory_met(memory_));
   }
 }
 

@@ -42,6 +42,10 @@ class Limits {
   // Throws Stopped if so many more bytes would pass the memory limit.
   void reserve(std::uint64_t bytes) const;
 
+  // As reserve(), but of memory alone, and it may outlive this: reports are still written when the time is up.
+  using MemoryCheck = std::function<void(std::uint64_t bytes)>;
+  [[nodiscard]] MemoryCheck memory_check(const char* activity) const;
+
   // Safe in a signal handler.
   void interrupt() { met_.store(Limit::interrupt); }
 

@@ -69,16 +69,16 @@ class Hearing {
       throw eval::Failure(*failure);
     }
     for (std::size_t at = 0;; ++at) {
-      const std::string place = at == 0 ? "the initial state" : fmt::format("the state after step {}", at);
+      const auto place = [at] { return at == 0 ? "the initial state" : fmt::format("the state after step {}", at); };
       if (const lang::Cutoff* cutoff = referee_.cutoff(lang::Cutoff::Kind::constraint, trace_.state(at))) {
-        return fmt::format("the constraint '{}' drops {}", cutoff->name, place);
+        return fmt::format("the constraint '{}' drops {}", cutoff->name, place());
       }
       const lang::Cutoff* stop = referee_.cutoff(lang::Cutoff::Kind::stop, trace_.state(at));
       if (at == length()) {
         break;
       }
       if (stop != nullptr) {
-        return fmt::format("'stop {}' ends the run in {}", stop->name, place);
+        return fmt::format("'stop {}' ends the run in {}", stop->name, place());
       }
       if (trace_.steps[at].throttled) {
         return fmt::format("a throttle holds back step {}", at + 1);

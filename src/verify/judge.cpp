@@ -158,10 +158,13 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
     if (!terms.keep_going) {
       give_up_if_hopeless(lookouts);
     }
+    if (!try_reducing) {
+      return true;
+    }
     // While each level is several times the last, the search is sure to cost far more than it has so far.
     const std::uint64_t growth = explorer.states() / std::exchange(states_before, explorer.states());
     const std::uint64_t calls = explorer.transitions() / transitions_for_each_call * growth * growth * growth;
-    if (try_reducing && explorer.transitions() >= next_try && prospects_->grow(calls)) {
+    if (explorer.transitions() >= next_try && prospects_->grow(calls)) {
       ending = reduction_pays(depth) ? Ending::worth_reducing : Ending::finished;
       next_try = explorer.transitions() << (2 * ++trials);
     }

@@ -36,7 +36,7 @@ struct Account {
   };
   struct Run {
     Place place;
-    std::optional<Evidence> evidence;  // a witness is looked for only at the end
+    SharedEvidence evidence;  // a witness is looked for only at the end
   };
   struct Halt {
     Place place;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -53,6 +54,7 @@ struct Evidence {
   Trace trace;
   Confirmation confirmation;
 };
+using SharedEvidence = std::shared_ptr<const Evidence>;  // a run may be too long to copy
 
 struct ClaimResult {
   std::uint32_t claim = 0;  // into Program::claims, or runtime_claim
@@ -63,9 +65,9 @@ struct ClaimResult {
 
   std::optional<std::uint64_t> failing;  // instances, where all were counted
   std::optional<std::uint64_t> expected_failing;
-  std::map<Row, Span> table;         // of a bound
-  std::optional<Evidence> evidence;  // the counterexample, or a witness if those were asked for
-  bool partial = false;              // it is about one shard, and what is expected may happen in another
+  std::map<Row, Span> table;  // of a bound
+  SharedEvidence evidence;    // the counterexample, or a witness if those were asked for
+  bool partial = false;       // it is about one shard, and what is expected may happen in another
 
   [[nodiscard]] std::optional<Span> span() const;  // over the whole table
   // The verdict, or the count of failing instances, is known and is not the expected one.

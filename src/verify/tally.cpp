@@ -70,12 +70,12 @@ void add(Tally& total, const Pass& pass, Ruling ruling, bool keep_going) {
   total.survey.merge(ruling.survey);
 }
 
-Evidence confirmed(Trace trace, const search::Limits& limits) {
+SharedEvidence confirmed(Trace trace, const search::Limits& limits) {
   Confirmation confirmation = confirm(trace, limits);
   if (!confirmation.shows) {
     throw std::logic_error("the plain interpreter rejects a run that the search found: " + confirmation.reason);
   }
-  return {std::move(trace), std::move(confirmation)};
+  return std::make_shared<Evidence>(Evidence{std::move(trace), std::move(confirmation)});
 }
 
 }  // namespace
@@ -140,8 +140,8 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
   return total;
 }
 
-Evidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
-                        std::optional<Trace> at_hand, search::Team& team, const search::Limits& limits) {
+SharedEvidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
+                              std::optional<Trace> at_hand, search::Team& team, const search::Limits& limits) {
   const search::Limits unhurried(limits, search::Limits::usual_grace);
   if (at_hand && at_hand->shortest) {
     return confirmed(std::move(*at_hand), unhurried);
@@ -159,8 +159,8 @@ Evidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Insta
   return confirmed(std::move(found ? *found : *at_hand), unhurried);
 }
 
-std::optional<Evidence> witness(const Pass& pass, std::uint32_t claim, const instance::Group& group, search::Team& team,
-                                const search::Limits& limits) {
+SharedEvidence witness(const Pass& pass, std::uint32_t claim, const instance::Group& group, search::Team& team,
+                       const search::Limits& limits) {
   const Pass alone{pass.plan, pass.plan->program, pass.with_clock, {claim}};
   std::optional<Trace> best;
   std::int64_t worst = -1;
@@ -179,7 +179,7 @@ std::optional<Evidence> witness(const Pass& pass, std::uint32_t claim, const ins
       break;
     }
   }
-  return best ? std::optional(confirmed(std::move(*best), limits)) : std::nullopt;
+  return best ? confirmed(std::move(*best), limits) : nullptr;
 }
 
 }  // namespace riffle::verify

@@ -33,11 +33,11 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
 
 // A confirmed counterexample to a claim that the pass has found violated on this instance, or to runtime_claim. A trace
 // at hand is used if it is a shortest one. It may take a few seconds past the time limit.
-Evidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
-                        std::optional<Trace> at_hand, search::Team& team, const search::Limits& limits);
+SharedEvidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
+                              std::optional<Trace> at_hand, search::Team& team, const search::Limits& limits);
 
 // A witness to a claim that holds, on the instance of the group where its measure is worst, if the claim has any.
-std::optional<Evidence> witness(const Pass& pass, std::uint32_t claim, const instance::Group& group, search::Team& team,
-                                const search::Limits& limits);
+SharedEvidence witness(const Pass& pass, std::uint32_t claim, const instance::Group& group, search::Team& team,
+                       const search::Limits& limits);
 
 }  // namespace riffle::verify

@@ -20,11 +20,12 @@ system::Environment environment(const Stage& stage) {
 }  // namespace
 
 Stage::Stage(std::shared_ptr<const lang::Program> program, std::vector<lang::Setting> settings, eval::Instance instance,
-             bool with_clock)
+             bool with_clock, const search::Limits& limits)
     : program(std::move(program)),
       settings(std::move(settings)),
       with_clock(with_clock),
       machine(*this->program, std::move(instance), parameters(*this->program, this->settings), true),
-      world(machine, environment(*this)) {}
+      reserve(limits.memory_check("a run was being written out")),
+      world(machine, environment(*this), [check = reserve] { check(0); }) {}
 
 }  // namespace riffle::verify

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "search/limits.hpp"
 #include "system/world.hpp"
 
 namespace riffle::verify {
@@ -18,13 +19,14 @@ inline constexpr const char* runtime_claim_name = "no_runtime_error";
 struct Stage {
   // `settings` are the check's; `set`, `network`, `timing` and `throttle` count. Throws lang::Error.
   Stage(std::shared_ptr<const lang::Program> program, std::vector<lang::Setting> settings, eval::Instance instance,
-        bool with_clock);
+        bool with_clock, const search::Limits& limits);
 
   std::shared_ptr<const lang::Program> program;
   std::vector<lang::Setting> settings;
-  bool with_clock;        // as for a time bound, whatever the timing
-  eval::Machine machine;  // explaining
-  system::World world;
+  bool with_clock;                      // as for a time bound, whatever the timing
+  eval::Machine machine;                // explaining
+  search::Limits::MemoryCheck reserve;  // for whatever grows with the length of a run
+  system::World world;                  // its check_limits() reserves nothing
 };
 
 // How the run ends, by the kind of claim that it violates:

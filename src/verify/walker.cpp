@@ -17,7 +17,8 @@ Walker::Walker(Space& space, const std::vector<bool>& initiators) : space_(&spac
   eval::Instance instance = space.machine.instance();
   instance.initiators = initiators;
   const Plan& plan = *space.pass.plan;
-  trace.stage = std::make_shared<Stage>(plan.program, plan.settings, std::move(instance), space.pass.with_clock);
+  trace.stage =
+      std::make_shared<Stage>(plan.program, plan.settings, std::move(instance), space.pass.with_clock, space.limits);
 }
 
 // The depth matters only without a graph, and then a trace takes a shortest path to each of its states.
@@ -47,6 +48,7 @@ void Walker::start(const std::function<bool(std::size_t, StateId)>& fits) {
 }
 
 Edge Walker::advance(const std::function<bool(const Edge&)>& fits) {
+  space_->limits.check();
   std::vector<std::pair<Edge, system::State>> options;
   std::vector<Edge> edges;
   const search::Range here{at_, at_ + 1};
