@@ -279,7 +279,8 @@ class Explorer::Run {
                                                                    [&](StateId at) { return store->is_closed(at); }));
     }
     share.transitions += batch.steps().size();
-    if ((share.unreported += states.size()) >= worth_reporting) {
+    share.unreported += states.size();
+    if (share.unreported >= worth_reporting) {
       search_.on_progress(std::exchange(share.unreported, 0));
     }
     batch.report_finals(observer);

@@ -68,7 +68,8 @@ std::optional<Reach> reach_of(StateId pivot, const Graph& graph, const Limits& l
   };
   Reach reach{.beyond = all};
   for (std::size_t work = 0; std::erase_if(reach.beyond, leads_back) > 0;) {
-    if ((work += reach.beyond.size()) > most_passes * all.size()) {
+    work += reach.beyond.size();
+    if (work > most_passes * all.size()) {
       return {};
     }
   }

@@ -18,6 +18,7 @@ namespace riffle::storage {
 template <class Key, class Payload = std::monostate, std::size_t Shards = 1>
 class Interner {
  public:
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector never allocates, though its code could
   struct Entry {
     Key key;
     [[no_unique_address]] Payload payload;

@@ -37,6 +37,7 @@ struct Change {
   std::uint32_t value = 0;
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector never allocates, though its code could
 struct Effect {
   boost::container::small_vector<Change, 4> changes;
   Rule next;

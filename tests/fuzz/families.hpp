@@ -11,14 +11,14 @@
 
 namespace riffle::fuzz {
 
-inline void try_options(std::vector<lang::Setting> options) {
+inline void try_options(const std::vector<lang::Setting>& options) {
   static const auto program = std::make_shared<const lang::Program>(
       lang::compile("param k = 2\nparam b = false\nparam e: {x, y} = x\nparam s = {1}\nparam l = [(1, true)]\n"
                     "process Node { var v = id\n lazy action beat { v = k } }",
                     "no_deadlock"));
   constexpr int groups = 3;
   constexpr eval::NodeId most_nodes = 32;
-  const verify::Plan plan = verify::make_plans({program}, {.overrides = std::move(options)}).front();
+  const verify::Plan plan = verify::make_plans({program}, {.overrides = options}).front();
   system::describe_network(plan.environment);
   system::describe_timing(plan.environment);
   const instance::Family family = instance::open_family(*program, plan.request);
