@@ -1,4 +1,4 @@
-"""Tables of Riffle alone on the tree election: how far it reaches, and what each kind of claim costs."""
+"""Tables of Riffle alone: how far it reaches on the tree election, and what each kind of claim costs."""
 
 import json
 
@@ -24,6 +24,8 @@ REACH: dict[str, tuple[str, list[str], list[str]]] = {
     "path-512": ("path(512)", THEOREMS, ONE),
     "star-18": ("star(18)", THEOREMS, ONE),
 }
+# The spec that has a check of each name.
+SHAPES = {"graded": "tests/bench/claims.spec", "lossy": "tests/bench/claims.spec", "cyclic": "tests/bench/cycles.spec"}
 
 
 def check(spec: str, claims: list[str], options: list[str], settings: Settings) -> Outcome:
@@ -44,10 +46,8 @@ def reach(row: str, settings: Settings) -> Cells:
 
 def cost(row: str, settings: Settings) -> Cells:
     shape, claim = row.split("-", 1)
-    ours, base = (
-        check("tests/bench/claims.spec", [name], ["--no-reduce", "--check", shape], settings)
-        for name in (claim, "invariant_only")
-    )
+    options = ["--no-reduce", "--check", shape]
+    ours, base = (check(SHAPES[shape], [name], options, settings) for name in (claim, "invariant_only"))
     return {
         "Seconds": f"{ours.seconds:.2f}",
         "An invariant, s": f"{base.seconds:.2f}",
@@ -56,6 +56,6 @@ def cost(row: str, settings: Settings) -> Cells:
     }
 
 
-COSTS = [f"{shape}-{claim}" for shape in ("graded", "lossy") for claim in ("termination", "counting", "recovery")]
+COSTS = [f"{shape}-{claim}" for shape in SHAPES for claim in ("termination", "counting", "recovery")]
 REACH_TABLE = Table(title="Reach on the election", rows=list(REACH), default_rows=list(REACH), measure=reach)
 COST_TABLE = Table(title="Claims about runs, unreduced", rows=COSTS, default_rows=COSTS, measure=cost)
