@@ -331,6 +331,7 @@ TEST_CASE("graph files carry names and weights", "[instance]") {
       {"g.csv", "Минск,a_x b,5\na_x b,c\n"},
       {"g.csv", "Минск,a_x\u00A0b,5\na_x b,c\n"},
       {"g.tsv", "Минск\ta_x b\t5\na_x b\tc\t# light\n"},
+      {"g.csv", "weight,target,source\n5,a_x b,Минск\n1,c,a_x b\n"},
       {"g.CSV", "Source,Target,Weight\nМинск,\"a_x b\",5\n\"a_x b\",c,\n"},
   }));
   const Folder folder;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <cstddef>
@@ -10,6 +11,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -115,9 +117,16 @@ std::vector<std::string> split_fields(Scanner scanner, bool spreadsheet) {
   return cells;
 }
 
-bool is_header(const std::vector<std::string>& fields) {
-  const auto columns = boost::to_lower_copy(fields[0] + " " + fields[1]);
-  return columns == "source target" || columns == "from to";
+using Columns = std::array<std::size_t, 3>;  // of the two nodes and the weight
+constexpr Columns usual_columns{0, 1, 2};
+
+std::optional<Columns> read_header(const std::vector<std::string>& fields) {
+  Columns columns = usual_columns;
+  do {
+    const auto ends = boost::to_lower_copy(fields[columns[0]] + " " + fields[columns[1]]);
+    if (ends == "source target" || ends == "from to") return columns;
+  } while (std::ranges::next_permutation(std::span(columns).first(fields.size())).found);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -133,19 +142,24 @@ int parse_weight(const std::string& text, const lang::Location& where) {
 Graph parse_edge_list(const SourcePtr& source, const Poll& poll) {
   GraphBuilder builder(false);
   const auto extension = boost::to_lower_copy(source->path.extension().string());
-  bool first = true;
+  std::optional<Columns> columns;
   for (const auto next = lines_of(source->text, poll); const auto line = next();) {
     const auto where = place_of(source, *line);
     const auto text =
         boost::replace_all_copy(std::string(line->text), "\u00A0", " ");  // a no-break space looks the same
     const auto fields = split_fields(Scanner(text, where), extension == ".csv" || extension == ".tsv");
     if (fields.empty()) continue;
-    if (fields.size() < 2 || fields.size() > 3) {
+    const auto [from, to, weight] = columns.value_or(usual_columns);
+    if (fields.size() <= std::max(from, to) || fields.size() > 3) {
       throw lang::Error(where, "a line of an edge list holds two nodes and perhaps a weight",
                         "write 'a b' or 'a b 5'; other formats need the extension .dot, .graphml or .g6");
     }
-    if (std::exchange(first, false) && is_header(fields)) continue;
-    builder.add_edge(fields[0], fields[1], fields.size() == 3 ? parse_weight(fields[2], where) : 1, where);
+    if (!columns) {
+      const std::optional<Columns> header = read_header(fields);
+      columns = header.value_or(usual_columns);
+      if (header) continue;
+    }
+    builder.add_edge(fields[from], fields[to], weight < fields.size() ? parse_weight(fields[weight], where) : 1, where);
   }
   return builder.finish(locate(source, 0));
 }
