@@ -374,6 +374,12 @@ class Replay(Project):
         self.assertEqual([p.read_bytes() for p in (self.folder / "a/b/c").iterdir()],
                          [(self.folder / self.TRACE).read_bytes()])
 
+    def test_only_memory_limits_the_size_of_a_trace(self):
+        trace = self.folder / self.TRACE
+        trace.write_bytes(trace.read_bytes() + b" " * (65 << 20))
+        self.riffle(1, "replay", trace)
+        self.assertIn("memory limit", self.riffle(3, "replay", trace, "--max-memory", "100M").stderr)
+
     def test_the_project_may_move(self):
         self.riffle(0, "check", "specs", "--trace-dir", self.outside / "kept")
         kept = self.outside / "kept" / Path(self.TRACE).name

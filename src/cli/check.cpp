@@ -89,7 +89,7 @@ report::Status check(const CheckOptions& options, const search::Limits& limits) 
   const report::Job job = report::describe_job(programs, options.selection, options.search);
   std::optional<report::ResumeFile> resume;
   if (!options.resume.empty()) {
-    resume.emplace(options.resume, job, plans);
+    resume.emplace(options.resume, job, plans, limits);
   }
   std::vector<verify::Ledger> ledgers;
   for (std::size_t at = 0; at < plans.size(); ++at) {

@@ -36,7 +36,7 @@ std::string conclusion(const report::Recording& recording, const report::Replay&
 
 report::Status replay(const ReplayOptions& options, const search::Limits& limits) {
   const Console console({options.html, options.svg, options.mermaid, options.itf});
-  const report::Recording recording = report::read_trace(options.trace, options.spec);
+  const report::Recording recording = report::read_trace(options.trace, limits, options.spec);
   const report::Replay result = report::replay(recording, limits);
   const report::Story story = report::tell(result.evidence.trace, result.evidence.confirmation);
 

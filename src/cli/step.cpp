@@ -33,7 +33,7 @@ verify::Trace from_trace(const StepOptions& options, const search::Limits& limit
   if (!options.selection.overrides.empty() || !options.selection.checks.empty() || options.clock) {
     throw lang::Error("a trace has its own instance and settings", "leave out the options that would change them");
   }
-  report::Recording recording = report::read_trace(options.path);
+  report::Recording recording = report::read_trace(options.path, limits);
   recording.claim.clear();
   report::Replay replayed = report::replay(recording, limits);
   if (!replayed.obstacle.empty()) {

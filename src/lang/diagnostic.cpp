@@ -17,7 +17,6 @@
 namespace riffle::lang {
 namespace {
 
-constexpr std::size_t max_file_megabytes = 64;
 constexpr std::size_t shown_each_side = 100;  // characters around the fault, on a very long line
 
 std::string_view line_of(std::string_view text, std::uint32_t line) {
@@ -50,15 +49,15 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-std::string read_bytes(const std::filesystem::path& path, const Location& named_at) {
+std::string read_bytes(const std::filesystem::path& path, const Location& named_at, std::size_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
   std::array<char, 16384> chunk{};
   while (file) {
     file.read(chunk.data(), chunk.size());
     bytes.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
-    if (bytes.size() > (max_file_megabytes << 20U)) {
-      throw Error(named_at, fmt::format("'{}' is larger than the limit of {} MB", path.string(), max_file_megabytes));
+    if (bytes.size() > most_bytes) {
+      throw Error(named_at, fmt::format("'{}' is larger than the limit of {} MB", path.string(), most_bytes >> 20U));
     }
   }
   if (!file.eof()) {
@@ -133,8 +132,9 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& name
   return best == nullptr ? std::string() : fmt::format("did you mean '{}'?", *best);
 }
 
-std::shared_ptr<const Source> read_source(const std::filesystem::path& path, const Location& named_at) {
-  auto source = std::make_shared<Source>(Source{path, read_bytes(path, named_at)});
+std::shared_ptr<const Source> read_source(const std::filesystem::path& path, const Location& named_at,
+                                          std::size_t most_bytes) {
+  auto source = std::make_shared<Source>(Source{path, read_bytes(path, named_at, most_bytes)});
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (source->text.starts_with(byte_order_mark)) source->text.erase(0, byte_order_mark.size());
   boost::replace_all(source->text, "\r\n", "\n");

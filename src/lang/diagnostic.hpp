@@ -37,7 +37,10 @@ std::string render(const Location& where, std::string_view message, std::string_
 // "did you mean 'x'?" for the closest of the names, or nothing if none is close.
 std::string suggest(std::string_view typed, const std::vector<std::string>& names);
 
+inline constexpr std::size_t most_file_bytes = std::size_t{64} << 20U;
+
 // Reads a text file that a user wrote. `named_at` is blamed if that fails.
-std::shared_ptr<const Source> read_source(const std::filesystem::path& path, const Location& named_at = {});
+std::shared_ptr<const Source> read_source(const std::filesystem::path& path, const Location& named_at = {},
+                                          std::size_t most_bytes = most_file_bytes);
 
 }  // namespace riffle::lang

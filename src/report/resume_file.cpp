@@ -21,14 +21,14 @@ constexpr const char* start_again = "remove it to start again";
 
 }  // namespace
 
-ResumeFile::ResumeFile(fs::path file, Job job, const std::vector<Plan>& plans)
+ResumeFile::ResumeFile(fs::path file, Job job, const std::vector<Plan>& plans, const search::Limits& limits)
     : file_(std::move(file)), job_(std::move(job)), plans_(plans), ledgers_(plans.size(), "null") {
   if (is_standard_output(file_) || fs::is_other(file_)) {
     throw lang::Error(fmt::format("--resume: '{}' is not a file that can be read again", file_.string()));
   }
   if (fs::exists(file_) && !fs::is_empty(file_)) {
     blame(file_, start_again, [&] {
-      const Json record = parse_json(lang::read_source(file_)->text);
+      const Json record = parse_json(read_stored(file_, limits)->text);
       if (!record.is_object() || record.value("kind", "") != "resume") {
         throw lang::Error(fmt::format("--resume: '{}' exists, and is not a resume file", file_.string()));
       }

@@ -15,7 +15,7 @@ namespace riffle::report {
 class ResumeFile {
  public:
   // A file that exists must be of this job and this shard.
-  ResumeFile(std::filesystem::path file, Job job, const std::vector<verify::Plan>& plans);
+  ResumeFile(std::filesystem::path file, Job job, const std::vector<verify::Plan>& plans, const search::Limits& limits);
 
   // As far as the check had come, which may be nowhere.
   [[nodiscard]] verify::Ledger ledger(std::size_t check, const search::Limits& limits) const;

@@ -24,10 +24,10 @@ struct ShardReport {
   Job job;
 };
 
-ShardReport read_report(const fs::path& file) {
+ShardReport read_report(const fs::path& file, const search::Limits& limits) {
   ShardReport report{file};
   blame(file, run_again, [&] {
-    const Json json = parse_json(lang::read_source(file)->text);
+    const Json json = parse_json(read_stored(file, limits)->text);
     if (!json.is_object() || !json.contains("shard")) {
       throw lang::Error(fmt::format("'{}' is not the report of a shard", file.string()),
                         "write one with: riffle check SPEC --shard K/N --json FILE");
@@ -82,7 +82,8 @@ std::string shard_record(const Job& job, const std::vector<Ledger>& ledgers, boo
 
 Merger merge_reports(const std::vector<std::string>& files, const search::Limits& limits) {
   std::vector<ShardReport> reports;
-  std::ranges::transform(files, std::back_inserter(reports), read_report);
+  std::ranges::transform(files, std::back_inserter(reports),
+                         [&](const std::string& file) { return read_report(file, limits); });
   require_one_of_each(reports);
   Job job = reports.front().job;
   job.options.shard = {};

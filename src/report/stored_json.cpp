@@ -32,6 +32,14 @@ void blame(const fs::path& file, const char* remedy, const std::function<void()>
   }
 }
 
+std::shared_ptr<const lang::Source> read_stored(const fs::path& file, const search::Limits& limits) {
+  constexpr std::size_t memory_for_each_byte = 12;
+  std::error_code unreadable;  // read_source() says why
+  const std::size_t size = fs::is_regular_file(file, unreadable) ? fs::file_size(file) : 0;
+  limits.reserve(size * memory_for_each_byte);
+  return lang::read_source(file, {}, std::max(size, lang::most_file_bytes));
+}
+
 Json parse_json(std::string_view text, const std::function<void(const Json&)>& vet) {
   return lang::parse_json<Json>(text, text, [&](int depth, Json::parse_event_t /*event*/, const Json& parsed) {
     require(depth <= deepest_nesting, "it is nested too deeply");

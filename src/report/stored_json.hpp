@@ -7,6 +7,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "lang/diagnostic.hpp"
+#include "search/limits.hpp"
+
 namespace riffle::report {
 
 using Json = nlohmann::ordered_json;
@@ -26,6 +29,9 @@ std::string compact(const Json& json);  // on one line
 
 // Runs `read`, and turns the faults that it finds in the file into a lang::Error.
 void blame(const std::filesystem::path& file, const char* remedy, const std::function<void()>& read);
+
+// Riffle wrote the file, so only the memory that its JSON will take limits its size.
+std::shared_ptr<const lang::Source> read_stored(const std::filesystem::path& file, const search::Limits& limits);
 
 // Throws Damage if it is nested too deeply for the library.
 Json parse_json(std::string_view text, const std::function<void(const Json&)>& vet = [](const Json&) {});

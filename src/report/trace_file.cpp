@@ -279,8 +279,8 @@ void write_trace(const fs::path& file, const Recording& recording) {
   write_file(file, lay_out(json, recording.check_limits));
 }
 
-Recording read_trace(const fs::path& file, const fs::path& spec) {
-  const lang::Location whole{lang::read_source(file)};
+Recording read_trace(const fs::path& file, const search::Limits& limits, const fs::path& spec) {
+  const lang::Location whole{read_stored(file, limits)};
   Recording recording;
   blame(file, "write it again with --trace-dir",
         [&] { recording = read_recording(parse_json(whole.source->text, vet), whole); });

@@ -14,6 +14,7 @@ void riffle::fuzz::feed(const std::string& input) {
   for (const fs::path& known : specs) {
     if (input.find("/" + known.filename().string() + "\"") != std::string::npos) spec = known;
   }
-  const report::Replay replay = report::replay(report::read_trace(save("input.trace.json", input), spec), limits);
+  const report::Replay replay =
+      report::replay(report::read_trace(save("input.trace.json", input), limits, spec), limits);
   report::tell(replay.evidence.trace, replay.evidence.confirmation);
 }
