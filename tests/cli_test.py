@@ -72,9 +72,10 @@ class Project(unittest.TestCase):
 
     def riffle(self, code, command, *arguments, **options):
         limits = [] if "--timeout" in arguments else ["--timeout", "120"]
+        limits += [] if "--max-memory" in arguments else ["--max-memory", "2G"]
         options = {"cwd": self.folder, "stdout": subprocess.PIPE, "input": "", **options}
-        done = subprocess.run([BINARY, command, *arguments, *limits, "--max-memory", "2G"], stderr=subprocess.PIPE,
-                              encoding="utf-8", **options)
+        done = subprocess.run([BINARY, command, *arguments, *limits], stderr=subprocess.PIPE, encoding="utf-8",
+                              **options)
         self.assertEqual(done.returncode, code, f"{arguments}\n{done.stdout}\n{done.stderr}")
         return done
 

@@ -38,9 +38,6 @@ Job describe_job(const Programs& programs, const verify::Selection& selection, c
 }
 
 std::optional<std::string> difference(const Job& job, const Job& other) {
-  if (job.version != other.version) {
-    return "another version of Riffle";
-  }
   if (job.specs.size() != other.specs.size()) {
     return "other specs";
   }
@@ -61,10 +58,6 @@ std::optional<std::string> difference(const Job& job, const Job& other) {
 }
 
 Programs load_specs(const Job& job, const fs::path& recorded_in) {
-  if (job.version != RIFFLE_VERSION) {
-    throw lang::Error(fmt::format("'{}' was written by Riffle {}, and this is Riffle {}", recorded_in.string(),
-                                  printable(job.version), RIFFLE_VERSION));
-  }
   Programs programs;
   for (const Job::Spec& spec : job.specs) {
     std::error_code unreadable;

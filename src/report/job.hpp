@@ -21,7 +21,7 @@ struct Job {
     std::string digest;  // of the spec and all that it reads
   };
 
-  std::string version;  // of Riffle
+  std::string version;  // of Riffle, for people: a file's format alone says how to read it
   std::string folder;   // the working folder
   std::vector<Spec> specs;
   verify::Selection selection;
