@@ -27,6 +27,25 @@ constexpr std::size_t hopeless_queue = 12;
 
 constexpr const char* partial_order = "partial-order reduction";
 
+bool survives_reduction(const Obligation& obligation) {
+  switch (obligation.kind) {
+    case ClaimKind::invariant:
+    case ClaimKind::at_end:
+    case ClaimKind::reachable:
+    case ClaimKind::terminates:
+    case ClaimKind::no_deadlock:
+      return true;
+    case ClaimKind::message_bound:
+      return !obligation.what.condition;
+    case ClaimKind::step:
+    case ClaimKind::recoverable:
+    case ClaimKind::time_bound:
+    case ClaimKind::ltl:
+      break;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Survey::merge(const Survey& other) {
@@ -92,9 +111,7 @@ std::optional<std::string> Judge::why_not_reduce() const {
     return "an invariant reads the channels";
   }
   for (const Obligation& obligation : space_.obligations) {
-    const ClaimKind kind = obligation.kind;
-    if (obligation.uses_can || kind == ClaimKind::step || kind == ClaimKind::recoverable || kind == ClaimKind::ltl ||
-        (kind == ClaimKind::message_bound && obligation.what.condition)) {
+    if (obligation.uses_can || !survives_reduction(obligation)) {
       return fmt::format("it could change the verdict on '{}'", space_.pass.program->claims[obligation.claim].name);
     }
   }

@@ -174,7 +174,7 @@ void Lookouts::conclude(Findings& findings, bool finished) const {
       finding.rank = sighting.depth;
       finding.show = [this, &sighting, kind, condition](Walker& walker) {
         walker.reach(sighting.states, sighting.depth);
-        if (kind == ClaimKind::step) {
+        if (lang::traits_of(kind).demand == lang::Demand::every_step) {
           walker.end_with([&](const system::Step& step) {
             try {
               return step.arrives() && admitted(*space_, walker.trace, step.next) &&

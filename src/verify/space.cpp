@@ -27,12 +27,13 @@ system::Watch Space::sort_obligations() {
   for (std::size_t index = 0; index < obligations.size(); ++index) {
     const Obligation& obligation = obligations[index];
     const Kind kind = obligation.kind;
+    const lang::Demand demand = lang::traits_of(kind).demand;
     Checklist* list = nullptr;
-    if (kind == Kind::invariant || kind == Kind::reachable) {
+    if (demand == lang::Demand::every_state || kind == Kind::reachable) {
       list = &on_states;
-    } else if (kind == Kind::at_end || kind == Kind::no_deadlock) {
+    } else if (demand == lang::Demand::final_states) {
       list = &on_finals;
-    } else if (kind == Kind::step) {
+    } else if (demand == lang::Demand::every_step) {
       list = &on_steps;
     }
     if (list == nullptr || obligation.uses_can || !obligation.what.condition) {

@@ -15,10 +15,29 @@ bool initiators_are_state(const Pass& pass) {
 }
 
 // The union of the instances' graphs shows that a claim holds of all, unless it asks for something of each.
+// Whether a claim that holds from several initial states together holds from each.
+bool holds_on_parts(lang::ClaimKind kind) {
+  using enum lang::ClaimKind;
+  switch (kind) {
+    case invariant:
+    case at_end:
+    case step:
+    case recoverable:
+    case terminates:
+    case no_deadlock:
+    case message_bound:
+    case time_bound:
+    case ltl:
+      return true;
+    case reachable:
+      break;
+  }
+  return false;
+}
+
 bool can_share(const Pass& pass) {
-  return pass.plan->request.reduce && initiators_are_state(pass) && std::ranges::none_of(pass.claims, [&](auto claim) {
-           return pass.program->claims[claim].kind == lang::ClaimKind::reachable;
-         });
+  const auto may_share = [&](std::uint32_t claim) { return holds_on_parts(pass.program->claims[claim].kind); };
+  return pass.plan->request.reduce && initiators_are_state(pass) && std::ranges::all_of(pass.claims, may_share);
 }
 
 eval::Instance with_initiators(eval::Instance instance, const std::vector<bool>& initiators) {
