@@ -15,7 +15,6 @@ bool initiators_are_state(const Pass& pass) {
 }
 
 // The union of the instances' graphs shows that a claim holds of all, unless it asks for something of each.
-// Whether a claim that holds from several initial states together holds from each.
 bool holds_on_parts(lang::ClaimKind kind) {
   using enum lang::ClaimKind;
   switch (kind) {
