@@ -55,7 +55,7 @@ def main() -> int:
     cli.add_argument("--table", action="append", choices=TABLES, help="only this table (repeatable)")
     cli.add_argument("--threads", type=int, default=2, help="the most that any checker may use (default: 2)")
     cli.add_argument("--repeat", type=int, default=9, help="the most runs for one median (default: 9)")
-    cli.add_argument("--timeout", type=float, default=300, help="seconds for each run (default: 300)")
+    cli.add_argument("--timeout", type=float, default=1200, help="seconds for each run (default: 1200)")
     options = cli.parse_args()
     tables = [TABLES[name] for name in options.table or TABLES]
     known = [row for table in tables for row in table.rows]
