@@ -19,5 +19,5 @@ void riffle::fuzz::feed(const std::string& input) {
       options.push_back({key, value});
     }
   }
-  try_options(std::move(options));
+  try_options(options);
 }
