@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -157,6 +158,10 @@ Graph parse_edge_list(const SourcePtr& source, const Poll& poll) {
     if (!columns) {
       const std::optional<Columns> header = read_header(fields);
       columns = header.value_or(usual_columns);
+      if (header && header->back() != usual_columns.back() && !boost::iequals(fields[header->back()], "weight")) {
+        throw lang::Error(where, fmt::format("the column '{}' may or may not hold weights", fields[header->back()]),
+                          "call it 'weight', or remove it");
+      }
       if (header) continue;
     }
     builder.add_edge(fields[from], fields[to], weight < fields.size() ? parse_weight(fields[weight], where) : 1, where);
