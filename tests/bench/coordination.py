@@ -1,7 +1,7 @@
 """The table of coordination checks: Riffle's whole process against a plain explorer written for this one problem.
 
 That explorer is single-threaded C++ and is not part of the project, so its times are not measured here. They are the
-figures that came with the reference verdicts in tests/coordination, for the kind of machine that the docs name.
+figures that came with the reference verdicts in tests/coordination.
 """
 
 import json
