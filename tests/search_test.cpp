@@ -47,7 +47,7 @@ class Counters final : public system::Rules {
 struct Bench {
   Bench(system::Rules& rules, unsigned threads, std::uint64_t memory = default_memory_limit())
       : limits(memory), team(threads), explorer(rules, team, limits), observers(threads) {
-    search.initial = {system::Values(rules.signature().fields)};
+    search.initial = [&rules](const Search::AddState& add) { add(system::Values(rules.signature().fields)); };
     for (Observer& observer : observers) {
       search.observers.push_back(&observer);
     }

@@ -59,7 +59,7 @@ class Proof {
 
   void check_starts(std::vector<Visit>& found) try {
     for (const std::vector<bool>& initiators : part_.initiator_sets) {
-      for (system::Start& start : world_.starts(initiators)) {
+      for (const system::Start& start : world_.starts(initiators)) {
         if (const eval::Failure* failure = start.failure()) {
           throw eval::Failure(*failure);
         }
@@ -67,7 +67,7 @@ class Proof {
           const std::optional<std::size_t> row = listing_.find(start.state, nullptr, 0);
           demand(row.has_value(), {}, "an initial state is missing");
           check_limits(start, *row);
-          reach(*row, std::move(start.state), found);
+          reach(*row, State(start.state), found);
         }
       }
     }

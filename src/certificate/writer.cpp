@@ -27,15 +27,13 @@ using Numbers = search::Array<std::uint32_t>;
 constexpr std::size_t parts_for_each_thread = 16;
 
 void explore(Space& space, verify::Lookouts& lookouts, const Part& part) {
-  search::Search search{.records = true};
   for (const std::vector<bool>& initiators : part.initiator_sets) {
-    for (system::Start& start : space.world.starts(initiators)) {
-      if (start.failure() != nullptr) {
-        throw std::logic_error("the full search meets a run-time error that the reduced one did not");
-      }
-      search.initial.push_back(space.tables.initial(start.state));
+    if (space.starts.emplace_back(space.world, initiators).first_failing() != nullptr) {
+      throw std::logic_error("the full search meets a run-time error that the reduced one did not");
     }
   }
+  search::Search search = space.new_search();
+  search.records = true;
   lookouts.attend(search);
   space.explorer.run(std::move(search));
 }

@@ -17,6 +17,7 @@ using report::Lines;
 using report::Tone;
 
 constexpr std::uint64_t most_random_steps = 100'000;
+constexpr std::size_t most_starts_listed = 200;
 
 std::uint64_t number_in(const std::string& text) {
   const std::uint64_t number = text.empty() ? 1 : lang::to_integer<std::uint64_t>(text).value_or(0);
@@ -43,11 +44,8 @@ Walk::Walk(verify::Trace trace, std::uint64_t seed, const search::Limits& limits
       random_(seed),
       limits_(limits) {
   trace_ = {.stage = trace_.stage, .claim = verify::runtime_claim, .start = trace_.start, .steps = trace_.steps};
-  if (starts_.empty()) {
-    throw lang::Error("the model has no initial state on this instance");
-  }
   if (!started() && starts_.size() == 1) {
-    trace_.start = starts_[0];
+    trace_.start = starts_.at(0);
   }
 }
 
@@ -58,9 +56,9 @@ void Walk::show_trace(Lines& out) const {
 
 void Walk::show_choices(Lines& out) const {
   std::vector<std::string> offers;
-  for (std::size_t i = 0; !started() && i < starts_.size(); ++i) {
+  for (std::size_t i = 0; !started() && i < std::min(starts_.size(), most_starts_listed); ++i) {
     std::vector<std::string> parts;
-    for (report::Move& move : report::record(world_, starts_[i])) {
+    for (report::Move& move : report::record(world_, starts_.at(i))) {
       move.text = world_.machine().instance().topology->names[move.cause.node] + (move.cause.crash ? " crashes" : "");
       parts.push_back(offer(move));
     }
@@ -80,6 +78,9 @@ void Walk::show_choices(Lines& out) const {
   }
   for (std::size_t i = 0; i < offers.size(); ++i) {
     out.begin(2).add(fmt::format("{}) ", i + 1), Tone::strong).add(offers[i]);
+  }
+  if (!started() && starts_.size() > most_starts_listed) {
+    out.begin(2).add(fmt::format("and so on, up to {}", starts_.size()), Tone::faint);
   }
 }
 
@@ -139,7 +140,7 @@ std::vector<system::Step> Walk::enabled() const {
 
 bool Walk::take(std::size_t choice) {
   if (!started() && choice < starts_.size()) {
-    trace_.start = starts_[choice];
+    trace_.start = starts_.at(choice);
     return true;
   }
   std::vector<system::Step> steps = enabled();

@@ -49,7 +49,7 @@ class Walk {
 
   verify::Trace trace_;
   const system::World& world_;
-  std::vector<system::Start> starts_;
+  mutable system::Starts starts_;
   std::mt19937_64 random_;  // its numbers, unlike a distribution's, are the same everywhere
   const search::Limits& limits_;
 };

@@ -58,15 +58,15 @@ std::optional<int> distance(const Moves& a, const Moves& b) {
 }
 
 // The candidates with the wanted cause whose effect is nearest to the wanted one.
-template <class Candidate, class Recorder>
-std::vector<Candidate> nearest(std::vector<Candidate> candidates, const Moves& wanted, Recorder moves_of) {
+template <class Candidate, class Candidates, class Recorder>
+std::vector<Candidate> nearest(Candidates candidates, const Moves& wanted, Recorder moves_of) {
   std::vector<Candidate> best;
   int least = 0;
-  for (Candidate& candidate : candidates) {
+  for (const Candidate& candidate : candidates) {
     const std::optional<int> away = distance(wanted, moves_of(candidate));
     if (away && (best.empty() || *away <= least)) {
       best.resize(*away < least ? 0 : best.size());
-      best.push_back(std::move(candidate));
+      best.push_back(candidate);
       least = *away;
     }
   }
@@ -107,12 +107,17 @@ Moves record(const World& world, const Start& start) {
 }
 
 std::vector<Start> starts_like(const World& world, const Moves& moves) {
-  return nearest(world.starts(world.machine().instance().initiators), moves,
-                 [&](const Start& start) { return record(world, start); });
+  system::Starts starts = world.starts(world.machine().instance().initiators);
+  starts.keep_only([&](NodeId node, const eval::Outcome& outcome) {
+    Move move{.cause = {.node = node}};
+    add_outcome(move, world.machine(), outcome, nullptr);
+    return node < moves.size() && move.cause.choices == moves[node].cause.choices;
+  });
+  return nearest<Start>(std::move(starts), moves, [&](const Start& start) { return record(world, start); });
 }
 
 std::vector<Step> steps_like(const World& world, const State& state, const Move& move) {
-  return nearest(world.steps(state), {move}, [&](const Step& step) { return Moves{record(world, state, step)}; });
+  return nearest<Step>(world.steps(state), {move}, [&](const Step& step) { return Moves{record(world, state, step)}; });
 }
 
 Recording record(const Trace& trace) {

@@ -160,11 +160,9 @@ Replay replay(const Recording& recording, const search::Limits& limits) {
   if (std::vector<Start> starts = starts_like(trace.stage->world, recording.start); !starts.empty()) {
     trace.start = take(starts, recording.start_alternative);
     result.obstacle = follow(trace, recording);
-  } else if (starts = trace.stage->world.starts(recording.instance.initiators); !starts.empty()) {
-    trace.start = starts.front();
-    result.obstacle = "the start cannot happen: the model no longer makes its choices";
   } else {
-    throw lang::Error("the model has no initial state on the instance of this trace");
+    trace.start = trace.stage->world.starts(recording.instance.initiators).at(0);
+    result.obstacle = "the start cannot happen: the model no longer makes its choices";
   }
 
   const bool of_reaching =

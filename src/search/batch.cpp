@@ -11,23 +11,23 @@ using system::label_failed;
 using system::label_watched;
 
 // A step's source is here the index of its initial state.
-void Batch::begin(const Search& search, Observer& observer) {
+void Batch::begin(std::span<const system::Values> initial, const Search& search, Observer& observer) {
   const std::size_t width = layout().words();
   layout().catch_up();
   steps().resize(0);
-  steps().make_room(search.initial.size(), width);
-  for (std::uint32_t i = 0; i < search.initial.size(); ++i) {
+  steps().make_room(initial.size(), width);
+  for (std::uint32_t i = 0; i < initial.size(); ++i) {
     Word* state = steps().state(steps().size(), width);
     std::fill_n(state, width, 0);
     state[width] = (Word{i} << 32U) | label_watched;
-    for (FieldId field = 0; field < search.initial[i].size(); ++field) {
-      layout().flip(state, field, search.initial[i][field]);
+    for (FieldId field = 0; field < initial[i].size(); ++field) {
+      layout().flip(state, field, initial[i][field]);
     }
     if (!search.filters || observer.admits(no_state, {&layout(), state})) {
       steps().resize(steps().size() + 1);
     }
   }
-  any_cut_ = steps().size() < search.initial.size();
+  any_cut_ = steps().size() < initial.size();
 }
 
 void Batch::expand(std::span<const StateId> sources, const Store& store, std::span<const system::Hint> hints,

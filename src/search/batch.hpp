@@ -20,7 +20,7 @@ class alignas(64) Batch {
   [[nodiscard]] Steps& steps() { return successors_.steps(); }
 
   // Each of these leaves in steps() the states to insert, and throws TooWide.
-  void begin(const Search& search, Observer& observer);
+  void begin(std::span<const system::Values> initial, const Search& search, Observer& observer);
   void expand(std::span<const StateId> sources, const Store& store, std::span<const system::Hint> hints,
               const Search& search, Observer& observer);
 

@@ -75,15 +75,13 @@ class Explorer::Run {
         workers_(workers),
         search_(std::move(search)) {
     graph.storage = std::make_unique<Arena>(workers.limits);
-    store->rebuild(search_.initial.size() + 1, workers_.words, workers_.team);
+    store->rebuild(1, workers_.words, workers_.team);
   }
 
   End explore() {
-    while (!add_initial()) {
-      make_room();
-    }
+    add_initial();
     End end = End::finished;
-    for (std::size_t previous = 1; close_level(); previous = std::exchange(level_size_, 0)) {
+    for (std::size_t previous = 0; close_level(); previous = std::exchange(level_size_, 0)) {
       if (!search_.go_on(depth++)) {
         end = End::told_to_stop;
         break;
@@ -165,7 +163,8 @@ class Explorer::Run {
  private:
   // Gives the next level a table of its own, with room for the growth that the last one had.
   void leave_level(std::size_t previous_size) {
-    const std::size_t expected = std::min(4 * level_size_, level_size_ * level_size_ / previous_size);
+    const std::size_t expected =
+        previous_size == 0 ? 0 : std::min(4 * level_size_, level_size_ * level_size_ / previous_size);
     const std::size_t room = expected + (expected / 2) + (shares.size() * std::min(batch_size, level_size_) * 16);
     if (search_.may_forget == Search::Forget::index) {
       store->retire(room, workers_.words, workers_.team);
@@ -218,16 +217,27 @@ class Explorer::Run {
     }
   }
 
-  bool add_initial() {
-    Batch& batch = workers_.each[0];
-    if (!attempt(0, [&] { batch.begin(search_, *search_.observers[0]); })) {
-      return false;
-    }
-    initial.assign(search_.initial.size(), no_state);
-    for (std::size_t step = 0; step < batch.steps().size(); ++step) {
-      initial[batch.steps().source(step, workers_.words)] = store->writer(0).targets[step];
-    }
-    return true;
+  void add_initial() {
+    std::vector<system::Values> waiting;
+    const auto insert = [&] {
+      while (!attempt(0, [&] { workers_.each[0].begin(waiting, search_, *search_.observers[0]); })) {
+        make_room();
+      }
+      Steps& steps = workers_.each[0].steps();
+      const std::size_t known = initial.size();
+      initial.resize(known + waiting.size(), no_state);
+      for (std::size_t step = 0; step < steps.size(); ++step) {
+        initial[known + steps.source(step, workers_.words)] = store->writer(0).targets[step];
+      }
+      waiting.clear();
+    };
+    search_.initial([&](system::Values state) {
+      if (waiting.size() == batch_size) {
+        insert();
+      }
+      waiting.push_back(std::move(state));
+    });
+    insert();
   }
 
   bool close_level() {
@@ -299,7 +309,7 @@ class Explorer::Run {
     }
     Store::Writer& writer = store->writer(member);
     Steps& steps = batch.steps();
-    const bool needs_targets = visit_ != nullptr || search_.records || initial.empty();
+    const bool needs_targets = visit_ != nullptr || search_.records || depth == 0;
     if (!store->insert(steps, steps.size(), batch.layout(), writer, needs_targets)) {
       share.wanted = steps.size() * shares.size();
       return false;

@@ -39,7 +39,9 @@ class Observer {
 };
 
 struct Search {
-  std::vector<system::Values> initial;
+  // Gives the initial states one at a time, since they may be too many to hold unpacked.
+  using AddState = std::function<void(system::Values)>;
+  std::function<void(const AddState&)> initial;
   std::vector<Observer*> observers;  // one for each member of the team
   bool filters = false;
   bool watches_steps = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 
 #include "eval/claims.hpp"
 
@@ -16,9 +17,10 @@ using eval::Trigger;
 
 constexpr std::size_t most_alternatives = std::size_t{1} << 20U;
 
-void check_alternatives(std::size_t count, const char* what) {
+void check_alternatives(std::size_t count) {
   if (count > most_alternatives) {
-    throw lang::Error(fmt::format("there are more than {} {}", most_alternatives, what), "use a smaller instance");
+    throw lang::Error(fmt::format("there are more than {} ways to crash within one step", most_alternatives),
+                      "use a smaller instance");
   }
 }
 
@@ -216,7 +218,7 @@ std::vector<Interruption> interruptions(const Outcome& outcome, const Budgets& b
       }
     }
     ++meant[parcel.to];
-    check_alternatives(partial.size(), "ways to crash within one step");
+    check_alternatives(partial.size());
   }
   partial.pop_back();
   for (const Fault fault : {crash_stop, crash_restart}) {
@@ -269,53 +271,147 @@ NodeState World::after(NodeState node, const Outcome& outcome, std::optional<Fau
   return {outcome.local, outcome.lazy ? environment_.gap : node.rest, false};
 }
 
-std::vector<Start> World::starts(const std::vector<bool>& initiators) const {
-  std::vector<Start> result(1);
-  result[0].state = {std::vector<NodeState>(size()), std::vector<Queue>(channels_.size()), environment_.budgets};
-  result[0].outcomes.reserve(size());
-  for (NodeId node = 0; node < size(); ++node) {
-    std::vector<Outcome> outcomes = machine_->start(node, initiators[node]);
-    const auto extend = [&](Start& start, Outcome outcome, std::optional<Fault> crash) {
-      check_limits();
-      if (!outcome.failure) {
-        apply(*this, start.state, node, outcome, crash);
-      }
-      start.outcomes.push_back(std::move(outcome));
-    };
-    if (result.size() == 1 && outcomes.size() == 1 && !environment_.crashes()) {  // as usual: nothing to copy
-      extend(result[0], std::move(outcomes[0]), {});
-      continue;
-    }
-    std::vector<Start> longer;
-    for (const Start& start : result) {
-      for (Outcome outcome : outcomes) {
-        extend(longer.emplace_back(start), outcome, {});
-        for (Interruption& interruption : interruptions(outcome, start.state.budgets)) {
-          outcome.sends = std::move(interruption.sends);
-          extend(longer.emplace_back(start), outcome, interruption.crash);
-        }
-        check_alternatives(longer.size(), "initial states");
+Starts::Starts(const World& world, const std::vector<bool>& initiators) : world_(&world), ways_(world.size()) {
+  for (NodeId node = 0; node < world.size(); ++node) {
+    for (Outcome& outcome : world.machine().start(node, initiators[node])) {
+      world.check_limits();
+      const std::size_t whole = ways_[node].size();
+      ways_[node].push_back({std::move(outcome)});
+      for (Interruption& interruption : interruptions(ways_[node][whole].outcome, world.environment().budgets)) {
+        Way way{ways_[node][whole].outcome, interruption.crash};
+        way.outcome.sends = std::move(interruption.sends);
+        ways_[node].push_back(std::move(way));
       }
     }
-    result = std::move(longer);
   }
-  for (Start& start : result) {
-    if (start.failure() != nullptr) {
-      start.state = {};
-    }
-  }
-  const auto& cutoffs = machine_->program().cutoffs;
+  const auto& cutoffs = world.machine().program().cutoffs;
   const auto initially = std::ranges::find(cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind);
-  if (initially != cutoffs.end()) {
-    std::erase_if(result, [&](const Start& start) {
-      check_limits();
-      return start.failure() == nullptr && !eval::may_start(*machine_, snapshot(start.state));
-    });
-    if (result.empty()) {
-      throw lang::Error(initially->where, "an instance has no initial state that meets the spec's 'initially' lines");
+  initially_ = initially == cutoffs.end() ? nullptr : &*initially;
+}
+
+Starts::Iterator Starts::begin() {
+  const bool only_one_is_in_place = size_ == 1 && initially_ == nullptr;  // as usual: nothing to make again
+  made_ = only_one_is_in_place ? 1 : 0;
+  ended_ = false;
+  chosen_.assign(ways_.size(), 0);
+  if (!only_one_is_in_place) {
+    settle(std::ranges::none_of(ways_, &std::vector<Way>::empty));
+  }
+  return {this};
+}
+
+// Turns the odometer on, and returns false after its last position.
+bool Starts::advance() {
+  for (std::size_t node = chosen_.size(); node-- > 0; chosen_[node] = 0) {
+    if (++chosen_[node] < ways_[node].size()) {
+      return true;
     }
   }
-  return result;
+  return false;
+}
+
+// Makes the start that the odometer shows, unless it has more crashes than the budgets allow. Then the odometer is left
+// at the last position that overspends at the same node, so that all of those are passed over at once.
+bool Starts::assemble() {
+  Budgets left = world_->environment().budgets;
+  for (NodeId node = 0; node < ways_.size(); ++node) {
+    const std::optional<Fault> crash = ways_[node][chosen_[node]].crash;
+    if (crash && left[*crash] == 0) {
+      while (++node < ways_.size()) {
+        chosen_[node] = ways_[node].size() - 1;
+      }
+      return false;
+    }
+    left = crash ? spend(left, *crash) : left;
+  }
+  State& state = start_.state;
+  state.nodes.assign(ways_.size(), {});
+  state.channels.assign(world_->channels().size(), {});
+  state.budgets = world_->environment().budgets;
+  start_.outcomes.resize(ways_.size());
+  for (NodeId node = 0; node < ways_.size(); ++node) {
+    const Way& way = ways_[node][chosen_[node]];
+    start_.outcomes[node] = way.outcome;
+    if (!way.outcome.failure) {
+      apply(*world_, state, node, way.outcome, way.crash);
+    }
+  }
+  if (start_.failure() != nullptr) {
+    state = {};
+  }
+  return true;
+}
+
+// Goes on from the odometer's position, if there is one `more`, to the first that is a start.
+void Starts::settle(bool more) {
+  for (; more; more = advance()) {
+    world_->check_limits();
+    if (assemble() && (initially_ == nullptr || start_.failure() != nullptr ||
+                       eval::may_start(world_->machine(), world_->snapshot(start_.state)))) {
+      ++made_;
+      return;
+    }
+  }
+  if (made_ == 0 && initially_ != nullptr && !narrowed_) {
+    throw lang::Error(initially_->where, "an instance has no initial state that meets the spec's 'initially' lines");
+  }
+  ended_ = true;
+  size_ = made_;
+}
+
+std::size_t Starts::size() {
+  for (Iterator start = size_ ? Iterator{this} : begin(); !size_;) {
+    ++start;
+  }
+  return *size_;
+}
+
+const Start& Starts::at(std::size_t index) {
+  for (const Start& start : *this) {
+    if (made_ > index) {
+      return start;
+    }
+  }
+  throw std::out_of_range("there is no such initial state");
+}
+
+// A node's first way has no crash, and a way that fails has none, so the budgets allow this start.
+const Start* Starts::first_failing() {
+  const auto fails = [](const Way& way) { return way.outcome.failure != nullptr; };
+  const bool at_once = std::ranges::any_of(ways_, [&](const std::vector<Way>& ways) { return fails(ways[0]); });
+  for (std::size_t node = ways_.size(); node-- > 0;) {
+    if (const auto way = std::ranges::find_if(ways_[node], fails); way != ways_[node].end()) {
+      chosen_.assign(ways_.size(), 0);
+      chosen_[node] = at_once ? 0 : static_cast<std::size_t>(way - ways_[node].begin());
+      assemble();
+      return &start_;
+    }
+  }
+  return nullptr;
+}
+
+void Starts::for_each_outcome(const std::function<void(NodeId, const Outcome&)>& visit) {
+  if (initially_ == nullptr) {
+    for (NodeId node = 0; node < ways_.size(); ++node) {
+      for (const Way& way : ways_[node]) {
+        visit(node, way.outcome);
+      }
+    }
+    return;
+  }
+  for (const Start& start : *this) {
+    for (NodeId node = 0; node < ways_.size(); ++node) {
+      visit(node, start.outcomes[node]);
+    }
+  }
+}
+
+void Starts::keep_only(const std::function<bool(NodeId, const Outcome&)>& fits) {
+  for (NodeId node = 0; node < ways_.size(); ++node) {
+    std::erase_if(ways_[node], [&](const Way& way) { return !fits(node, way.outcome); });
+  }
+  narrowed_ = true;
+  size_.reset();
 }
 
 std::vector<Step> World::steps(const State& state) const { return Expansion(*this, state).steps(); }

@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -83,6 +84,58 @@ std::vector<Interruption> interruptions(const eval::Outcome& outcome, const Budg
 
 Budgets spend(Budgets budgets, Fault fault);
 
+class World;
+
+// The initial states of an instance: every combination of the ways in which its nodes can begin. They may be as many as
+// the states of a whole search, so they are made one at a time, in one place. A start is valid until the next is made.
+class Starts {
+ public:
+  Starts(const World& world, const std::vector<bool>& initiators);
+
+  struct Iterator {
+    Starts* starts;
+    const Start& operator*() const { return starts->start_; }
+    void operator++() { starts->settle(starts->advance()); }
+    bool operator==(std::default_sentinel_t /*end*/) const { return starts->ended_; }
+  };
+  // Goes back to the first. Going through them throws lang::Error if `initially` leaves none.
+  Iterator begin();
+  static std::default_sentinel_t end() { return {}; }
+
+  // Both go through the starts, though size() does so only once.
+  std::size_t size();
+  const Start& at(std::size_t index);
+
+  // The first start with a run-time error, if there is one.
+  const Start* first_failing();
+
+  // Visits, at least once, each thing that a node does in some start.
+  void for_each_outcome(const std::function<void(NodeId, const eval::Outcome&)>& visit);
+
+  // Leaves the starts in which what each node does fits, which may be none.
+  void keep_only(const std::function<bool(NodeId, const eval::Outcome&)>& fits);
+
+ private:
+  struct Way {
+    eval::Outcome outcome;
+    std::optional<Fault> crash;
+  };
+
+  bool advance();
+  bool assemble();
+  void settle(bool more);
+
+  const World* world_;
+  const lang::Cutoff* initially_ = nullptr;  // the first such line
+  bool narrowed_ = false;
+  std::vector<std::vector<Way>> ways_;  // of each node
+  std::vector<std::size_t> chosen_;     // an odometer over them, with the last node fastest
+  Start start_;
+  bool ended_ = false;
+  std::size_t made_ = 0;  // since begin()
+  std::optional<std::size_t> size_;
+};
+
 class World {
  public:
   // `check_limits` is called between pieces of long work, from any thread, and may throw to end it.
@@ -101,7 +154,7 @@ class World {
   [[nodiscard]] ChannelId channel_of(const eval::Parcel& sent) const;
 
   // Both in a fixed order. A user's `initially` lines are applied here, but not `constraint` and `stop`.
-  [[nodiscard]] std::vector<Start> starts(const std::vector<bool>& initiators) const;
+  [[nodiscard]] Starts starts(const std::vector<bool>& initiators) const { return {*this, initiators}; }
   [[nodiscard]] std::vector<Step> steps(const State& state) const;
 
   [[nodiscard]] eval::Snapshot snapshot(const State& state) const;

@@ -109,7 +109,7 @@ void conclude_together(std::span<const Measure> measures, std::span<const std::s
   }
   for (std::size_t lane = 0; lane < measures.size(); ++lane) {
     Span span;
-    for (std::size_t start = 0; start < space.starts.size(); ++start) {
+    for (std::size_t start = 0; start < space.explorer.initial().size(); ++start) {
       if (const StateId state = space.explorer.initial()[start]; state != no_state) {
         const std::int64_t sent = measures[lane].initial[start];
         span.merge({add(sent, paths->best(state, lane)), add(sent, paths->worst(state, lane))});

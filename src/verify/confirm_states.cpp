@@ -174,9 +174,9 @@ bool Referee::can(const eval::Formula& goal, const State& from) {
 
 bool Referee::reachable(const eval::Condition& condition) {
   Frontier frontier;
-  for (system::Start& start : world_.starts(world_.machine().instance().initiators)) {
+  for (const system::Start& start : world_.starts(world_.machine().instance().initiators)) {
     if (start.failure() == nullptr) {
-      frontier.add(std::move(start.state));
+      frontier.add(start.state);
     }
   }
   while (const State* state = frontier.next()) {

@@ -21,21 +21,24 @@ inline constexpr float most_exact = 1U << 24U;
 
 // One bound on one graph.
 struct Measure {
-  Measure(const Space& space, const Obligation& bound, std::shared_ptr<const std::vector<bool>> until)
+  Measure(Space& space, const Obligation& bound, std::shared_ptr<const std::vector<bool>> until)
       : space(&space),
         until(std::move(until)),
         must_end(bound.kind == lang::ClaimKind::time_bound || bound.what.condition),
         weights(space.tables.action_count()),
-        initial(space.starts.size()) {
+        initial(space.explorer.initial().size()) {
     const bool timed = bound.kind == lang::ClaimKind::time_bound;
     for (std::uint32_t number = 1; number < weights.size(); ++number) {
       const system::Action& action = space.tables.action(number);
       weights[number] = timed ? static_cast<int>(action.kind == system::EventKind::tick) : action.messages(bound.what);
     }
-    for (std::size_t start = 0; !timed && start < initial.size(); ++start) {
-      for (eval::NodeId node = 0; const eval::Outcome& outcome : space.starts[start].outcomes) {
-        initial[start] += outcome.sends.empty() ? 0 : system::Action({.node = node}, outcome).messages(bound.what);
-        ++node;
+    for (std::size_t set = 0, index = 0; !timed && set < space.starts.size(); ++set) {
+      for (const system::Start& start : space.starts[set]) {
+        for (eval::NodeId node = 0; const eval::Outcome& outcome : start.outcomes) {
+          initial[index] += outcome.sends.empty() ? 0 : system::Action({.node = node}, outcome).messages(bound.what);
+          ++node;
+        }
+        ++index;
       }
     }
   }

@@ -64,35 +64,27 @@ void Survey::merge(const Survey& other) {
 // Returns false if a start fails.
 bool Judge::prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling) {
   initiator_sets_ = initiator_sets;
-  ends_.assign(1, 0);
   space_.starts.clear();
-  initial_.clear();
   for (const std::vector<bool>& initiators : initiator_sets) {
-    for (system::Start& start : space_.world.starts(initiators)) {
-      if (start.failure() != nullptr) {
-        ruling.failed = true;
-        if (terms.counterexamples) {
-          const std::size_t index = space_.starts.size();
-          ruling.failure = trace(runtime_claim, [&](Walker& walker) { walker.begin_at(index); }, ruling);
-        }
-        return false;
+    if (space_.starts.emplace_back(space_.world, initiators).first_failing() != nullptr) {
+      ruling.failed = true;
+      if (terms.counterexamples) {
+        const auto show = [&](Walker& walker) {
+          walker.trace.start = *walker.trace.stage->world.starts(initiators).first_failing();
+        };
+        ruling.failure = trace(runtime_claim, show, ruling);
       }
-      for (const eval::Outcome& outcome : start.outcomes) {
-        space_.coverage.add(outcome.points);
-      }
-      initial_.push_back(space_.tables.initial(start.state));
-      space_.starts.push_back(std::move(start));
+      return false;
     }
-    ends_.push_back(initial_.size());
   }
   return true;
 }
 
 // Everything would hold of an instance without a state.
-void Judge::require_initial_states() const {
+void Judge::require_initial_states() {
   const std::span<const StateId> initial = space_.explorer.initial();
-  for (std::size_t set = 0; set < initiator_sets_.size(); ++set) {
-    if (std::ranges::all_of(initial.subspan(ends_[set], ends_[set + 1] - ends_[set]),
+  for (std::size_t set = 0, first = 0; set < initiator_sets_.size(); first += space_.starts[set++].size()) {
+    if (std::ranges::all_of(initial.subspan(first, space_.starts[set].size()),
                             [](StateId at) { return at == no_state; })) {
       eval::Instance instance = space_.machine.instance();
       instance.initiators = initiator_sets_[set];
@@ -123,7 +115,7 @@ bool Judge::reduction_pays(std::size_t depth) {
   const std::uint64_t allowed = space_.explorer.states() / least_gain;
   search::Explorer explorer(space_.tables, space_.team, space_.limits);
   Lookouts lookouts(space_, &*prospects_);
-  search::Search trial{initial_};
+  search::Search trial = space_.new_search();
   lookouts.attend(trial);
   trial.go_on = [&](std::size_t reached) { return reached < depth && explorer.states() <= allowed; };
   explorer.run(std::move(trial));
@@ -148,7 +140,7 @@ void Judge::give_up_if_hopeless(const Lookouts& lookouts) const {
 
 Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_reducing) {
   search::Explorer& explorer = space_.explorer;
-  search::Search search{initial_};
+  search::Search search = space_.new_search();
   lookouts.attend(search);
   search.records = space_.needs_graph;
   search.small = space_.pass.plan->eager ? 0 : search.small;
@@ -265,8 +257,8 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
     if (!prospects_) {
       prospects_.emplace(space_.world, space_.limits);
     }
-    for (const system::Start& start : space_.starts) {
-      prospects_->seed(start);
+    for (system::Starts& starts : space_.starts) {
+      prospects_->seed(starts);
     }
   }
 

@@ -71,7 +71,7 @@ class Judge {
   bool prepare(std::span<const std::vector<bool>> initiator_sets, const Terms& terms, Ruling& ruling);
   [[nodiscard]] std::optional<std::string> why_not_reduce() const;
 
-  void require_initial_states() const;
+  void require_initial_states();
   bool reduction_pays(std::size_t depth);
   [[nodiscard]] bool nothing_left(const Lookouts& lookouts) const;
   void give_up_if_hopeless(const Lookouts& lookouts) const;
@@ -82,8 +82,6 @@ class Judge {
 
   Space space_;
   std::span<const std::vector<bool>> initiator_sets_;
-  std::vector<std::size_t> ends_;  // of each set's starts
-  std::vector<system::Values> initial_;
   std::optional<Prospects> prospects_;
   std::shared_ptr<const Translation> translation_;
 };

@@ -201,9 +201,12 @@ void Lookouts::show_failure(Walker& walker) const {
     }
   };
   if (std::ranges::count(sighting.states, no_state) > 0) {  // a constraint, on an initial state
-    const auto starts = trace.stage->world.starts(trace.stage->machine.instance().initiators);
-    walker.trace.start = *std::ranges::find_if(
-        starts, [&](const system::Start& start) { return fails([&] { admitted(*space_, trace, start.state); }); });
+    for (const system::Start& start : trace.stage->world.starts(trace.stage->machine.instance().initiators)) {
+      if (fails([&] { admitted(*space_, trace, start.state); })) {
+        walker.trace.start = start;
+        break;
+      }
+    }
     return;
   }
   walker.reach(sighting.states, sighting.depth);

@@ -82,11 +82,11 @@ Prospects::Ports Prospects::add_sends(eval::NodeId from, const eval::Outcome& ou
   return sends;
 }
 
-void Prospects::seed(const system::Start& start) {
-  for (eval::NodeId id = 0; id < nodes_.size(); ++id) {
-    add_local(id, start.outcomes[id].local);
-    add_sends(id, start.outcomes[id]);
-  }
+void Prospects::seed(system::Starts& starts) {
+  starts.for_each_outcome([this](eval::NodeId id, const eval::Outcome& outcome) {
+    add_local(id, outcome.local);
+    add_sends(id, outcome);
+  });
 }
 
 void Prospects::try_trigger(eval::NodeId id, std::uint32_t local) {

@@ -49,7 +49,7 @@ class Prospects {
 
   Prospects(const system::World& world, const search::Limits& limits);
 
-  void seed(const system::Start& start);
+  void seed(system::Starts& starts);
 
   // Goes on until all is known or the interpreter has been called so many times in all. Returns whether all is known.
   bool grow(std::uint64_t calls);

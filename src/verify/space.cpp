@@ -15,6 +15,19 @@ Space::Space(const Pass& pass, const eval::Instance& instance, search::Team& tea
       tables(world, sort_obligations(), coverage, team.size()),
       explorer(tables, team, limits) {}
 
+search::Search Space::new_search() {
+  return {[this](const search::Search::AddState& add) {
+    for (system::Starts& of_one_set : starts) {
+      for (const system::Start& start : of_one_set) {
+        for (const eval::Outcome& outcome : start.outcomes) {
+          coverage.add(outcome.points);
+        }
+        add(tables.initial(start.state));
+      }
+    }
+  }};
+}
+
 system::Watch Space::sort_obligations() {
   using Kind = lang::ClaimKind;
   const lang::Program& program = *pass.program;

@@ -49,6 +49,8 @@ struct Space {
   [[nodiscard]] Conditions conditions(std::vector<Question> questions) {
     return {tables.fields(), std::move(questions), coverage};
   }
+  // A search from `starts`, none of which may fail.
+  [[nodiscard]] search::Search new_search();
 
   const Pass& pass;
   search::Team& team;
@@ -68,7 +70,7 @@ struct Space {
   system::Coverage coverage;
   system::Tables tables;
   search::Explorer explorer;
-  std::vector<system::Start> starts;  // of the last search, parallel to Explorer::initial()
+  std::vector<system::Starts> starts;  // of each initiator set; one after another, parallel to Explorer::initial()
 
  private:
   system::Watch sort_obligations();
