@@ -18,6 +18,7 @@ process Node {
   action speak when initiator and sent < (if twice then 2 else 1) { sent += 1; send ping to neighbours }
   action dawdle when idle and sent == 1 { }
   on ping { got += 1 }
+  end when sent > 0 or not initiator
 }
 """
 
@@ -35,6 +36,8 @@ invariant hopeful: can(any(p in nodes: p.got > 0))
 invariant silent: all(p in nodes: p.sent == 0)
 check c { topology graphs(2..3); initiators any; expect silent violated }
 """
+
+PAIR = "\ncheck c { topology path(2); initiators all }"
 
 
 def zstd(*options, data):
@@ -84,11 +87,12 @@ class Certificates(Project):
         for claims, settings in (
                 ("invariant a: all(p in nodes: p.got < 2)\nconstraint k: all(p in nodes: p.got < 2)", "set twice=1"),
                 ("invariant a: all(p in nodes: p.got < 2)\nstop k: any(p in nodes: p.got == 1)", "set twice=1"),
-                ("bound a: messages >= 4\nstop k: any(p in nodes: p.got == 2)", "set twice=1"),
+                ("bound a: messages until (any(p in nodes: p.got == 1)) >= 1\nstop k: any(p in nodes: p.got == 2)",
+                 "set twice=1"),
                 ("bound a: messages >= 1\nbound b: messages <= 2", "set idle=1"),
                 ("bound a: messages <= 4\nterminates b", "network unordered,loss=1,duplication=1,restarts=1"),
                 ("bound a: messages == 2\nterminates b\nbound c: time <= 2", "timing delay=2,gap=1")):
-            self.make(self.spec(f"{claims}\ncheck c {{ topology path(2); {settings} }}", PINGS))
+            self.make(self.spec(f"{claims}\ncheck c {{ topology path(2); initiators all; {settings} }}", PINGS))
             self.assertEqual(len(self.proved()), len(claims.splitlines()) - claims.count(" k: "), claims)
             self.assertEqual(" k: " in claims, "within" in self.riffle(0, "certify", "proof").stdout)
 
@@ -122,23 +126,31 @@ class Certificates(Project):
 
     def test_sound_evidence_for_a_false_claim(self):
         """The states and numbers are right, and the hashes fit. Only the claim has been swapped."""
+        low = "all(p in nodes: p.got < 2)"
         for true, false, why in (
-                ("invariant a: true", "invariant a: all(p in nodes: p.got == 0)", "a is false"),
-                ("at_end a: true", "at_end a: all(p in nodes: p.got == 0)", "a is false"),
-                ("step a: true", "step a: all(p in nodes: p.got' == p.got)", "a is false"),
-                ("invariant a: true", "invariant a: all(p in nodes: 1 / (1 - p.got) == 1)", "run-time error"),
+                (f"invariant a: {low}", "invariant a: all(p in nodes: p.got == 0)", "a is false"),
+                (f"at_end a: {low}", "at_end a: all(p in nodes: p.got == 0)", "a is false"),
+                (f"step a: {low}", "step a: all(p in nodes: p.got' == p.got)", "a is false"),
+                (f"invariant a: {low}", "invariant a: all(p in nodes: 1 / (1 - p.got) == 1)", "run-time error"),
                 ("bound a: messages <= 2", "bound a: messages <= 1", "has the limit 1"),
                 ("bound a: messages >= 2", "bound a: messages >= 3", "has the limit 3"),
                 ("bound a: time <= 1", "bound a: time <= 0", "has the limit 0"),
                 ("bound a: messages until (all(p in nodes: p.got == 1)) <= 2",
-                 "bound a: messages until (false) <= 2", "ends without the condition")):
-            lines = self.make(self.spec(true + "\ncheck c { topology path(2) }", PINGS))
-            forged = self.with_header_of(lines, self.spec(false + "\ncheck c { topology path(2) }", PINGS))
+                 "bound a: messages until (false) <= 2", "its steps make it")):
+            lines = self.make(self.spec(true + PAIR, PINGS))
+            forged = self.with_header_of(lines, self.spec(false + PAIR, PINGS))
             self.assertIn(why, self.certify(1, forged))
+
+    def test_sound_evidence_for_a_claim_that_says_nothing(self):
+        cut = "\nstop k: any(p in nodes: p.got == 1)" + PAIR
+        for empty in ("invariant a: for p in nodes where n > 2: false", "at_end a: false",
+                      "invariant a: any(p in nodes: p.got == 2) implies false"):
+            lines = self.make(self.spec("invariant a: all(p in nodes: p.got < 2)" + cut, PINGS))
+            self.assertIn("covers no claim", self.certify(1, self.with_header_of(lines, self.spec(empty + cut, PINGS))))
 
     def test_a_loop_has_no_rank(self):
         for claim in ("terminates a", "bound a: messages >= 2", "bound a: time <= 1"):
-            lines = self.make(self.spec(claim + "\ncheck c { topology path(2) }", PINGS))
+            lines = self.make(self.spec(claim + PAIR, PINGS))
             self.certify(1, self.with_header_of(lines, "own.spec", "--set", "idle=1"))
 
     def test_edited_inputs(self):
@@ -161,7 +173,7 @@ class Certificates(Project):
         self.assertIn("cut short", self.certify(2, lines[:-1]))
         self.certify(2, lines + ["end"])
         self.assertIn("too long", self.certify(2, lines[:3] + ["entry " + "x" * 2**25]))
-        self.assertIn("has format 2", self.certify(2, [lines[0].replace('"format":1', '"format":2')] + lines[1:]))
+        self.assertIn("has format 3", self.certify(2, [lines[0].replace('"format":2', '"format":3')] + lines[1:]))
         for name in ("specs/ping.spec", "specs", "absent"):
             self.riffle(2, "certify", name)
         for _ in range(25):
@@ -178,8 +190,8 @@ class Certificates(Project):
         self.riffle(2, "check", "specs", "--certificate", "proof", "--shard", "1/2")
         self.assertIn("No space left", self.riffle(2, "check", "specs", "--certificate", "/dev/full").stderr)
         # The claim cannot see the set, so only the certificate's search is long.
-        spec = self.spec("invariant a: true\ncheck c { topology path(1) }",
-                         "process Node { var s: set<int> = {}\n action add(k in 1..50) when true { s += k } }")
+        spec = self.spec("invariant a: n > 0\ncheck c { topology path(50); initiators 0 }",
+                         "process Node { var s: set<node> = {}\n action add(q in nodes) when initiator { s += q } }")
         done = self.riffle(3, "check", spec, "--certificate", "proof", "--timeout", "0.5")
         self.assertRegex(done.stdout, "Passed.*\nNo certificate was written")
         self.assertFalse((self.folder / "proof").exists())

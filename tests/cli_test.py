@@ -76,7 +76,7 @@ class Project(unittest.TestCase):
         options = {"cwd": self.folder, "stdout": subprocess.PIPE, "input": "", **options}
         done = subprocess.run([BINARY, command, *arguments, *limits], stderr=subprocess.PIPE, encoding="utf-8",
                               **options)
-        self.assertEqual(done.returncode, code, f"{arguments}\n{done.stdout}\n{done.stderr}")
+        self.assertIn(done.returncode, (0, 1, 3) if code is None else (code,), f"{arguments}\n{done.stdout}\n{done.stderr}")
         return done
 
     def report(self, code, *arguments):
@@ -128,7 +128,7 @@ class Check(Project):
                    process Node { var won = false
                      run { send vote to others; await %s; won = true } }"""
         text = "no_deadlock\ncheck pair { topology path(2) }"
-        for guard, unread in (("true", ["vote"]), ("size(inbox(vote)) > 0", [])):
+        for guard, unread in (("n > 1", ["vote"]), ("size(inbox(vote)) > 0", [])):
             self.assertEqual(self.report(0, self.spec(text, model % guard))["checks"][0]["coverage"]["unread"], unread)
 
     def test_an_override_runs_the_first_check_without_its_expectations(self):
@@ -198,7 +198,8 @@ class Check(Project):
     def test_a_state_that_sets_every_bit_is_not_lost(self):
         model = """process Node { visible var x = 0
                     action rise when x < 255 and (id < 2 or all(q in nodes where q.id < id: q.x == 255)) { x += 1 } }"""
-        spec = self.spec("reachable full: all(p in nodes: p.x == 255)\ncheck a { topology path(16) }", model)
+        spec = self.spec("reachable full: all(p in nodes: p.x == 255)\ncheck a { topology path(16); ids index }",
+                         model)
         self.assertEqual(self.report(0, spec, "--threads", "1")["checks"][0]["states"], 256 * 256 + 14 * 255)
 
     def test_a_spec_needs_a_claim(self):
@@ -283,7 +284,7 @@ class Check(Project):
                    process Node { var x = 0
                      action one when x < k { x += 1 }
                      action two when x < k { x += 2 } }"""
-        spec = self.spec("invariant i: n > 2 implies n > 1\ncheck a { topology path(2) }", model)
+        spec = self.spec("invariant i: n > 0 and (n > 2 implies n > 1)\ncheck a { topology path(2) }", model)
         text = self.riffle(0, "check", spec, "--set", "k=0").stdout
         self.assertRegex(text, "warning: .* was never true\nwarning: 2 parts of the model .*\nPassed")
         self.assertEqual(len(self.report(0, spec, "--set", "k=0")["warnings"]), 3)
@@ -294,7 +295,7 @@ class Check(Project):
         model = "process Node { var x = 0; var y = 0\n run { yield; x = 1; yield; yield; if id > 0 { y = 1 } } }"
         spec = self.spec("""invariant idle: all(p in nodes: p.x == 0)
                             bound quick: time <= 5
-                            check a { topology path(2); expect idle violated }""", model)
+                            check a { topology path(2); ids index; expect idle violated }""", model)
         self.assertEqual(self.report(0, spec, "--strict")["warnings"], [])
 
     def test_a_cutoff_is_named_beside_each_verdict_and_stated_once(self):
@@ -314,7 +315,7 @@ class Check(Project):
             self.assertEqual(claims["no_runtime_error"]["verdict"], "incomplete")
 
     def test_a_limit_that_is_met_before_the_search_still_gives_a_report(self):
-        spec = self.spec("no_deadlock\ncheck a { topology complete(200) }")
+        spec = self.spec("no_deadlock\ncheck a { topology complete(200); initiators all }")
         self.assertIn("4,096 bytes", self.claims(3, spec)["no_deadlock"]["reason"])
         spec = self.spec("no_deadlock\ncheck a { topology path(9) }", "process Node { var x in 0..9 }")
         done = subprocess.run([BINARY, "check", spec, "--max-memory", "64M", "--json", "-"], cwd=self.folder,
@@ -414,7 +415,7 @@ class Replay(Project):
 
     def test_a_damaged_file(self):
         text = (self.folder / self.TRACE).read_text()
-        edits = [('"format": 1', '"format": 2'), ('"receive"', '"recieve"'), ('"from":0', '"from":9'),
+        edits = [('"format": 2', '"format": 3'), ('"receive"', '"recieve"'), ('"from":0', '"from":9'),
                  ('"from":0', '"from":0.5'), ('"ids":[0,1]', '"ids":[0]'), ("[[1],[0]]", "[[5],[0]]"),
                  ('"steps"', '"step"'), ('"clock"', '"loop": 9, "clock"'), ('"message"', '"massage"')]
         for damaged in ["", "[]", "[" * 100000, text[:len(text) // 2]] + [text.replace(*edit) for edit in edits]:

@@ -137,6 +137,11 @@ class Library(unittest.TestCase):
         self.assertEqual([(n, n * (n + 1) // 2, 2 * n - 1) for n in range(3, 7)],
                          [(row["nodes"], row["max"], row["min"]) for row in table])
 
+    def test_the_witness_of_a_lower_bound_is_its_best_run(self):
+        claims = check_library("--check", "all_stand", "--witnesses")["chang-roberts", "all_stand"]["claims"]
+        measured = {claim["name"]: claim["witness"]["measured"] for claim in claims if "witness" in claim}
+        self.assertEqual({"worst_case": 21, "best_case": 11}, measured)
+
     def test_reductions_change_no_verdict_or_figure(self):
         self.assertEqual(figures(self.checks), figures(check_library()))
 

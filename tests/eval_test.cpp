@@ -400,11 +400,11 @@ TEST_CASE("Claims expand into cases, formulas and goals", "[eval]") {
 
   const std::vector<Formula> asked = goals(bench.machine, bench.condition(2));
   REQUIRE(asked.size() == 4);
-  std::vector<bool> answers(4, true);
+  std::vector<Truth> answers(4, Truth::yes);
   std::vector<lang::PointId> premises;
   CHECK(test(bench.machine, bench.condition(2), {&bench.state, nullptr, &answers, &premises}));
   CHECK(bench.program.points[premises.at(0)].claim == 2U);
-  answers[1] = false;
+  answers[1] = Truth::no;
   CHECK(readings(bench.machine, bench.condition(2), {&bench.state, nullptr, &answers}).back().node ==
         asked[1].did.node);
 

@@ -118,9 +118,16 @@ process Node {
   on go { reached = true }
 }
 """
+        options = ("--topology", "path(3)", "--initiators", "0")
+        spec = self.spec("bound wrong: time <= 0", model)
+        self.assertEqual(self.dimmed(self.trace(spec, "wrong", *options, code=1)),
+                         ["2 does start: started = true"])
         spec = self.spec("at_end wrong: all(p in nodes: not p.reached)", model)
-        trace = self.trace(spec, "wrong", "--topology", "path(3)", "--initiators", "0", code=1)
-        self.assertEqual(self.dimmed(trace), ["2 does start: started = true"])
+        self.assertEqual(self.dimmed(self.trace(spec, "wrong", *options, code=1)), [])
+
+    def test_a_crash_that_withholds_a_message_is_not_dimmed(self):
+        spec = ROOT / "specs/textbook/two-phase-commit.spec"
+        self.assertEqual(self.dimmed(self.trace(spec, "live_ones_decide", "--check", "one_crash")), [])
 
     def test_a_run_time_error_is_drawn_even_in_the_start(self):
         for code in ["run { assert false }", "action go when true { assert false }"]:

@@ -46,18 +46,12 @@ verify::CheckResult check(const std::string& model, const std::string& claims,
 
 bool holds(const std::string& model, const std::string& claims, const std::string& settings = "topology path(2)") {
   const verify::ClaimResult result = claim(check(model, claims, settings), "f");
-  REQUIRE(result.verdict != Verdict::incomplete);
-  REQUIRE((result.verdict == Verdict::holds || result.evidence->confirmation.shows));
+  REQUIRE((result.verdict == Verdict::holds ||
+           (result.verdict == Verdict::violated && result.evidence->confirmation.shows)));
   return result.verdict == Verdict::holds;
 }
 
-std::size_t premises_never_true(const std::string& formula) {
-  const verify::CheckResult result = check(counter, "ltl f: " + formula);
-  REQUIRE(claim(result, "f").verdict == Verdict::holds);
-  return std::ranges::count_if(result.coverage.value().unreached, [&](lang::PointId point) {
-    return result.plan.program->points[point].kind == lang::Point::Kind::premise;
-  });
-}
+Verdict verdict(const std::string& lines) { return claim(check(counter, lines), "f").verdict; }
 
 // Fills the holes of templates: $n a number, $w a node, $f a smaller formula, $g a guard, $s a statement, $k a
 // strength.
@@ -88,8 +82,8 @@ class Dice {
     std::string spec = any({"", "", "", "", "constraint within: u.x + w.x < 4\n", "stop there: u.x == 2\n"});
     spec += "check c { topology path(2); ids index; ";
     spec += any({"", "", "", "network fifo,loss", "network fifo,crashes=1", "network unordered,restarts=1",
-                 "timing delay=1,gap=1", "throttle poll 0"});
-    return {model, spec + " }\n"};
+                 model.find("on round") == std::string::npos ? "timing delay=1,gap=1" : "", "throttle poll 0"});
+    return {model, spec + any({" }\n", "\ntimeouts perfect }\n"})};
   }
 
   std::string fairness() {
@@ -167,14 +161,18 @@ class Sampler {
     return none;
   }
 
+  bool rests(const system::State& last) {
+    return referee_.cutoff(lang::Cutoff::Kind::stop, last) == nullptr && verify::may_rest(trace_);
+  }
+
   // Tries each lasso that ends here, and gives the ways to go on.
   std::vector<system::Step> visit() {
     const std::size_t length = trace_.steps.size();
     const system::State& last = trace_.state(length);
     for (std::size_t loop = 0; loop <= length; ++loop) {
-      if (loop == length ? referee_.is_final(last) : trace_.state(loop) == last && !verify::neglected(trace_, loop)) {
+      if (loop == length ? rests(last) : trace_.state(loop) == last && !verify::neglected(trace_, loop)) {
         for (const auto& [name, formula] : formulas_) {
-          if (!refuted.contains(name) && !verify::satisfies(trace_, loop, formula, referee_)) {
+          if (!refuted.contains(name) && verify::find_breach(trace_, loop, formula, referee_)) {
             refuted.insert(name);
           }
         }
@@ -214,10 +212,11 @@ class Sampler {
 // how many claims hold although there is a fair run.
 std::size_t compare_with_lassos(const RandomModel& system, Dice& dice) {
   constexpr int formulas = 5;
-  std::string spec = system.spec + ends + dice.fairness() + "ltl no_fair_run: false\n";
+  std::string spec = system.spec + ends + dice.fairness() + "ltl no_fair_run: eventually false\n";
   verify::Selection selection{.claims = {"no_fair_run"}};
   for (int i = 0; i < formulas; ++i) {
-    spec += fmt::format("ltl yes{0}: {1}\nltl no{0}: not {1}\n", i, dice.formula(1 + dice.below(3)));
+    spec +=
+        fmt::format("ltl yes{0}: initially {1}\nltl no{0}: initially not {1}\n", i, dice.formula(1 + dice.below(3)));
     selection.claims.insert(selection.claims.end(), {fmt::format("yes{}", i), fmt::format("no{}", i)});
   }
   INFO(system.model << spec);
@@ -227,19 +226,19 @@ std::size_t compare_with_lassos(const RandomModel& system, Dice& dice) {
   std::size_t held = 0;
   for (const verify::ClaimResult& one : result.claims) {
     CAPTURE(one.name, one.why_incomplete);
-    if (one.verdict == Verdict::holds) {
-      REQUIRE(!sampler.refuted.contains(one.name));
-      ++held;
-    } else {
-      REQUIRE(one.verdict == Verdict::violated);
+    if (one.verdict == Verdict::violated) {
       REQUIRE(one.evidence->confirmation.shows);
+    } else {
+      REQUIRE(!sampler.refuted.contains(one.name));
+      REQUIRE((one.verdict != Verdict::incomplete || one.inconclusive));
+      held += one.verdict == Verdict::holds ? 1 : 0;
     }
   }
   const bool fair_run = claim(result, "no_fair_run").verdict == Verdict::violated;
   for (int i = 0; i < formulas; ++i) {
     CAPTURE(i);
-    REQUIRE(fair_run == (claim(result, fmt::format("yes{}", i)).verdict == Verdict::violated ||
-                         claim(result, fmt::format("no{}", i)).verdict == Verdict::violated));
+    REQUIRE((!fair_run || claim(result, fmt::format("yes{}", i)).verdict == Verdict::violated ||
+             claim(result, fmt::format("no{}", i)).verdict == Verdict::violated));
   }
   return fair_run ? held : 0;
 }
@@ -291,7 +290,7 @@ TEST_CASE("a fair cycle is found inside an unfair component", "[ltl]") {
       action quit when x == 0 and id == 0 { x = 3 }
     })";
   CHECK(!holds(model, "fair strong quit\nltl f: eventually u.x == 3"));
-  CHECK(holds(model, "fair strong quit\nltl f: (always eventually u.x == 0) implies eventually u.x == 3"));
+  CHECK(holds(model, "fair strong quit\nltl f: (eventually always u.x != 0) or eventually u.x == 3"));
 }
 
 TEST_CASE("there may be more than 64 duties", "[ltl]") {
@@ -305,8 +304,8 @@ TEST_CASE("a run may stay in a final state, but not where it is cut off", "[ltl]
   CHECK(holds(counter, "ltl f: eventually always (u.x == 2 and not did(u, up))"));
   CHECK(!holds(counter, "ltl f: always eventually any(p in nodes: did(p, up))"));
   CHECK(holds(counter, "ltl f: always (did(u, up) implies next u.x > 0)"));
-  CHECK(holds(counter, "constraint low: u.x < 2\nltl f: false"));
-  CHECK(holds(counter, "stop high: u.x == 2\nltl f: false"));
+  CHECK(verdict("constraint low: u.x < 2\nltl f: eventually always u.x == 1") == Verdict::incomplete);
+  CHECK(verdict("stop high: u.x == 2\nltl f: eventually always u.x == 2") == Verdict::incomplete);
   CHECK(holds(counter, "ltl f: always (can(did(u, up)) implies eventually did(u, up))"));
 }
 
@@ -340,20 +339,27 @@ TEST_CASE("a lasso is the same at any thread count", "[ltl]") {
   CHECK(lasso(1) == lasso(3));
 }
 
-TEST_CASE("a premise that is never true is reported", "[ltl]") {
-  CHECK(premises_never_true("u.x == 1 leadsto u.x == 2") == 0);
-  CHECK(premises_never_true("u.x == 3 leadsto u.x == 2") == 1);
-  CHECK(premises_never_true("did(u, up) leadsto u.x == 2") == 0);
-  CHECK(premises_never_true("(did(u, up) and u.x == 2) leadsto false") == 1);
-  CHECK(premises_never_true("(eventually u.x == 1) implies eventually u.x == 2") == 0);
-  CHECK(premises_never_true("(always u.x == 1) implies eventually u.x == 3") == 1);
+TEST_CASE("a premise that is never true makes a claim vacuous, or a part of it a warning", "[ltl]") {
+  CHECK(verdict("ltl f: u.x == 1 leadsto u.x == 2") == Verdict::holds);
+  CHECK(verdict("ltl f: u.x == 3 leadsto u.x == 2") == Verdict::vacuous);
+  CHECK(verdict("ltl f: did(u, up) leadsto u.x == 2") == Verdict::holds);
+  CHECK(verdict("ltl f: (did(u, up) and u.x == 2) leadsto false") == Verdict::vacuous);
+  CHECK(verdict("ltl f: (eventually u.x == 1) implies eventually u.x == 2") == Verdict::holds);
+  CHECK(verdict("ltl f: (always u.x == 1) implies eventually u.x == 3") == Verdict::vacuous);
+
+  const verify::CheckResult result = check(counter, "ltl f: (u.x == 3 leadsto u.x == 2) and eventually u.x == 2");
+  CHECK(claim(result, "f").verdict == Verdict::holds);
+  REQUIRE(result.coverage.value().unreached.size() == 1);
+  CHECK(result.plan.program->points[result.coverage->unreached[0]].kind == lang::Point::Kind::premise);
 }
 
 TEST_CASE("a condition that fails to evaluate is a run-time error", "[ltl]") {
-  const std::string kind = GENERATE("ltl f: always (", "recoverable f: (", "invariant f: can(");
+  // An answer to can(...) fails as soon as a state ahead does.
+  const auto [kind, steps] = GENERATE(
+      table<std::string, std::size_t>({{"ltl f: always (", 2}, {"recoverable f: (", 2}, {"invariant f: can(", 0}}));
   const verify::CheckResult result = check(counter, kind + "2 / (2 - u.x) > 0)");
   CHECK(claim(result, "f").verdict == Verdict::incomplete);
-  CHECK(claim(result, verify::runtime_claim_name).evidence->trace.steps.size() == 2);
+  CHECK(claim(result, verify::runtime_claim_name).evidence->trace.steps.size() == steps);
 }
 
 TEST_CASE("a formula past the limit is refused", "[ltl]") {

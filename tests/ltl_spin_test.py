@@ -67,7 +67,7 @@ class AgreementWithSpin(unittest.TestCase):
         verdicts = {}
         for fair in (True, False):
             lines = ['model "m.rfl"', *([] if fair else ["fair none nodes", "fair none channels"])]
-            lines += [f"ltl f{i}: {ours}" for i, (ours, _) in enumerate(formulas)]
+            lines += [f"ltl f{i}: initially {ours}" for i, (ours, _) in enumerate(formulas)]
             (folder / "m.spec").write_text("\n".join(lines))
             ours = run(BINARY, "check", "m.spec", "--json", "-", "--timeout", "60", "--max-memory", "2G")
             self.assertIn(ours.returncode, (0, 1), ours.stderr)
@@ -75,7 +75,7 @@ class AgreementWithSpin(unittest.TestCase):
                 pan = run("./pan", "-a", *(["-f"] if fair else []), "-n", "-w14", "-N", claim["name"]).stdout
                 expected = "holds" if re.search(r"errors: (\d+)", pan)[1] == "0" else "violated"
                 self.assertFalse(expected == "holds" and "too small" in pan, pan)
-                self.assertEqual(claim["verdict"], expected, f"{text}, fair: {fair}\n{model}")
+                self.assertEqual(claim["verdict"].replace("vacuous", "holds"), expected, f"{text}, fair: {fair}\n{model}")
                 verdicts.setdefault(claim["name"], []).append(expected)
         return {tuple(pair) for pair in verdicts.values()}
 

@@ -5,16 +5,22 @@
 #include <vector>
 
 #include "system/action.hpp"
+#include "verify/vacuity.hpp"
 
 namespace riffle::testing {
 namespace {
 
+using eval::Truth;
 using lang::ClaimKind;
+using system::EventKind;
 using verify::unbounded;
+using verify::Verdict;
 
 struct Arc {
   system::Action action;
   std::optional<std::size_t> target;
+  bool fault = false;
+  bool lazy = false;
 };
 
 struct Vertex {
@@ -23,14 +29,19 @@ struct Vertex {
   std::size_t depth = 0;
   std::vector<Arc> arcs;
   bool final = false;
+  bool stopped = false;
 };
 
 using Set = std::vector<bool>;
+using Truths = std::vector<Truth>;
+
+bool any(const Set& set) { return std::ranges::count(set, true) > 0; }
 
 class Naive {
  public:
   Naive(const verify::Plan& plan, bool time_bounds)
-      : stage_(plan.program, plan.settings, instance::open_family(*plan.program, plan.request).next().value().instance,
+      : plan_(plan),
+        stage_(plan.program, plan.settings, instance::open_family(*plan.program, plan.request).next().value().instance,
                time_bounds, search::Limits()) {}
 
   NaiveResult result;
@@ -42,11 +53,14 @@ class Naive {
       }
       if (const auto number = add(start.state, 0)) {
         starts_.emplace_back(start, *number);
+      } else {
+        start_cut_ = true;
       }
     }
     for (std::size_t at = 0; at < vertices_.size() && vertices_.size() <= most_states; ++at) {
       if (cutoff(lang::Cutoff::Kind::stop, vertices_[at].snapshot)) {
         vertices_[at].arcs.emplace_back();
+        vertices_[at].stopped = true;
         continue;
       }
       const std::vector<system::Step> steps = stage_.world.steps(*vertices_[at].state);
@@ -56,7 +70,8 @@ class Naive {
           throw eval::Failure(*step.outcome.failure);
         }
         const auto target = step.throttled ? std::nullopt : add(step.next, vertices_[at].depth + 1);
-        vertices_[at].arcs.push_back({{step.event, step.outcome}, target});
+        vertices_[at].arcs.push_back(
+            {{step.event, step.outcome}, target, step.event.is_fault(), is_lazy(step.event, step.outcome)});
         result.transitions += target ? 1 : 0;
       }
     }
@@ -66,25 +81,95 @@ class Naive {
 
   void judge(std::uint32_t index) {
     const lang::Claim& claim = stage_.program->claims[index];
-    bool& violated = result.violated[claim.name];
+    const lang::Demand demand = lang::traits_of(claim.kind).demand;
+    const bool has_subject = demand == lang::Demand::final_states
+                                 ? std::ranges::any_of(vertices_, &Vertex::final)
+                                 : demand != lang::Demand::every_step || result.transitions > 0;
+    Truth worst = Truth::yes;
+    verify::Exercise exercise = verify::Exercise::no_case;
     for (const eval::Case& what : eval::cases(stage_.machine, index)) {
-      if (claim.kind == ClaimKind::message_bound || claim.kind == ClaimKind::time_bound) {
-        violated |= breaks_bound(claim, what);
-      } else if (claim.kind == ClaimKind::reachable) {
-        violated |= std::ranges::count(where(what.condition.value()), true) == 0;
-      } else if (const Set bad = offenders(claim.kind, what); std::ranges::count(bad, true) > 0) {
-        violated = true;
-        const std::size_t depth = vertices_[std::ranges::find(bad, true) - bad.begin()].depth;
-        if (claim.kind != ClaimKind::terminates) {
-          const std::size_t length = depth + (claim.kind == ClaimKind::step ? 1 : 0);
-          std::size_t& shortest = result.shortest.try_emplace(claim.name, length).first->second;
-          shortest = std::min(shortest, length);
-        }
-      }
+      const Truth truth = truth_of(claim, what);
+      worst = worst == Truth::no || truth == Truth::yes ? worst : truth;
+      exercise = std::max(exercise, verify::exercise_of(what, has_subject));
+    }
+    std::vector<bool> reached(stage_.program->points.size());
+    for (const lang::PointId point : premises_) {
+      reached[point] = true;
+    }
+    Verdict& verdict = result.verdicts[claim.name];
+    if (worst == Truth::no) {
+      verdict = Verdict::violated;
+    } else if (worst == Truth::unknown || time_stops()) {
+      verdict = Verdict::incomplete;
+    } else {
+      verdict = why_vacuous(plan_, index, exercise, reached, is_cut(everywhere())) ? Verdict::vacuous : Verdict::holds;
     }
   }
 
  private:
+  Truth truth_of(const lang::Claim& claim, const eval::Case& what) {
+    if (lang::is_bound(claim.kind)) {
+      Set open = what.condition ? having(Truth::yes, where(*what.condition)) : Set(vertices_.size());
+      open.flip();
+      return breaks_bound(claim, what, open) ? Truth::no : is_cut(open) ? Truth::unknown : Truth::yes;
+    }
+    const Truths truths = truths_of(claim.kind, what);
+    const Truth decisive = claim.kind == ClaimKind::reachable ? Truth::yes : Truth::no;
+    const auto first = std::ranges::find(truths, decisive);
+    if (first == truths.end()) {
+      const bool unknown =
+          any(having(Truth::unknown, truths)) || (claim.kind == ClaimKind::terminates && is_cut(everywhere()));
+      return unknown ? Truth::unknown : decisive == Truth::yes ? Truth::no : Truth::yes;
+    }
+    if (decisive == Truth::no && claim.kind != ClaimKind::terminates) {
+      const std::size_t length = vertices_[first - truths.begin()].depth + (claim.kind == ClaimKind::step ? 1 : 0);
+      std::size_t& shortest = result.shortest.try_emplace(claim.name, length).first->second;
+      shortest = std::min(shortest, length);
+    }
+    return decisive;
+  }
+
+  [[nodiscard]] Set everywhere() const { return Set(vertices_.size(), true); }
+  [[nodiscard]] Set having(Truth truth, const Truths& truths) const {
+    return select([&](std::size_t at) { return truths[at] == truth; });
+  }
+
+  // Whether a run is cut off before it leaves these vertices.
+  [[nodiscard]] bool is_cut(const Set& within) const {
+    const Set leads_to_cut = close(Set(vertices_.size()), true, [&](const Set& set, const Vertex& vertex) {
+      return within[&vertex - vertices_.data()] &&
+             std::ranges::any_of(vertex.arcs, [&](const Arc& arc) { return !arc.target || set[*arc.target]; });
+    });
+    return start_cut_ || std::ranges::any_of(starts_, [&](const auto& start) { return leads_to_cut[start.second]; });
+  }
+
+  // Whether some state cannot get, without a fault, to an end, a cut or a state in which time passes.
+  [[nodiscard]] bool time_stops() const {
+    const system::Environment& environment = plan_.environment;
+    const std::vector<lang::Role>& roles = stage_.program->roles;
+    const bool rounds = std::ranges::any_of(roles, &lang::Role::has_round);
+    const bool instant = environment.instant && std::ranges::any_of(roles, &lang::Role::has_lazy_action);
+    if ((!rounds && !environment.clocked && !instant) || (stage_.with_clock && !environment.clocked)) {
+      return false;
+    }
+    const auto passes = [&](const Set& set, const Vertex& vertex) {
+      const auto has = [&](const auto& fits) {
+        return std::ranges::any_of(vertex.arcs, [&](const Arc& arc) { return !arc.fault && fits(arc); });
+      };
+      if (vertex.final || has([&](const Arc& arc) { return !arc.target || set[*arc.target]; })) {
+        return true;
+      }
+      if (environment.clocked) {
+        return has([](const Arc& arc) { return arc.action.kind == EventKind::tick; }) ||
+               !has([](const Arc& arc) { return !arc.lazy; });
+      }
+      return !has([&](const Arc& arc) {
+        return rounds ? !arc.lazy && arc.action.kind != EventKind::round : arc.action.channel != system::no_channel;
+      });
+    };
+    return close(Set(vertices_.size()), true, passes) != everywhere();
+  }
+
   // Whether a cutoff of this kind applies.
   [[nodiscard]] bool cutoff(lang::Cutoff::Kind kind, const eval::Snapshot& state) const {
     for (std::uint32_t i = 0; i < stage_.program->cutoffs.size(); ++i) {
@@ -130,8 +215,27 @@ class Naive {
 
   [[nodiscard]] Set can_reach(Set goal) const {
     return close(std::move(goal), true, [](const Set& set, const Vertex& vertex) {
-      return std::ranges::any_of(vertex.arcs, [&](const Arc& arc) { return !arc.target || set[*arc.target]; });
+      return std::ranges::any_of(vertex.arcs, [&](const Arc& arc) { return arc.target && set[*arc.target]; });
     });
+  }
+
+  // For each vertex, what is known of whether a `yes` lies ahead.
+  [[nodiscard]] Truths ahead(const Truths& goal, bool stop_counts) const {
+    const Set sure = can_reach(
+        select([&](std::size_t at) { return goal[at] == Truth::yes || (stop_counts && vertices_[at].stopped); }));
+    const Set unknown = can_reach(select([&](std::size_t at) {
+      return goal[at] == Truth::unknown ||
+             !std::ranges::all_of(vertices_[at].arcs, [](const Arc& arc) { return arc.target.has_value(); });
+    }));
+    return each([&](std::size_t at) { return sure[at] ? Truth::yes : unknown[at] ? Truth::unknown : Truth::no; });
+  }
+
+  [[nodiscard]] Truths each(const std::function<Truth(std::size_t)>& truth) const {
+    Truths truths;
+    for (std::size_t at = 0; at < vertices_.size(); ++at) {
+      truths.push_back(truth(at));
+    }
+    return truths;
   }
 
   // The vertices of `within` from which a run can stay there for ever, on arcs that fit.
@@ -142,20 +246,23 @@ class Naive {
     });
   }
 
-  [[nodiscard]] Set where(const eval::Condition& condition) const {
-    std::vector<Set> possible;
+  Truths where(const eval::Condition& condition, bool only_finals = false) {
+    std::vector<Truths> possible;
     for (const eval::Formula& goal : eval::goals(stage_.machine, condition)) {
       const auto did = [&](std::size_t at) {
-        return std::ranges::any_of(vertices_[at].arcs, [&](const Arc& arc) { return arc.action.is(goal.did); });
+        const auto takes = [&](const Arc& arc) { return arc.target && arc.action.is(goal.did); };
+        return std::ranges::any_of(vertices_[at].arcs, takes) ? Truth::yes : Truth::no;
       };
-      possible.push_back(can_reach(goal.op == eval::Formula::Op::did ? select(did) : where(goal.condition)));
+      possible.push_back(ahead(goal.op == eval::Formula::Op::did ? each(did) : where(goal.condition), true));
     }
-    return select([&](std::size_t at) {
-      std::vector<bool> can(possible.size());
+    return each([&](std::size_t at) {
+      Truths can(possible.size());
       for (std::size_t goal = 0; goal < can.size(); ++goal) {
         can[goal] = possible[goal][at];
       }
-      return eval::test(stage_.machine, condition, {&vertices_[at].snapshot, nullptr, &can});
+      return only_finals && !vertices_[at].final
+                 ? Truth::yes
+                 : eval::decide(stage_.machine, condition, {&vertices_[at].snapshot, nullptr, &can, &premises_});
     });
   }
 
@@ -178,34 +285,33 @@ class Naive {
     return most;
   }
 
-  [[nodiscard]] Set offenders(ClaimKind kind, const eval::Case& what) const {
+  Truths truths_of(ClaimKind kind, const eval::Case& what) {
     if (kind == ClaimKind::terminates) {
-      const auto steps = longest(Set(vertices_.size(), true),
-                                 [](const Arc& arc) { return arc.action.kind != system::EventKind::tick; });
-      return select([&](std::size_t at) { return steps[at] == unbounded; });
+      const auto steps = longest(everywhere(), [](const Arc& arc) { return arc.action.kind != EventKind::tick; });
+      return each([&](std::size_t at) { return steps[at] == unbounded ? Truth::no : Truth::yes; });
     }
     const eval::Condition& condition = what.condition.value();
     if (kind == ClaimKind::step) {
-      return select([&](std::size_t at) {
-        return std::ranges::any_of(vertices_[at].arcs, [&](const Arc& arc) {
+      return each([&](std::size_t at) {
+        const auto breaks = [&](const Arc& arc) {
           return arc.target &&
-                 !eval::test(stage_.machine, condition, {&vertices_[at].snapshot, &vertices_[*arc.target].snapshot});
-        });
+                 !eval::test(stage_.machine, condition,
+                             {&vertices_[at].snapshot, &vertices_[*arc.target].snapshot, nullptr, &premises_});
+        };
+        return std::ranges::count_if(vertices_[at].arcs, breaks) > 0 ? Truth::no : Truth::yes;
       });
     }
-    const Set good = kind == ClaimKind::recoverable ? can_reach(where(condition)) : where(condition);
-    const bool finals = kind == ClaimKind::at_end || kind == ClaimKind::no_deadlock;
-    return select([&](std::size_t at) { return !good[at] && (!finals || vertices_[at].final); });
+    return kind == ClaimKind::recoverable
+               ? ahead(where(condition), false)
+               : where(condition, kind == ClaimKind::at_end || kind == ClaimKind::no_deadlock);
   }
 
-  bool breaks_bound(const lang::Claim& claim, const eval::Case& what) {
+  bool breaks_bound(const lang::Claim& claim, const eval::Case& what, const Set& open) {
     const bool timed = claim.kind == ClaimKind::time_bound;
     const bool must_end = timed || what.condition;
     const auto weight = [&](const Arc& arc) -> std::int64_t {
       return timed ? static_cast<int>(arc.action.kind == system::EventKind::tick) : arc.action.messages(what);
     };
-    Set open = what.condition ? where(*what.condition) : Set(vertices_.size());
-    open.flip();
     const Set stuck = select([&](std::size_t at) { return open[at] && what.condition && vertices_[at].final; });
     const Set loops = endless(open, [&](const Arc& arc) { return must_end || weight(arc) == 0; });
     const auto worst = longest(open, [&](const Arc& arc) {
@@ -241,7 +347,10 @@ class Naive {
            (claim.relation != lang::Relation::at_most && span.min < what.limit);
   }
 
+  const verify::Plan& plan_;
   verify::Stage stage_;
+  bool start_cut_ = false;
+  std::vector<lang::PointId> premises_;
   std::map<system::State, std::size_t> numbers_;
   std::vector<Vertex> vertices_;
   std::vector<std::pair<system::Start, std::size_t>> starts_;
@@ -256,7 +365,8 @@ std::optional<NaiveResult> check_naively(const verify::Plan& plan, bool time_bou
       return {};
     }
     for (const verify::Expectation& expected : plan.claims) {
-      if ((plan.program->claims[expected.claim].kind == ClaimKind::time_bound) == time_bounds) {
+      if ((plan.program->claims[expected.claim].kind == ClaimKind::time_bound) == time_bounds &&
+          plan.program->claims[expected.claim].kind != ClaimKind::ltl) {
         naive.judge(expected.claim);
       }
     }

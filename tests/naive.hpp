@@ -13,8 +13,8 @@ namespace riffle::testing {
 struct NaiveResult {
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
-  bool failed = false;  // then nothing else counts
-  std::map<std::string, bool> violated;
+  bool failed = false;                              // then nothing else counts
+  std::map<std::string, verify::Verdict> verdicts;  // of all claims but ltl
   std::map<std::string, verify::Span> spans;
   std::map<std::string, std::size_t> shortest;  // counterexamples that end in a state
 };

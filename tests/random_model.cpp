@@ -23,6 +23,11 @@ class Writer {
     looks_ = chance(exotic_ / 2);
     inbox_ = chance(exotic_ / 2);
     failing_ = chance(8);
+    data_ = chance(45);
+    roles_ = chance(20);
+    timeouts_ = chance(exotic_ / 2);
+    perfect_ = timeouts_ && chance(50);
+    rounds_ = chance(exotic_ / 3);
     RandomModel result{model(), {}};
     result.spec = claims();
     result.spec += check();
@@ -33,7 +38,7 @@ class Writer {
   bool chance(unsigned percent) { return random_() % 100 < percent; }
 
   // Picks a template and fills its holes: $n a number, $e an expression, $c a condition, $s statements, $m a message,
-  // $p a condition on node p, $g one on the whole state.
+  // $p a condition on node p, $g one on the whole state, $d a statement on collections.
   std::string any(const std::vector<std::string>& templates) {
     const std::string& chosen = templates[random_() % templates.size()];
     std::string text;
@@ -55,7 +60,13 @@ class Writer {
         return statements();
       case 'm':
         return anonymous_ && chance(40) ? "c" : any({"a($e)", "a($e)", "b"});
+      case 'd':
+        return data_statement();
       case 'p':
+        if (data_ && chance(30)) {
+          return any({"size(p.seen) <= $n", "$n not in p.log", "p.last.value != $n", "p.peer != p", "p.peer == none",
+                      "all(o in p.table: p.table[o] <= $n)", "p.met <= p.neighbours", "p.starts < 2"});
+        }
         return any(
             {"p.x == $n", "p.x != $n", "p.y < $n", "p.y == $n", "p.x == p.y", "p.fuel == 0", "p.x == 2 and p.y == $n"});
       default:
@@ -70,10 +81,44 @@ class Writer {
     if (guarding_ && looks_ && chance(50)) {
       return any({"all(o in neighbours: o.x != $n)", "any(o in others: o.x == x)"});
     }
+    if (data_ && chance(25)) {
+      return any({"$e in seen", "size(log) < $n", "peer != none", "last.round == $e", "any(o in table: table[o] == $n)",
+                  "met != neighbours", "log == [$n]"});
+    }
     return any({"x == $e", "x != $e", "y < $e", "y >= $e", "x != $n", "fuel > 0"});
   }
 
+  // Each collection stays small.
+  std::string data_statement() {
+    if (failing_ && chance(20)) {
+      return any({"z = first(log)", "z = table[self]", "z = the(seen)", "met += peer", "z = max(seen)"});
+    }
+    return any({"seen += $e",
+                "seen -= $e",
+                "seen = {(k + 1) % 3 for k in seen}",
+                "y = min(size(seen), 2)",
+                "if size(log) < 2 { log += $e }",
+                "if not empty(log) { x = first(log); log = rest(log) }",
+                "table[self] = $e",
+                "y = get(table, self, $n)",
+                "table -= self",
+                "last = Vote($e, $e)",
+                "last.value = $e",
+                "x = last.value",
+                "for k in seen { y = (y + k) % 3 }",
+                "for o in met { table[o] = $e }",
+                "for o in met { peer = o }",
+                "for k in log { if k == $n { break }; z = k }",
+                "while x > $n { x -= 1; y = (y + 1) % 3 }",
+                "if fuel > 0 { fuel -= 1; send d(self, Vote(x, $n)) to neighbours }",
+                "if fuel > 0 { fuel -= 1; for o in neighbours { send d(o, last) to o }; x = $e }",
+                "if fuel > 0 and peer in neighbours { fuel -= 1; send d(peer, last) to peer }"});
+  }
+
   std::string statement() {
+    if (data_ && chance(40)) {
+      return data_statement();
+    }
     if (failing_ && chance(10)) {
       return any({"assert x != 2 or y != $n", "z = 2 / (2 - y)"});
     }
@@ -84,7 +129,7 @@ class Writer {
       return any({"if fuel > 0 { fuel -= 1; send $m to neighbours }",
                   "if fuel > 0 { fuel -= 1; send $m to neighbours }",
                   "if fuel > 0 { fuel -= 1; choose t in neighbours; send $m to t; send $m to t }",
-                  "if fuel > 0 { fuel -= 1; send $m to self }"});
+                  "if fuel > 0 { fuel -= 1; send $m to self; x = $e }"});
     }
     return any(
         {"x = $e", "y = $e", "x = max(x, $e)", "y = (y + 1) % 3", "x = (x + $e) % 3", "z = $e", "y = min(y, z)"});
@@ -133,12 +178,23 @@ class Writer {
 
   std::string model() {
     std::string text =
-        fmt::format("message a(v: int)\nmessage b\n{}process Node {{\n", anonymous_ ? "anonymous message c\n" : "");
+        fmt::format("message a(v: int)\nmessage b\n{}{}{} {{\n", anonymous_ ? "anonymous message c\n" : "",
+                    data_ ? "type Vote = record(round: int, value: int)\nmessage d(who: node, vote: Vote)\n" : "",
+                    roles_ ? "part Common" : "process Node");
     text +=
         looks_ ? "  visible var x = 0\n" : any({"  var x = 0\n", "  var x = min(id, 2)\n", "  durable var x = 0\n"});
     text += chance(10) ? "  var y in {0, 1}\n" : "  var y = 0\n";
     text += any({"  var z = 0\n  durable var fuel = 1\n", "  var z = 1\n  durable var fuel = 0\n"});
     text += "  durable var begun = false\n";
+    if (data_) {
+      text +=
+          "  var seen: set<int> = {}\n  durable var log: list<int> = []\n  var table: map<node, int> = {}\n"
+          "  var last = Vote(0, 0)\n  var peer: node? = none\n  var met: set<node> = {}\n  ghost var starts = 0\n";
+      text += any({"  on d(who, vote) from q { peer = who; met += q; table[q] = vote.value }\n",
+                   "  on d(who, vote) when who != self { met += who; last = vote; $d }\n",
+                   "  on d(_, _) from met { $s }\n"});
+      text += any({"  on restart { starts += 1 }\n", "  on restart { starts += 1; $d }\n"});
+    }
     const bool handlers = chance(60);
     if (handlers) {
       text += any({"  action go when initiator and not begun { begun = true; send $m to neighbours }\n"});
@@ -156,20 +212,30 @@ class Writer {
       text += guard(100);
       text += any({" { z = $e }\n", " { y = (y + 1) % 3 }\n"});
     }
-    text += chance(exotic_ / 2) ? any({"  timeout late when y != 2 { y = 2; $s }\n"}) : "";
-    text += chance(exotic_ / 3) ? any({"  on round when x != 2 { x = 2; $s }\n"}) : "";
+    text += timeouts_ ? any({"  timeout late when y != 2 { y = 2; $s }\n"}) : "";
+    text += rounds_ ? any({"  on round when x != 2 { x = 2; $s }\n"}) : "";
+    text += rounds_ && chance(40) ? any({"  on round when y == 0 { y = 1; z = x }\n"}) : "";
     text += chance(30) ? any({"  end when $c\n"}) : "";
-    return text + "}\n";
+    text += "}\n";
+    if (roles_) {
+      text += any(
+          {"process Head[1] {\n  include Common\n  var led = false\n  action lead when not led { led = true; $s }\n}\n"
+           "process Rest {\n  include Common\n}\n"});
+    }
+    return text;
   }
 
   std::string global() {
     if (chance(exotic_ / 2)) {
       return any({"size(in_flight) <= $n + 1", "all(m in in_flight(a): m.v != $n)", "empty(in_flight(b))"});
     }
-    return any({"all(p in nodes: $p)", "any(p in nodes: $p)", "count(p in nodes: $p) <= 1",
-                "count(p in nodes: $p) != $n", "not (any(p in nodes: $p) and any(p in nodes: $p))",
-                "any(p in nodes: $p) implies any(p in nodes: $p)", "all(p in nodes, o in p.neighbours: p.x <= o.y + 1)",
-                "sum(p in nodes: p.x) != $n + 2"});
+    if (roles_ && chance(25)) {
+      return any({"the(Head).led implies all(p in Rest: $p)", "any(p in Head: p.led and $p)"});
+    }
+    return any({"all(p in nodes where $p: $p)", "all(p in nodes: $p)", "any(p in nodes: $p)",
+                "count(p in nodes: $p) <= 1", "count(p in nodes: $p) != $n",
+                "not (any(p in nodes: $p) and any(p in nodes: $p))", "any(p in nodes: $p) implies any(p in nodes: $p)",
+                "all(p in nodes, o in p.neighbours: p.x <= o.y + 1)", "sum(p in nodes: p.x) != $n + 2"});
   }
 
   std::string claims() {
@@ -187,7 +253,11 @@ class Writer {
         {exotic_, {"recoverable c: $g\n", "recoverable c: all(p in nodes: $p or can(did(p, a)))\n"}},
         {exotic_ / 2, {"invariant k: any(p in nodes: can($p))\n"}},
         {exotic_, {"step s: all(p in nodes: p.x' >= p.x)\n", "step s: all(p in nodes: p.y' == p.y or p.y' != $n)\n"}},
+        {exotic_ / 2, {"at_end j: not can($g)\n", "reachable j: for p in nodes: $p and can(did(p, a))\n"}},
         {exotic_ / 2,
+         {"ltl f: always ($g)\n", "ltl f: ($g) leadsto ($g)\n",
+          "ltl f: for p in nodes: always (($p) implies next ($p))\n"}},
+        {exotic_,
          {"constraint within: all(p in nodes: p.y < 2)\n", "constraint within: size(in_flight) <= 2 * edge_count\n",
           "stop there: $g\n"}},
     };
@@ -195,7 +265,7 @@ class Writer {
       text += chance(percent) ? any(templates) : "";
     }
     persistent_ = chance(exotic_ / 4);
-    if (!persistent_ && chance(35)) {
+    if (!persistent_ && !inbox_ && !rounds_ && !looks_ && !perfect_ && chance(35)) {
       text +=
           any({"bound clock: time <= $n + 1\n", "bound clock: time until ($g) <= $n\n", "bound clock: time >= $n\n"});
     }
@@ -206,16 +276,20 @@ class Writer {
     std::string text = "check random {\n  topology ";
     text +=
         any({"path(2)", "path(2)", "path(3)", "path(3)", "directed_ring(3)", "directed_ring(3)", "ring(3)", "star(4)"});
-    text += family_ ? any({"; initiators any", "; initiators any; ids any", "; initiators one; ids any"})
-                    : any({"; initiators 0", "; initiators 1", "; initiators all"});
+    text += family_ ? any({"", "", "; initiators one"}) : any({"; initiators 0", "; initiators 1", "; initiators all"});
+    text += family_ && !roles_ && chance(66) ? "; ids any from 0" : "; ids index";
     text += "\n  network ";
     text += persistent_ ? "persistent" : any({"fifo", "fifo", "unordered"});
     if (chance(exotic_)) {
-      text += any({",loss", ",loss=1", ",crashes=1", ",restarts=1", persistent_ ? ",loss=2" : ",duplication=1"});
+      text += any({",loss", ",loss=1", ",crashes=1", ",restarts=1", ",restarts=2", ",restarts=1,write_ahead",
+                   persistent_ ? ",loss=2" : ",duplication=1"});
     }
     if (!persistent_ && chance(exotic_)) {
-      text += any({"\n  timing instant", "\n  timing delay=$n,gap=$n", "\n  timing delay=1,gap=3"});
+      text += inbox_ || rounds_ ? "\n  timing instant"
+                                : any({"\n  timing instant", "\n  timing delay=$n,gap=$n", "\n  timing delay=1,gap=3"});
     }
+    text += perfect_ ? "\n  timeouts perfect" : "";
+    text += timeouts_ && chance(30) ? "\n  throttle late 0" : "";
     text += chance(exotic_ / 2) ? any({"\n  throttle poll 0", "\n  throttle poll 1"}) : "";
     return text + "\n}\n";
   }
@@ -229,6 +303,11 @@ class Writer {
   bool looks_ = false;
   bool inbox_ = false;
   bool failing_ = false;
+  bool data_ = false;
+  bool roles_ = false;
+  bool timeouts_ = false;
+  bool perfect_ = false;
+  bool rounds_ = false;
   bool persistent_ = false;
   bool has_value_ = false;
   bool guarding_ = false;

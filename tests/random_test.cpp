@@ -1,10 +1,18 @@
-// The engine against a naive explorer, and reduced searches against full ones, on seeded random models.
+// The engine against a naive explorer and the checker of certificates, and reduced searches against full ones, on
+// seeded random models.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <unistd.h>
+
+#include <fstream>
 
 #include "catch.hpp"
+#include "certificate/checker.hpp"
+#include "certificate/writer.hpp"
 #include "checking.hpp"
 #include "naive.hpp"
-#include "random_model.hpp"
+#include "property.hpp"
 #include "traps.hpp"
 #include "verify/judge.hpp"
 
@@ -14,16 +22,74 @@ namespace {
 using verify::Verdict;
 
 void compare(const verify::CheckResult& engine, const NaiveResult& naive) {
-  for (const auto& [name, violated] : naive.violated) {
-    CAPTURE(name);
+  for (const auto& [name, verdict] : naive.verdicts) {
     const verify::ClaimResult& result = claim(engine, name);
-    REQUIRE(result.verdict == (violated ? Verdict::violated : Verdict::holds));
+    expect_equal<std::string>(name_of(result.verdict), name_of(verdict), name);
     if (const auto span = naive.spans.find(name); span != naive.spans.end()) {
-      REQUIRE(result.span().value().max == span->second.max);
-      REQUIRE(result.span().value().min == span->second.min);
+      expect_equal(result.span().value().max, span->second.max, "the most of " + name);
+      expect_equal(result.span().value().min, span->second.min, "the least of " + name);
     }
     if (const auto shortest = naive.shortest.find(name); shortest != naive.shortest.end()) {
-      REQUIRE(result.evidence->trace.steps.size() == shortest->second);
+      expect_equal(result.evidence->trace.steps.size(), shortest->second, "the length of the run for " + name);
+    }
+  }
+}
+
+// Returns whether the certificate covers a claim.
+bool certify(const verify::CheckResult& result) try {
+  static const search::Limits limits;
+  const certificate::Claims claims = certificate::covered(result);
+  if (claims.empty()) {
+    return false;
+  }
+  const std::filesystem::path file = std::filesystem::temp_directory_path() / fmt::format("riffle-{}.cert", getpid());
+  std::ofstream(file, std::ios::binary) << certificate::write(report::describe_job({result.plan.program}, {}, {}),
+                                                              {result}, limits);
+  const certificate::Guard unguarded = [](std::uint64_t) {};
+  certificate::Reader reader(file, unguarded);
+  std::filesystem::remove(file);
+  reader.header();
+  const certificate::Confirmed confirmed =
+      confirm(result.plan, certificate::whole_family(result.plan, [] {}), claims, reader, 1, unguarded);
+  reader.require_end();
+  expect_equal<std::size_t>(confirmed.unproved.size(), 0, "the number of claims that the certificate leaves unproved");
+  return true;
+} catch (const certificate::Rejected& flaw) {
+  throw std::logic_error(flaw.what());
+}
+
+using Counts = std::map<std::string, std::uint32_t>;
+
+void compare_with_naive(const RandomModel& random, std::size_t most_states, Counts& counts) {
+  verify::Plan plan = plan_of(random.model, random.spec, {.reduce = false});
+  const bool timed = std::ranges::count(plan.program->claims, lang::ClaimKind::time_bound, &lang::Claim::kind) > 0;
+  const std::optional<NaiveResult> untimed = check_naively(plan, false, most_states);
+  const std::optional<NaiveResult> clocked =
+      untimed && timed ? check_naively(plan, true, 2 * most_states) : NaiveResult();
+  if (!untimed || !clocked) {
+    return;
+  }
+  ++counts["compared"];
+  for (const bool reduce : {false, true}) {
+    plan.request.reduce = plan.eager = reduce;
+    plan.expected_states = untimed->states;  // so that the search goes on after violations
+    const verify::CheckResult engine = run(plan, {.threads = reduce ? 2U : 1U, .witnesses = true});
+    expect_equal(engine.claims.back().claim == verify::runtime_claim, untimed->failed, "having a run-time error");
+    if (untimed->failed) {
+      continue;
+    }
+    compare(engine, *untimed);
+    compare(engine, *clocked);
+    if (reduce) {
+      counts["certified"] += certify(engine) ? 1 : 0;
+      continue;
+    }
+    const bool second_search = timed && !plan.environment.clocked;
+    expect_equal(engine.states, untimed->states + (second_search ? clocked->states : 0), "the number of states");
+    expect_equal(engine.transitions, untimed->transitions + (second_search ? clocked->transitions : 0),
+                 "the number of transitions");
+    for (const verify::ClaimResult& one : engine.claims) {
+      ++counts[name_of(one.verdict)];
     }
   }
 }
@@ -33,6 +99,7 @@ std::string essence(const verify::CheckResult& result) {
   std::string text = fmt::format("{} instances\n", result.family_size);
   for (const verify::ClaimResult& claim : result.claims) {
     text += fmt::format("{}: {}, {} failing", claim.name, verify::name_of(claim.verdict), claim.failing.value_or(0));
+    text += claim.why_vacuous + (claim.inconclusive ? claim.why_incomplete : "");
     for (const auto& [row, span] : claim.table) {
       text += fmt::format(", {}/{}: {}..{}", row.key, row.limit, span.min, span.max);
     }
@@ -44,7 +111,7 @@ std::string essence(const verify::CheckResult& result) {
   }
   // A search ends once its claims are all violated, so only one that goes on is sure to see all that there is.
   if (result.coverage &&
-      std::ranges::none_of(result.claims, [](const auto& claim) { return claim.verdict != Verdict::holds; })) {
+      std::ranges::none_of(result.claims, [](const auto& claim) { return claim.verdict == Verdict::violated; })) {
     for (const lang::PointId point : result.coverage->unreached) {
       text += fmt::format("never reached: {} on line {}\n", result.plan.program->points[point].what,
                           result.plan.program->points[point].where.line);
@@ -78,9 +145,9 @@ std::set<std::string> compare_reduced(const RandomModel& given, const verify::Pl
   verify::Plan eager = plan_of(given.model, given.spec);
   eager.eager = true;
   const verify::CheckResult reduced = run(eager, options);
-  REQUIRE(essence(reduced) == essence(run(full, options)));
+  expect_equal(essence(reduced), essence(run(full, options)), "the reduced result");
   for (const verify::ClaimResult& claim : reduced.claims) {  // both runs share step tables between instances
-    REQUIRE_THAT(claim.why_incomplete, !Catch::Matchers::ContainsSubstring("could not be confirmed"));
+    expect_equal(claim.why_incomplete.find("could not be confirmed") == std::string::npos, true, "being confirmed");
   }
   return reduced.reductions;
 }
@@ -90,64 +157,109 @@ std::set<std::string> compare_reduced(const RandomModel& given, const verify::Pl
 TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {
   for (const RandomModel& trap : traps()) {
     INFO(trap.model << "\n" << trap.spec);
-    compare_reduced(trap, plan_of(trap.model, trap.spec, {.reduce = false}), {});
+    CHECK_NOTHROW(compare_reduced(trap, plan_of(trap.model, trap.spec, {.reduce = false}), {}));
   }
 }
 
-TEST_CASE("the engine agrees with a naive explorer", "[random]") {
-  const std::uint32_t seeds = seed_count(250);
-  std::uint32_t compared = 0;
+TEST_CASE("the engine, its reductions and its certificates agree with a naive explorer", "[random][naive]") {
+  const std::uint32_t seeds = seed_count(300);
+  Counts counts;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
-    const std::size_t most_states = seed % 16 == 0 ? 4000 : 400;
-    const RandomModel random = random_model(seed, false);
-    INFO("seed " << seed << "\n" << random.model << random.spec);
-    verify::Plan plan = plan_of(random.model, random.spec, {.reduce = false});
-    const bool timed = std::ranges::count(plan.program->claims, lang::ClaimKind::time_bound, &lang::Claim::kind) > 0;
-    const std::optional<NaiveResult> untimed = check_naively(plan, false, most_states);
-    const std::optional<NaiveResult> clocked =
-        untimed && timed ? check_naively(plan, true, 2 * most_states) : NaiveResult();
-    if (!untimed || !clocked) {
-      continue;
-    }
-    ++compared;
-    plan.expected_states = untimed->states;  // so that the search goes on after violations
-    for (const unsigned threads : {1U, 2U}) {
-      plan.eager = threads == 2;
-      const verify::CheckResult engine = run(plan, {.threads = threads, .witnesses = true});
-      REQUIRE((engine.claims.back().claim == verify::runtime_claim) == untimed->failed);
-      if (!untimed->failed) {
-        compare(engine, *untimed);
-        compare(engine, *clocked);
-        const bool second_search = timed && !plan.environment.clocked;
-        REQUIRE(engine.states == untimed->states + (second_search ? clocked->states : 0));
-        REQUIRE(engine.transitions == untimed->transitions + (second_search ? clocked->transitions : 0));
-      }
-    }
+    CAPTURE(seed);
+    check_property(random_model(seed, false),
+                   [&](const RandomModel& random) { compare_with_naive(random, seed % 16 == 0 ? 4000 : 400, counts); });
   }
-  CHECK(compared > seeds / 2);
+  WARN(fmt::format("{}", counts));
+  CHECK(counts["compared"] > seeds / 2);
+  CHECK(counts["certified"] > seeds / 4);
+  CHECK(counts["vacuous"] > seeds / 20);
+  CHECK(counts["incomplete"] > seeds / 100);
 }
 
 TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") {
   const std::uint32_t seeds = seed_count(1000);
-  std::map<std::string, std::uint32_t> used;
-  std::uint32_t compared = 0;
+  Counts used;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
-    const RandomModel random = random_model(seed, seed % 2 == 0);
-    INFO("seed " << seed << "\n" << random.model << random.spec);
-    const verify::Plan full = plan_of(random.model, random.spec, {.reduce = false});
-    if (!is_small(full, 10'000)) {
-      continue;
-    }
-    ++compared;
-    const verify::Options options{.threads = 1, .keep_going = seed % 3 == 0};
-    for (const std::string& note : compare_reduced(random, full, options)) {
-      ++used[note];
-    }
+    CAPTURE(seed);
+    check_property(random_model(seed, seed % 2 == 0), [&](const RandomModel& random) {
+      const verify::Plan full = plan_of(random.model, random.spec, {.reduce = false});
+      if (!is_small(full, 10'000)) {
+        return;
+      }
+      ++used["compared"];
+      for (const std::string& note : compare_reduced(random, full, {.threads = 1, .keep_going = seed % 3 == 0})) {
+        ++used[note];
+      }
+    });
   }
-  WARN(compared << " models compared, " << used["partial-order reduction"] << " of them with partial-order reduction");
+  WARN(used["compared"] << " models compared, " << used["partial-order reduction"]
+                        << " of them with partial-order reduction");
   CHECK(used["partial-order reduction"] > seeds / 8);
   CHECK(used["slicing"] > seeds / 8);
   CHECK(used["one search for all initiator sets"] > seeds / 100);
+}
+
+TEST_CASE("what is false never holds", "[random][false]") {
+  const std::vector<std::string> falsehoods{"invariant {}: false",
+                                            "invariant {}: for p in nodes where p.id > 1: false",
+                                            "invariant {}: all(p in nodes where p.x == 2: false)",
+                                            "at_end {}: false",
+                                            "step {}: false",
+                                            "reachable {}: false",
+                                            "recoverable {}: false",
+                                            "ltl {}: false",
+                                            "ltl {}: eventually false",
+                                            "ltl {}: always eventually false",
+                                            "ltl {}: eventually always false",
+                                            "ltl {}: next next false",
+                                            "ltl {}: true until false",
+                                            "ltl {}: any(p in nodes: p.x == 2) leadsto false",
+                                            "bound {}: messages < 0",
+                                            "bound {}: messages == 1000000",
+                                            "bound {}: messages until (false) >= 0",
+                                            "bound {}: time < 0",
+                                            "bound {}: time >= 1000000",
+                                            "bound {}: time until (false) <= 1000000"};
+  const std::uint32_t seeds = seed_count(150);
+  Counts counts;
+  for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+    CAPTURE(seed);
+    check_property(random_model(seed, false), [&](const RandomModel& random) {
+      const bool has_time = random.spec.find("bound clock") != std::string::npos;
+      std::string spec = random.spec;
+      verify::Selection selection{.reduce = seed % 2 == 0};
+      for (const std::string& text : falsehoods) {
+        if (has_time || text.find("time") == std::string::npos) {
+          spec += fmt::format(fmt::runtime(text),
+                              selection.claims.emplace_back(fmt::format("false{}", selection.claims.size()))) +
+                  "\n";
+        }
+      }
+      const verify::Plan plan = plan_of(random.model, spec, selection);
+      for (const verify::ClaimResult& one :
+           is_small(plan, 2000) ? run(plan).claims : std::vector<verify::ClaimResult>()) {
+        expect_equal(one.verdict == Verdict::holds, false, "the holding of " + one.name);
+        ++counts[name_of(one.verdict)];
+      }
+    });
+  }
+  WARN(fmt::format("{}", counts));
+  CHECK(counts["violated"] > 5 * seeds);
+  CHECK(counts["vacuous"] > seeds / 2);
+  CHECK(counts["incomplete"] > seeds / 10);
+}
+
+TEST_CASE("a failing model is shrunk", "[random]") {
+  const RandomModel large{"process P { var x = 0; var y = 0\n action a when x < 2 { y = 1; x += 1; y = 0 } }\n",
+                          "reachable high: all(p in nodes: p.y > 2)\ninvariant low: all(p in nodes: p.x < 2)\ncheck c "
+                          "{ topology path(1) }\n"};
+  const RandomModel small = shrink(large, [](const RandomModel& random) {
+    for (const verify::ClaimResult& one : run(plan_of(random.model, random.spec, {.claims = {"low"}}), {}).claims) {
+      expect_equal(one.verdict == Verdict::violated, false, "being violated");
+    }
+  });
+  CHECK(small.model == "process P { var x = 0; action a when x < 2 { x += 1;} }\n");
+  CHECK(small.spec == "invariant low: all(p in nodes: p.x < 2)\ncheck c { topology path(1) }\n");
 }
 
 TEST_CASE("slicing does not merge messages that a persistent network counts", "[reductions]") {

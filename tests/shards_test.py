@@ -31,7 +31,7 @@ bound each: for p in nodes: messages(from p) <= size(p.neighbours)
 reachable spoken: any(p in nodes: p.told)
 """
 
-FAMILY = "topology graphs(2..4); initiators any; ids any"
+FAMILY = "topology graphs(2..4); initiators any; ids any from 0"
 
 
 def essence(report, effort=False):
@@ -82,16 +82,17 @@ class Shards(Project):
         self.assertEqual(check["claims"][2]["max"], 12)
 
     def test_one_group_and_empty_shards(self):
-        spec = self.spec(CLAIMS + "check c { topology star(4); initiators any }\ncheck d { topology path(2) }", GOSSIP)
+        spec = self.spec(CLAIMS + "check c { topology star(4); initiators any; ids index }\n"
+                         "check d { topology path(2); initiators all; ids index }", GOSSIP)
         self.same_as_one_run(1, spec, "--witnesses")
         sizes = [json.loads((self.folder / f"3/{k}.json").read_text())["checks"] for k in (1, 2, 3)]
         self.assertEqual([[check["instances"] for check in checks] for checks in sizes], [[5, 1], [5, 0], [5, 0]])
 
     def test_states_without_reduction(self):
-        spec = self.spec("terminates\ncheck c { topology trees(2..3); initiators any; ids any }", GOSSIP)
+        spec = self.spec("terminates\ncheck c { topology trees(2..3); initiators any; ids any from 0 }", GOSSIP)
         states = self.same_as_one_run(0, spec, "--no-reduce", effort=True)["states"]
         for wrong in (0, 1):
-            self.spec(f"terminates\ncheck c {{ topology trees(2..3); initiators any; ids any\n"
+            self.spec(f"terminates\ncheck c {{ topology trees(2..3); initiators any; ids any from 0\n"
                       f"expect states {states + wrong} }}", GOSSIP)
             self.same_as_one_run(wrong, spec, counts=(3,), effort=True)
 

@@ -39,7 +39,8 @@ inline std::vector<RandomModel> traps() {
       on m { waiting = false }
     })";
   const auto check = [](const std::string& settings = "") {
-    return "\ncheck trap { topology path(2); " + settings + " }";
+    const char* initiators = settings.find("initiators") == std::string::npos ? "initiators all; " : "";
+    return std::string("\ncheck trap { topology path(2); ids index; ") + initiators + settings + " }";
   };
   return {
       {race(""), never_early + check("timing instant")},
@@ -72,6 +73,8 @@ inline std::vector<RandomModel> traps() {
           action move when id == 1 and not moved { moved = true }
         })",
        "invariant still: all(p in nodes: not p.moved)" + check("network persistent")},
+      {"process Node { var log = [0]\n var k = 0\n action grow when k < 20 { k += 1; log += log } }",
+       "terminates" + check()},
       {"process Node { var leads = initiator }",
        "at_end led: count(p in nodes: p.leads) == 1" + check("initiators one; network restarts=1")},
       {"process Node { var unseen = 0\n run { yield; unseen = 1 / unseen } }", "terminates" + check()},

@@ -2,9 +2,9 @@
 model "../../models/coordination/atomic.rfl"
 import "claims.rfl"
 
-check default { scenario "scenarios.json" corridor; claims no_collision, no_deadlock }
-check pairs { routes 2 on 2x3 length 6 open; claims no_collision, no_deadlock }
-check quadruples { routes 4 on 2x2 length 2 open; claims no_collision, no_deadlock; expect no_deadlock violated on 48 }
+check default { scenario "scenarios.json" corridor; claims no_collision, no_deadlock, no_parking }
+check pairs { routes 2 on 2x3 length 6 open; claims no_collision, no_deadlock, no_parking }
+check quadruples { routes 4 on 2x2 length 2 open; claims no_collision, no_deadlock, no_parking; expect no_deadlock violated on 48 }
 
 # Three agents suffice on a board, though not under every reading. They are held by the rule, not by each other's cells.
 check three_on_board { scenario "scenarios.json" three_on_board; expect no_deadlock violated }

@@ -5,7 +5,7 @@ import "claims.rfl"
 # `only where "ideal.spec" doomed violated`.
 ltl doomed: any(p in nodes: eventually always (not p.finished() and not did(p, advance)))
 
-check default { scenario "scenarios.json" crossing; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" crossing; claims no_collision, no_deadlock, no_parking }
 
 # Two agents can walk into a corridor from both ends, but a good schedule exists.
 check corridor {

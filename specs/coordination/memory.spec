@@ -2,7 +2,7 @@
 model "../../models/coordination/memory.rfl"
 import "claims.rfl"
 
-check default { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision, no_deadlock, no_parking }
 
 check asynchronous { scenario "scenarios.json" crossing; claims no_collision; expect no_collision violated }
 check acknowledged { scenario "scenarios.json" crossing; set acks=1 }
@@ -28,7 +28,7 @@ check pairs {
   routes 2 on 2x3 length 6 leave
   only where "ideal.spec" doomed violated
   timing instant
-  claims no_collision, no_deadlock
+  claims no_collision, no_deadlock, no_parking
   expect no_deadlock violated on 2268
 }
 

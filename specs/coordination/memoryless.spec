@@ -2,7 +2,7 @@
 model "../../models/coordination/memoryless.rfl"
 import "claims.rfl"
 
-check default { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" crossing; timing delay=1,gap=3; claims no_collision, no_deadlock, no_parking }
 
 # Without timing the channels grow without bound. The collision is found all the same, with a throttle or without.
 check asynchronous { scenario "scenarios.json" crossing; claims no_collision; expect no_collision violated }

@@ -3,8 +3,8 @@
 model "../../models/coordination/modernised.rfl"
 import "claims.rfl"
 
-check default { scenario "scenarios.json" corridor; timing delay=1,gap=3; claims no_collision, no_deadlock }
-check pairs { routes 2 on 2x3 length 6 open; timing delay=1,gap=3; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" corridor; timing delay=1,gap=3; claims no_collision, no_deadlock, no_parking }
+check pairs { routes 2 on 2x3 length 6 open; timing delay=1,gap=3; claims no_collision, no_deadlock, no_parking }
 
 # Nobody travels against anybody here, so R_nextlock is just R_next. Each takes one cell, and all wait in a circle.
 check crossroads { scenario "crossroads.json"; timing instant; expect no_deadlock violated }
@@ -12,7 +12,7 @@ check triangle { scenario "scenarios.json" triangle; timing delay=1,gap=3; expec
 check quadruples {
   routes 4 on 2x2 length 2 open
   timing instant
-  claims no_collision, no_deadlock
+  claims no_collision, no_deadlock, no_parking
   expect no_deadlock violated on 48
 }
 

@@ -46,9 +46,14 @@ const coordinated = [[Action(0, 1, 1, {r1}, {}, {}), Action(2, 3, 1, {r1, r2}, {
 at_end carried_out: for p in Agent: size(p.begun) == size(p.plan)
 
 check coordinated { set plans=coordinated; timing instant }
-check repetition { set plans=repeating; timing instant; expect no_repetition violated }
+check repetition {
+  set plans=repeating; timing instant
+  expect no_repetition violated
+  expect no_cancellation vacuous    # no action has a condition
+}
 check competition {
   set plans=competing; timing instant
+  expect no_cancellation vacuous
   expect no_competition violated
   expect carried_out violated    # the loser can miss its window
 }
@@ -61,6 +66,7 @@ check cancellation {
 # The paper's own example. Agents that block each other also compete.
 check blocking {
   set plans=blocking; timing instant
+  claims no_competition, no_blocking, well_formed, carried_out    # these actions have no conditions and no outcomes
   expect no_blocking violated
   expect no_competition violated
   expect carried_out violated

@@ -2,7 +2,7 @@
 model "../../models/coordination/priority.rfl"
 import "claims.rfl"
 
-check default { scenario "scenarios.json" crossing_far; timing delay=1,gap=3; claims no_collision, no_deadlock }
+check default { scenario "scenarios.json" crossing_far; timing delay=1,gap=3; claims no_collision, no_deadlock, no_parking }
 
 check asynchronous { scenario "scenarios.json" crossing_far; claims no_collision; expect no_collision violated }
 check delay_1_gap_3 { scenario "scenarios.json" crossing_far; timing delay=1,gap=3; claims no_collision }

@@ -4,7 +4,7 @@ import "claims.rfl"
 
 check default {
   scenario "scenarios.json" corridor
-  claims no_collision, no_deadlock
+  claims no_collision, no_deadlock, no_parking
   expect no_collision violated
   expect no_deadlock violated
 }

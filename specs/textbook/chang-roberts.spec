@@ -8,7 +8,7 @@ terminates
 
 # The state count is that of chang_roberts in tlaplus/Examples.
 check ring_of_three {
-  topology directed_ring(3); set volunteers=true; network unordered
+  topology directed_ring(3); initiators all; ids index; set volunteers=true; network unordered
   claims least_wins, elected, no_deadlock, terminates
   expect states 137
 }
@@ -26,7 +26,7 @@ bound below_worst: messages < n * (n + 1) / 2
 bound above_best: messages > 2 * n - 1
 
 check all_stand {
-  topology directed_ring(3..6); ids any
+  topology directed_ring(3..6); initiators all; ids any
   expect below_worst violated on 4
   expect above_best violated on 4
 }

@@ -9,10 +9,13 @@
 #include <deque>
 #include <future>
 #include <ranges>
+#include <set>
 #include <span>
 
 #include "certificate/listing.hpp"
+#include "system/coverage.hpp"
 #include "verify/measure.hpp"
+#include "verify/vacuity.hpp"
 
 namespace riffle::certificate {
 namespace {
@@ -33,6 +36,21 @@ bool is_of_steps(const Duty& duty) { return lang::traits_of(duty.claim->kind).de
 
 class Proof;
 
+// What all parts of a check have shown, beyond their numbers.
+struct Sightings {
+  system::Coverage premises;
+  std::map<const lang::Claim*, verify::Exercise> exercise;
+  std::set<const lang::Claim*> cut_short;  // the claims about whole runs, where one was cut off
+  bool cut = false;
+};
+
+// A store would take the cache line from the other threads.
+void raise(std::atomic<bool>& flag, bool wanted = true) {
+  if (wanted && !flag.load(std::memory_order_relaxed)) {
+    flag = true;
+  }
+}
+
 struct Visit {
   Proof* proof = nullptr;
   std::size_t row = 0;
@@ -42,12 +60,13 @@ struct Visit {
 // One part. Its states may be checked from many threads at once.
 class Proof {
  public:
-  Proof(const verify::Plan& plan, Part part, Reader& reader, const Guard& guard)
-      : part_(std::move(part)),
+  Proof(const verify::Plan& plan, Part part, Reader& reader, const Guard& guard, Sightings& sightings)
+      : sightings_(sightings),
+        part_(std::move(part)),
         machine_(*plan.program, part_.instance, plan.parameters),
         world_(machine_, part_.with_clock ? system::with_clock(plan.environment) : plan.environment),
         duties_(duties(machine_, part_.claims)),
-        columns_(columns(duties_, world_.environment())),
+        columns_(columns(duties_, world_.environment(), reader.format() == 1)),
         listing_(past_headings(reader), world_.size() + world_.channels().size() + 1, columns_.size(), guard),
         reached_(listing_.size()) {
     for (std::uint32_t cutoff = 0; cutoff < plan.program->cutoffs.size(); ++cutoff) {
@@ -68,6 +87,8 @@ class Proof {
           demand(row.has_value(), {}, "an initial state is missing");
           check_limits(start, *row);
           reach(*row, State(start.state), found);
+        } else {
+          cut_ = start_cut_ = true;
         }
       }
     }
@@ -84,11 +105,13 @@ class Proof {
                      [&](const Duty& duty) { return lang::traits_of(duty.claim->kind).binds_state(final); });
 
     std::vector<Arrival> arrivals;
+    bool cut = stopped;
     for (Step& step : steps) {
       if (!step.throttled && step.outcome.failure) {
         throw eval::Failure(*step.outcome.failure);
       }
       if (step.throttled || !admitted(step.next)) {
+        cut = true;
         continue;
       }
       const std::optional<std::size_t> row = listing_.find(step.next, &visit.state, visit.row);
@@ -100,16 +123,30 @@ class Proof {
       arrivals.push_back({&step, *row});
       reach(*row, std::move(step.next), found);
     }
+    raise(cut_, cut);
+    raise(has_final_state_, final);
+    raise(has_step_, !arrivals.empty());
     for (std::size_t column = 0; column < columns_.size(); ++column) {
-      check_column(visit.row, column, now, final, arrivals);
+      check_column(visit.row, column, now, {final, cut}, arrivals);
     }
   } catch (const eval::Failure& failure) {
     reject(visit.row, "there is a run-time error: " + failure.message);
   }
 
-  void check_all_reached() const {
+  void finish() const {
     for (std::size_t row = 0; row < size(); ++row) {
       demand(reached_[row].test(), row, "no run reaches this state");
+    }
+    sightings_.cut |= cut_;
+    for (const Duty& duty : duties_) {
+      const lang::ClaimTraits& traits = lang::traits_of(duty.claim->kind);
+      const bool has_subject =
+          traits.demand == lang::Demand::final_states ? has_final_state_.load() : !is_of_steps(duty) || has_step_;
+      verify::Exercise& best = sightings_.exercise[duty.claim];
+      best = std::max(best, verify::exercise_of(duty.what, has_subject));
+      if (traits.proof == lang::ClaimTraits::Proof::numbers && (duty.what.condition ? start_cut_ : cut_.load())) {
+        sightings_.cut_short.insert(duty.claim);
+      }
     }
   }
 
@@ -117,6 +154,10 @@ class Proof {
   struct Arrival {
     const Step* step;
     std::size_t row;
+  };
+  struct Ending {
+    bool final;
+    bool cut;  // some step is
   };
 
   Reader& past_headings(Reader& reader) const {
@@ -152,9 +193,17 @@ class Proof {
     }
   }
 
+  [[nodiscard]] bool test(const eval::Condition& condition, eval::Situation situation) const {
+    std::vector<lang::PointId> premises;
+    situation.premises = &premises;
+    const bool truth = eval::test(machine_, condition, situation);
+    sightings_.premises.add(premises);
+    return truth;
+  }
+
   void check_conditions(std::size_t row, const eval::Situation& situation, const auto& applies) const {
     for (const Duty& duty : duties_) {
-      if (applies(duty) && !eval::test(machine_, duty.what.condition.value(), situation)) {
+      if (applies(duty) && !test(duty.what.condition.value(), situation)) {
         reject(row, duty.name() + " is false");
       }
     }
@@ -165,6 +214,9 @@ class Proof {
       const auto& [kind, duty] = columns_[column];
       const std::int64_t total = static_cast<std::int64_t>(listing_.value(row, column)) +
                                  verify::PlainMeasure{*duty->claim, duty->what}(start);
+      if (kind != Kind::least && listing_.value(row, column) == never) {
+        reject(row, fmt::format("a run from this initial state has no value for {}", duty->name()));
+      }
       if ((kind == Kind::most && total > duty->what.limit) || (kind == Kind::least && total < duty->what.limit)) {
         reject(row, fmt::format("{} has the limit {}, but this initial state has {}", duty->name(), duty->what.limit,
                                 total));
@@ -173,16 +225,18 @@ class Proof {
   }
 
   // A proof needs only an inequality for each step. Asking for the tightest number shows up any that was changed.
-  void check_column(std::size_t row, std::size_t column, const Snapshot& now, bool final,
+  void check_column(std::size_t row, std::size_t column, const Snapshot& now, Ending ending,
                     const std::vector<Arrival>& arrivals) const {
     const auto& [kind, duty] = columns_[column];
     const std::optional<eval::Condition>& until = duty->what.condition;
-    const bool over = (kind != Kind::rank && until && eval::test(machine_, *until, {&now})) ||
+    const bool over = (kind != Kind::rank && until && test(*until, {&now})) ||
                       (kind == Kind::stall && listing_.value(row, column - 1) == 0);
-    if (kind != Kind::rank && until && final && !over) {
+    // That matters only if a run gets here while it is being measured, and then `never` goes all the way to a start.
+    const bool misses = until && !over && (ending.final || ending.cut);
+    if (misses && kind == Kind::least && (column == 0 || columns_[column - 1].duty != duty)) {
       reject(row, fmt::format("a run ends without the condition of {}", duty->name()));
     }
-    std::uint64_t due = kind == Kind::least && !final && !over ? never : 0;
+    std::uint64_t due = (kind == Kind::least ? !ending.final && !over : misses) ? never : 0;
     for (const auto& [step, target] : over ? std::span<const Arrival>() : arrivals) {
       const std::uint64_t after = listing_.value(target, column);
       switch (kind) {
@@ -203,12 +257,14 @@ class Proof {
           break;
       }
     }
+    due = std::min<std::uint64_t>(due, never);
     if (listing_.value(row, column) != due) {
       reject(row, fmt::format("the {} is {}, but its steps make it {}", heading({columns_[column]}),
                               listing_.value(row, column), due));
     }
   }
 
+  Sightings& sightings_;
   Part part_;
   eval::Machine machine_;
   system::World world_;
@@ -217,6 +273,10 @@ class Proof {
   Listing listing_;
   std::vector<std::atomic_flag> reached_;
   std::vector<std::pair<lang::Cutoff::Kind, eval::Condition>> cutoffs_;
+  bool start_cut_ = false;
+  std::atomic<bool> cut_ = false;
+  std::atomic<bool> has_final_state_ = false;
+  std::atomic<bool> has_step_ = false;
   bool judges_steps_ = std::ranges::any_of(duties_, is_of_steps);
 };
 
@@ -247,26 +307,37 @@ std::vector<Visit> check_level(std::vector<Visit> level, unsigned threads, const
 
 }  // namespace
 
-std::uint64_t confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Reader& reader,
-                      unsigned threads, const Guard& guard) {
+Confirmed confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Reader& reader,
+                  unsigned threads, const Guard& guard) {
   const instance::Stream<Part> next = parts(plan, std::move(family), claims);
+  Sightings sightings{system::Coverage(*plan.program)};
   std::uint64_t total = 0;
   for (std::optional<Part> part = next(); part;) {
     std::deque<Proof> batch;
     std::vector<Visit> level;
     for (const std::uint64_t before = total;
          part && total - before < states_in_a_batch && batch.size() < parts_in_a_batch; part = next()) {
-      total += batch.emplace_back(plan, std::move(*part), reader, guard).size();
+      total += batch.emplace_back(plan, std::move(*part), reader, guard, sightings).size();
       batch.back().check_starts(level);
     }
     while (!level.empty()) {
       level = check_level(std::move(level), threads, guard);
     }
     for (const Proof& proof : batch) {
-      proof.check_all_reached();
+      proof.finish();
     }
   }
-  return total;
+  Confirmed result{total};
+  for (const std::uint32_t index : claims) {
+    const lang::Claim* claim = &plan.program->claims[index];
+    if (sightings.cut_short.contains(claim)) {
+      result.unproved[index] = "a run is cut off";
+    } else if (const auto why =
+                   why_vacuous(plan, index, sightings.exercise[claim], sightings.premises.all(), sightings.cut)) {
+      result.unproved[index] = "it is vacuous: " + *why;
+    }
+  }
+  return result;
 }
 
 }  // namespace riffle::certificate

@@ -2,7 +2,9 @@
 // the reductions, so that a fault in them cannot hide here too.
 #pragma once
 
+#include <map>
 #include <stdexcept>
+#include <string>
 
 #include "certificate/file.hpp"
 #include "certificate/outline.hpp"
@@ -14,9 +16,14 @@ struct Rejected : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Reads and checks the parts that these claims need, and returns the number of their states. Throws Rejected, and what
-// the reader and the guard do.
-std::uint64_t confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Reader& reader,
-                      unsigned threads, const Guard& guard);
+struct Confirmed {
+  std::uint64_t states = 0;
+  // The claims that the evidence leaves unproved after all, with the reason: they are vacuous, or a run is cut off.
+  std::map<std::uint32_t, std::string> unproved;
+};
+
+// Reads and checks the parts that these claims need. Throws Rejected, and what the reader and the guard do.
+Confirmed confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Reader& reader,
+                  unsigned threads, const Guard& guard);
 
 }  // namespace riffle::certificate

@@ -15,7 +15,7 @@ namespace {
 using report::Json;
 using report::require;
 
-constexpr int certificate_format = 1;
+constexpr int certificate_format = 2;
 constexpr std::size_t chunk = std::size_t{1} << 17U;
 constexpr std::size_t longest_line = std::size_t{1} << 24U;
 
@@ -120,7 +120,7 @@ Header Reader::header() {
   const std::optional<std::string_view> line = take("certificate");
   require(line.has_value(), "it is not a certificate");
   const Json json = report::parse_json(*line);
-  report::require_format(json, certificate_format, path_);
+  format_ = report::require_format(json, certificate_format, path_);
   Header header{report::read_job(json.at("job"))};
   for (const Json& check : json.at("checks")) {
     header.checks.push_back({check.at("instances").get<std::string>()});

@@ -56,6 +56,7 @@ class Reader {
   Header header();
   void require_end();
 
+  [[nodiscard]] int format() const { return format_; }  // once the header is read
   [[nodiscard]] std::uint64_t lines_taken() const { return lines_taken_; }
 
  private:
@@ -71,6 +72,7 @@ class Reader {
   std::string text_;
   std::size_t at_ = 0;  // in `text_`
   std::uint64_t lines_taken_ = 0;
+  int format_ = 0;
 };
 
 }  // namespace riffle::certificate

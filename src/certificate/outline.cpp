@@ -34,10 +34,7 @@ void append(std::string& text, eval::Value value) {
 
 std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim) {
   const lang::Claim& stated = plan.program->claims[claim];
-  // The checker looks at no other kind, and would take it for proved.
-  const bool has_columns = stated.kind == ClaimKind::terminates || stated.kind == ClaimKind::message_bound ||
-                           stated.kind == ClaimKind::time_bound;
-  if (!has_columns && lang::traits_of(stated.kind).demand == lang::Demand::none) {
+  if (lang::traits_of(stated.kind).proof == lang::ClaimTraits::Proof::no_proof) {
     return "certificates do not cover this kind of claim";
   }
   if (stated.uses_can) {
@@ -100,7 +97,7 @@ std::vector<Duty> duties(const eval::Machine& machine, const Claims& claims) {
   return result;
 }
 
-std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment) {
+std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment, bool format_1) {
   using enum Column::Kind;
   const auto terminates = [](const Duty& duty) { return duty.claim->kind == ClaimKind::terminates; };
   const bool all_runs_end = !environment.clocked && std::ranges::any_of(duties, terminates);
@@ -113,10 +110,11 @@ std::vector<Column> columns(const std::vector<Duty>& duties, const system::Envir
     };
     const bool timed = duty.claim->kind == ClaimKind::time_bound;
     add_if(terminates(duty), rank);
-    if (timed || duty.claim->kind == ClaimKind::message_bound) {
+    if (lang::is_bound(duty.claim->kind)) {
       const bool must_end = timed || duty.what.condition;
       const bool from_below = duty.claim->relation != Relation::at_most;
-      add_if(must_end && !all_runs_end, length);
+      const bool may_miss = duty.what.condition && duty.claim->relation == Relation::at_least && !format_1;
+      add_if((must_end && !all_runs_end) || may_miss, length);
       add_if(duty.claim->relation != Relation::at_least, most);
       add_if(from_below, least);
       add_if(from_below && !must_end && !all_runs_end, stall);

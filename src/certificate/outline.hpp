@@ -43,7 +43,8 @@ struct Duty {
 };
 std::vector<Duty> duties(const eval::Machine& machine, const Claims& claims);
 
-// A number for each state. All are 0 where the duty's `until` is true.
+// A number for each state. All are 0 where the duty's `until` is true. `length` and `most` are `never` where a run can
+// miss that condition, or count without end.
 struct Column {
   enum class Kind : std::uint8_t {
     rank,    // the most steps still to come, ticks apart
@@ -56,7 +57,8 @@ struct Column {
   const Duty* duty = nullptr;
 };
 inline constexpr std::uint32_t never = std::numeric_limits<std::uint32_t>::max();
-std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment);
+std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment,
+                            bool format_1 = false);
 std::string heading(const std::vector<Column>& columns);
 
 // Different things are spelt differently.

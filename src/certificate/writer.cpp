@@ -7,7 +7,6 @@
 #include <charconv>
 #include <map>
 #include <ranges>
-#include <stdexcept>
 
 #include "certificate/file.hpp"
 #include "search/components.hpp"
@@ -26,19 +25,28 @@ using Numbers = search::Array<std::uint32_t>;
 
 constexpr std::size_t parts_for_each_thread = 16;
 
+// Slicing keeps every error, but it saves work, and so may stay within the interpreter's limit on that.
+[[noreturn]] void throw_failure() {
+  throw search::Stopped("without slicing, a step passes a limit of the interpreter");
+}
+
 void explore(Space& space, verify::Lookouts& lookouts, const Part& part) {
   for (const std::vector<bool>& initiators : part.initiator_sets) {
     if (space.starts.emplace_back(space.world, initiators).first_failing() != nullptr) {
-      throw std::logic_error("the full search meets a run-time error that the reduced one did not");
+      throw_failure();
     }
   }
   search::Search search = space.new_search();
   search.records = true;
   lookouts.attend(search);
   space.explorer.run(std::move(search));
+  lookouts.gather(space.explorer.depth());
+  if (lookouts.failed()) {
+    throw_failure();
+  }
 }
 
-// One column's numbers. As its claim holds, no cycle has a step that counts towards a maximum.
+// One column's numbers.
 class Potential {
  public:
   Potential(Space& space, const Column& column, const Numbers* before)
@@ -46,6 +54,7 @@ class Potential {
         graph_(space.graph()),
         kind_(column.kind),
         over_(graph_.size()),
+        has_until_(column.duty->what.condition),
         costs_(space.tables.action_count()),
         values_(graph_.size(), space.limits) {
     const Duty& duty = *column.duty;
@@ -89,16 +98,21 @@ class Potential {
     const auto counts = [&](const Edge& edge) { return edge.target != no_state && (!stall || cost(edge) == 0); };
     search::for_each_component(
         graph_, space_.limits, [&](StateId state) { return over_[state]; }, counts,
-        [&](const auto& members, const auto& /*inside*/) {
+        [&](const auto& members, const auto& inside) {
           std::uint64_t most = 0;
+          bool endless = false;
           for (const StateId member : members) {
+            endless |= has_until_ && !over_[member] && graph_.is_final(member);
             for (const Edge& edge : edges(member)) {
+              endless |= edge.target == no_state ? has_until_
+                                                 : values_[edge.target] == never || (inside(edge) && cost(edge) > 0);
               most = counts(edge) ? std::max(most, values_[edge.target] + (stall ? 1 : cost(edge))) : most;
             }
           }
-          if (most >= never) {
+          if (most >= never && !endless) {
             throw search::Stopped("a rank does not fit in 32 bits");
           }
+          most = endless ? never : most;
           for (const StateId member : members) {
             values_[member] = most;
           }
@@ -138,6 +152,7 @@ class Potential {
   const search::Graph& graph_;
   Kind kind_;
   std::vector<bool> over_;  // the states from which nothing more counts
+  bool has_until_;
   std::vector<std::uint32_t> costs_;
   Numbers values_;
 };

@@ -56,6 +56,7 @@ class Certification {
   void certify(const verify::Plan& plan, const certificate::Header::Check& entry) {
     const certificate::Claims claims = claims_named(plan, entry.claims);
     out_.begin(0).add(fmt::format("Check {} of {}", plan.name, plan.program->spec_path.string()), Tone::strong);
+    certificate::Confirmed confirmed;
     if (!claims.empty()) {
       instance::Family family = certificate::whole_family(plan, [this] { guard_(0); });
       if (certificate::digest_of(family) != entry.instances) {
@@ -64,10 +65,11 @@ class Certification {
             fmt::format("the file with this check's instances has changed since '{}' was written", options_.file));
       }
       const verify::CheckResult about{plan, family.description, family.size};
-      const std::uint64_t states = confirm(plan, std::move(family), claims, reader_, options_.threads, guard_);
-      out_.begin(2).add(fmt::format("{}; {}, {}", report::assumptions(about),
-                                    report::counted(about.family_size, "instance"), report::counted(states, "state")),
-                        Tone::faint);
+      confirmed = confirm(plan, std::move(family), claims, reader_, options_.threads, guard_);
+      out_.begin(2).add(
+          fmt::format("{}; {}, {}", report::assumptions(about), report::counted(about.family_size, "instance"),
+                      report::counted(confirmed.states, "state")),
+          Tone::faint);
     }
     std::vector<std::string> cutoffs;
     for (const verify::Restriction& cutoff : verify::describe_cutoffs(plan)) {
@@ -75,12 +77,14 @@ class Certification {
     }
     for (const verify::Expectation& expected : plan.claims) {
       const std::string& name = plan.program->claims[expected.claim].name;
-      if (std::ranges::count(claims, expected.claim) > 0) {
+      const bool unproved = confirmed.unproved.contains(expected.claim);
+      if (std::ranges::count(claims, expected.claim) > 0 && !unproved) {
         out_.begin(2).add("proved       ", Tone::good).add(name);
         out_.add(cutoffs.empty() ? "" : fmt::format(", within {}", fmt::join(cutoffs, ", ")));
         ++proved_;
       } else {
-        const auto why = certificate::why_not_coverable(plan, expected.claim);
+        const auto why =
+            unproved ? confirmed.unproved[expected.claim] : certificate::why_not_coverable(plan, expected.claim);
         out_.begin(2).add("not covered  ", Tone::doubtful);
         out_.add(fmt::format("{}: {}", name, why.value_or("there is no evidence that it holds")));
         ++left_out_;

@@ -81,12 +81,14 @@ bool write_certificate(const std::string& file, const report::Job& job, const Re
 
 report::Status check(const CheckOptions& options, const search::Limits& limits) {
   const verify::Programs programs = load_specs(options.paths);
-  const std::vector<verify::Plan> plans = verify::make_plans(programs, options.selection);
+  verify::Selection selection = options.selection;
+  selection.format_1 = !options.resume.empty() && report::ResumeFile::began_in_format_1(options.resume, limits);
+  const std::vector<verify::Plan> plans = verify::make_plans(programs, selection);
   for (const verify::Plan& later : std::span(plans).subspan(1)) {
     verify::rehearse(later, limits);
   }
   Reports reports(options.reports, {options.resume, options.certificate});
-  const report::Job job = report::describe_job(programs, options.selection, options.search);
+  const report::Job job = report::describe_job(programs, selection, options.search);
   std::optional<report::ResumeFile> resume;
   if (!options.resume.empty()) {
     resume.emplace(options.resume, job, plans, limits);

@@ -72,6 +72,7 @@ Status run_and_report(int argc, char** argv) {
     return Status::incomplete;
   } catch (const std::exception& error) {
     std::cerr << "internal error: " << error.what() << '\n';
+    return Status::internal_fault;
   }
   return Status::bad_input;
 }

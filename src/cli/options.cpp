@@ -37,7 +37,8 @@ Exit codes:
   0  every claim has its expected verdict
   1  some verdict differs from the expected one
   2  bad input or usage
-  3  no verdict differs, but some claim is incomplete)";
+  3  no verdict differs, but some claim is incomplete
+  4  a fault in Riffle itself)";
 
 constexpr const char* merge_notes = R"(Example:
   riffle check specs --shard 1/2 --json 1.json

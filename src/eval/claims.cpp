@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <functional>
 #include <set>
 
@@ -40,6 +41,9 @@ class Expansion {
       return result;
     }
     for (const Term& operand : term.args) result.operands.push_back(formula(operand));
+    for (std::size_t i = 0; term.op == Op::conjunction && term.index != 0 && i < term.args.size(); ++i) {
+      result.operands[i].conjunct = code_.conjuncts[term.index + i];
+    }
     if (term.op == Op::implication) {
       Formula negated{Formula::Op::negation};
       negated.operands.push_back(std::move(result.operands[0]));
@@ -89,13 +93,86 @@ bool test_with(Interpreter& interpreter, const Condition& condition, const Situa
   const lang::Predicate& predicate = *condition.predicate;
   interpreter.look_at(situation, &predicate);
   open_condition(interpreter, condition, predicate.frame_size);
+  return interpreter.holds(predicate.body);
+}
+
+// Tries both answers for each unknown one that is read. `tries` bounds that, since giving up is sound.
+Truth decide_by_cases(const Machine& machine, const Condition& condition, Situation situation, int& tries) {
+  Interpreter interpreter(machine.bound());
+  bool truth = false;
   try {
-    return interpreter.holds(predicate.body);
-  } catch (const MissingMember&) {
-    // A goal is asked about every node, also those of roles that the claim never binds.
-    if (predicate.is_goal && !condition.bindings.empty()) return false;
-    throw;
+    truth = test_with(interpreter, condition, situation);
+  } catch (const Failure&) {
+    if (!interpreter.guessed()) throw;
   }
+  if (!interpreter.guessed()) return truth ? Truth::yes : Truth::no;
+  if (--tries < 0) return Truth::unknown;
+  std::vector<Truth> answers = *situation.can;
+  situation.can = &answers;
+  situation.premises = nullptr;
+  const auto given = [&](Truth answer) {
+    answers[*interpreter.guessed()] = answer;
+    try {
+      return decide_by_cases(machine, condition, situation, tries);
+    } catch (const Failure&) {
+      return Truth::unknown;
+    }
+  };
+  const Truth first = given(Truth::no);
+  return first != Truth::unknown && first == given(Truth::yes) ? first : Truth::unknown;
+}
+
+// The term is false.
+std::string blame(Interpreter& interpreter, const lang::Code& code, const Term& term) {
+  std::string text;
+  if (term.op == Op::conjunction && term.index != 0) {
+    const std::size_t side = interpreter.holds(term[0]) ? 1 : 0;
+    text = blame(interpreter, code, term[side]);
+    return text.empty() ? code.conjuncts[term.index + side] : text;
+  }
+  if (term.op == Op::all) {
+    bool found = false;
+    interpreter.each_binding(std::span(term.args).first(term.args.size() - 1), [&] {
+      if (!found && !interpreter.holds(term.args.back())) {
+        found = true;
+        text = blame(interpreter, code, term.args.back());
+      }
+    });
+  }
+  return term.op == Op::implication ? blame(interpreter, code, term[1]) : text;
+}
+
+// Whether the formula has this value on every run, by its text alone.
+bool is_constant(const Formula& formula, bool value) {
+  const auto same = [&](const Formula& operand) { return is_constant(operand, value); };
+  switch (formula.op) {
+    case Formula::Op::condition:
+      return formula.condition.predicate->constant == value;
+    case Formula::Op::did:
+      return false;
+    case Formula::Op::negation:
+      return is_constant(formula.operands[0], !value);
+    case Formula::Op::conjunction:
+    case Formula::Op::disjunction:
+      return (formula.op == Formula::Op::conjunction) == value ? std::ranges::all_of(formula.operands, same)
+                                                               : std::ranges::any_of(formula.operands, same);
+    case Formula::Op::always:
+    case Formula::Op::eventually:
+    case Formula::Op::next:
+    case Formula::Op::until:
+      break;
+  }
+  return same(formula.operands.back());
+}
+
+bool is_trivial(const Machine& machine, const lang::Claim& claim, const Case& one) {
+  if (claim.kind == lang::ClaimKind::no_deadlock) {
+    const Machine::Bound& bound = machine.bound();
+    return std::ranges::none_of(bound.roles, [&](auto role) { return bound.code.processes[role].may_deadlock; });
+  }
+  if (claim.kind == lang::ClaimKind::ltl) return is_constant(one.formula, true);
+  if (one.condition) return one.condition->predicate->constant == true;
+  return claim.kind == lang::ClaimKind::message_bound && claim.relation == lang::Relation::at_least && one.limit <= 0;
 }
 
 // No real value is a number this large.
@@ -144,6 +221,7 @@ std::vector<Case> cases(const Machine& machine, std::uint32_t claim) {
     if (code.from) one.from = node_of(interpreter.eval(*code.from));
     if (code.to) one.to = node_of(interpreter.eval(*code.to));
     one.kind = code.kind;
+    one.trivial = is_trivial(machine, declared, one);
   };
   or_error([&] { interpreter.each_binding(code.clauses, add_case); });
   return all;
@@ -180,6 +258,20 @@ std::vector<Formula> goals(const Machine& machine, const Condition& condition) {
 bool test(const Machine& machine, const Condition& condition, const Situation& situation) {
   Interpreter interpreter(machine.bound());
   return test_with(interpreter, condition, situation);
+}
+
+Truth decide(const Machine& machine, const Condition& condition, const Situation& situation) {
+  int tries = 1024;
+  return decide_by_cases(machine, condition, situation, tries);
+}
+
+std::string false_conjunct(const Machine& machine, const Condition& condition, const Situation& situation) try {
+  Interpreter interpreter(machine.bound());
+  return test_with(interpreter, condition, situation)
+             ? ""
+             : blame(interpreter, machine.bound().code, condition.predicate->body);
+} catch (const Failure&) {
+  return "";  // an element that fails does not count beside one that is false
 }
 
 std::vector<Reading> readings(const Machine& machine, const Condition& condition, const Situation& situation) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "eval/machine.hpp"
@@ -35,6 +36,7 @@ struct Formula {
   Did did;
   std::vector<Formula> operands;
   std::optional<lang::PointId> premise;  // set on the left side of `leadsto` and of a temporal `implies`
+  std::string_view conjunct;             // as written, if it is an operand of `and`
 };
 
 // A claim for one binding of its `for`.
@@ -46,6 +48,7 @@ struct Case {
   std::optional<std::uint32_t> kind;   // which messages a bound counts
   NodeId from = nobody;
   NodeId to = nobody;
+  bool trivial = false;  // it is true whatever the model does
 };
 
 // Throws lang::Error if a binding or a limit cannot be computed.
@@ -58,15 +61,25 @@ bool may_start(const Machine& machine, const Snapshot& state);
 // The goal of one can(...), for one node if it mentions one. Its formula is a `condition` or a `did`.
 std::vector<Formula> goals(const Machine& machine, const Condition& condition);
 
+// `unknown`: the answer lies beyond a cutoff. `failed`: there is a run-time error.
+enum class Truth : std::uint8_t { no, yes, unknown, failed };
+
+// A condition has read a can(...) whose goal fails to evaluate in some state ahead.
+struct FailingGoal : Failure {
+  std::size_t goal = 0;  // into goals()
+};
+
 struct Situation {
   const Snapshot* now = nullptr;
   const Snapshot* next = nullptr;                  // for a step claim
-  const std::vector<bool>* can = nullptr;          // the answers to goals(), in order
+  const std::vector<Truth>* can = nullptr;         // the answers to goals(), in order
   std::vector<lang::PointId>* premises = nullptr;  // gains the premises found true
 };
 
-// Throws Failure.
+// Of a condition without can(...). Throws Failure.
 bool test(const Machine& machine, const Condition& condition, const Situation& situation);
+// Of any: `yes` or `no` if it is so whatever the unknown answers turn out to be, and else `unknown`. Throws Failure.
+Truth decide(const Machine& machine, const Condition& condition, const Situation& situation);
 
 // All that the condition can learn from this node's local state: the values of its largest parts that read this node
 // alone (`p.status == leader`, not `p.status`), but for an `implies`, whose sides count apart. test() gives the same

@@ -23,6 +23,9 @@ struct Reading {
 };
 std::vector<Reading> readings(const Machine& machine, const Condition& condition, const Situation& situation);
 
+// Of a condition that is false, the innermost operand of `and` that makes it so, as written; empty if there is none.
+std::string false_conjunct(const Machine& machine, const Condition& condition, const Situation& situation);
+
 // A node's `view` in one state. A line that fails to evaluate is left empty.
 struct View {
   std::optional<std::string> label;

@@ -82,10 +82,7 @@ Value Interpreter::compute(const Term& term) {
       return truth(std::ranges::any_of(term.args, [&](const Term& arg) { return holds(arg); }));
     case Op::implication: {
       if (!holds(term[0])) return truth(true);
-      std::vector<lang::PointId>* const premises = term.point == lang::unset ? nullptr : situation_.premises;
-      if (premises != nullptr && std::ranges::find(*premises, term.point) == premises->end()) {
-        premises->push_back(term.point);
-      }
+      note_premise(term.point);
       return eval(term[1]);
     }
     case Op::equal:
@@ -163,7 +160,7 @@ Value Interpreter::compute(const Term& term) {
     case Op::all:
     case Op::any: {
       const bool any = term.op == Op::any;
-      return truth(search(std::span(term.args).first(term.args.size() - 1), term.args.back(), any) == any);
+      return truth(search(std::span(term.args).first(term.args.size() - 1), term, any) == any);
     }
     case Op::count:
     case Op::sum:
@@ -243,7 +240,8 @@ Value Interpreter::make_collection(const Term& term) {
     return pop_set(term, start);
   }
   if (term.op == Op::subsets) {
-    if (size_of(first) > max_subsets_of) fail(term, fmt::format("'subsets' takes at most {} elements", max_subsets_of));
+    if (size_of(first) > max_subsets_of)
+      exceed(term, fmt::format("'subsets' takes at most {} elements", max_subsets_of));
     push(term, empty_set);
     for (const Value element : Elements(first)) {
       for (const Value subset : pushed_since(start)) push(term, stored(term, set_union(subset, singleton(element))));
@@ -254,7 +252,7 @@ Value Interpreter::make_collection(const Term& term) {
   std::int64_t count = (term.op == Op::indices ? number_of(size_of(first)) : eval(term[1])).as_number();
   if (term.op == Op::range) count += 1 - low;
   if (term.op == Op::repeat && count < 0) fail(term, fmt::format("cannot repeat {} times", count));
-  if (std::cmp_greater(count, max_elements)) fail(term, fmt::format("this has more than {} elements", max_elements));
+  if (std::cmp_greater(count, max_elements)) exceed(term, fmt::format("this has more than {} elements", max_elements));
   for (std::int64_t i = 0; i < count; ++i) push(term, term.op == Op::repeat ? first : Value::number(low + i));
   return term.op == Op::repeat ? pop_sequence(term, start) : pop_set(term, start);
 }

@@ -1,6 +1,7 @@
 // Quantifiers, folds and comprehensions.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <exception>
 #include <utility>
 
@@ -16,13 +17,22 @@ std::span<const Term> clauses_of(const Term& fold) { return std::span(fold.args)
 
 }  // namespace
 
+// What follows from a guess proves nothing.
+void Interpreter::note_premise(lang::PointId point) const {
+  std::vector<lang::PointId>* const premises = point == lang::unset || guessed_ ? nullptr : situation_.premises;
+  if (premises != nullptr && std::ranges::find(*premises, point) == premises->end()) premises->push_back(point);
+}
+
 // Whether some binding gives the body the wanted value. Among nodes or resources, an element that settles this wins
 // over one that fails; otherwise the outcome would show their numbering.
-bool Interpreter::search(std::span<const Term> clauses, const Term& body, bool wanted) {
+bool Interpreter::search(std::span<const Term> clauses, const Term& fold, bool wanted) {
   for (; !clauses.empty() && clauses[0].op != Op::each; clauses = clauses.subspan(1)) {
     if (execute(clauses[0]) == Flow::blocked) return false;
   }
-  if (clauses.empty()) return holds(body) == wanted;
+  if (clauses.empty()) {
+    if (fold.point != lang::unset) note_premise(fold.point);
+    return holds(fold.args.back()) == wanted;
+  }
 
   const Term& each = clauses[0];
   const Value collection = eval(each[0]);
@@ -36,7 +46,7 @@ bool Interpreter::search(std::span<const Term> clauses, const Term& body, bool w
     at_.frame[each.slot] = element;
     const std::ptrdiff_t own_reading = readings_so_far();
     try {
-      if (!search(clauses.subspan(1), body, wanted)) continue;
+      if (!search(clauses.subspan(1), fold, wanted)) continue;
       if (readings_ != nullptr) readings_->erase(readings_->begin() + first_reading, readings_->begin() + own_reading);
       return true;
     } catch (const Failure&) {

@@ -74,14 +74,16 @@ void Interpreter::look_at(const Situation& situation, const lang::Predicate* pre
 
 void Interpreter::fail(const Term& term, std::string message) { throw Failure{term.where, std::move(message)}; }
 
+void Interpreter::exceed(const Term& term, std::string message) { throw Failure{term.where, std::move(message), true}; }
+
 void Interpreter::out_of_fuel(const Term& term) const {
-  if (longest_loop_ == nullptr) fail(term, "this takes too long to compute");
+  if (longest_loop_ == nullptr) exceed(term, "this takes too long to compute");
   fail(*longest_loop_, fmt::format("this loop does not end: it was stopped after {} rounds", longest_rounds_));
 }
 
 std::span<Value> Interpreter::open_frame(std::uint32_t size) {
   const std::size_t start = stack_.size();
-  if (size > stack_words - start) throw Failure{{}, "the calls under way hold too many values"};
+  if (size > stack_words - start) throw Failure{{}, "the calls under way hold too many values", true};
   stack_.resize(start + size);
   at_.frame = stack_.data() + start;
   return {at_.frame, size};
@@ -109,7 +111,7 @@ Value Interpreter::pop_set(const Term& term, std::size_t start) {
 Value Interpreter::stored(const Term& term, Value collection) {
   if (collection.is_small_set()) return collection;
   const std::size_t size = collection.items().size();
-  if (size > max_elements) fail(term, fmt::format("this has more than {} elements", max_elements));
+  if (size > max_elements) exceed(term, fmt::format("this has more than {} elements", max_elements));
   burn(term, size);
   return collection;
 }
@@ -154,9 +156,8 @@ Value Interpreter::member(const Term& term) {
   const Term& own = term.by_role()[bound_.roles[node]];
   if (own.op == Op::node_constant) return bound_.constant(own.index, node);
   if (own.op == Op::missing) {
-    throw MissingMember{
-        {term.where, fmt::format("node {} plays {}, which has no '{}'", shown(term[0], Value::number(node)),
-                                 bound_.program.roles[bound_.roles[node]].name, lang::name_of(bound_.code, term))}};
+    fail(term, fmt::format("node {} plays {}, which has no '{}'", shown(term[0], Value::number(node)),
+                           bound_.program.roles[bound_.roles[node]].name, lang::name_of(bound_.code, term)));
   }
   const Value* local = nullptr;
   if (node == home_) {
@@ -256,14 +257,18 @@ Value Interpreter::can(const Term& term) {
   }
   const std::uint32_t slot = bound_.code.goals[term.index].slot;
   const NodeId node = slot == lang::unset ? nobody : node_of(at_.frame[slot]);
-  const Value result = truth((*situation_.can)[node == nobody ? answer : answer + node]);
+  answer += node == nobody ? 0 : node;
+  const Truth given = (*situation_.can)[answer];
+  if (given == Truth::failed) throw FailingGoal{{term.where, "the condition of this 'can' fails to evaluate"}, answer};
+  if (given == Truth::unknown && !guessed_) guessed_ = answer;
+  const Value result = truth(given == Truth::yes);
   if (readings_ != nullptr) {
     const std::string name = node == nobody ? "" : bound_.instance.topology->names[node];
     std::string text = node == nobody ? "can(...)" : fmt::format("can(...) for {}", name);
     if (term[0].op == Op::did && term[0][0].op == Op::slot) {
       text = fmt::format("can(did({}, {}))", name, bound_.program.event_names[term[0].index]);
     }
-    readings_->push_back({text, shown(term, result), node});
+    readings_->push_back({text, given == Truth::unknown ? "unknown" : shown(term, result), node});
   }
   return result;
 }

@@ -15,9 +15,6 @@ namespace riffle::eval {
 
 inline constexpr std::size_t max_elements = 100'000;  // of a collection; also the outcomes and the sends of a step
 
-// `q.x` on a node whose role has no `x`.
-struct MissingMember : Failure {};
-
 // Turns a run-time error into bad input, for what is computed before any state exists.
 template <class Compute>
 auto or_error(Compute compute) {
@@ -47,6 +44,8 @@ class Interpreter {
     home_local_ = local;
   }
   void note_readings(std::vector<Reading>& readings) { readings_ = &readings; }
+  // The first can(...) that was read and has no answer. It was taken to be false.
+  [[nodiscard]] std::optional<std::size_t> guessed() const { return guessed_; }
 
   // All of these throw Failure.
   std::span<Value> open_frame(std::uint32_t size);
@@ -83,6 +82,7 @@ class Interpreter {
 
   // interpreter.cpp
   [[noreturn]] static void fail(const lang::Term& term, std::string message);
+  [[noreturn]] static void exceed(const lang::Term& term, std::string message);  // a limit of the interpreter
   [[noreturn]] void out_of_fuel(const lang::Term& term) const;
   void burn(const lang::Term& term, std::size_t units = 1) {
     fuel_ -= static_cast<std::int64_t>(units);
@@ -102,7 +102,7 @@ class Interpreter {
     stack_.insert(stack_.end(), values.begin(), values.end());
   }
   void make_room(const lang::Term& term, std::size_t more) const {
-    if (more > stack_words - stack_.size()) fail(term, "this holds too many values at once");
+    if (more > stack_words - stack_.size()) exceed(term, "this holds too many values at once");
   }
   std::span<Value> pushed_since(std::size_t start) { return std::span(stack_).subspan(start); }
   std::size_t push_all(std::span<const lang::Term> terms);
@@ -130,7 +130,8 @@ class Interpreter {
   Value pop_map(const lang::Term& term, std::size_t start);
 
   // folds.cpp
-  bool search(std::span<const lang::Term> clauses, const lang::Term& body, bool wanted);
+  bool search(std::span<const lang::Term> clauses, const lang::Term& fold, bool wanted);
+  void note_premise(lang::PointId point) const;
   Value fold(const lang::Term& term);
   Value collect(const lang::Term& term);
 
@@ -142,6 +143,7 @@ class Interpreter {
   Flow resume(const lang::Term& term, std::span<const std::uint32_t> path, Flow after_wait);
   void store(const lang::Term& place, Value value);
   void send(const lang::Term& term);
+  void note_checkpoint();
   std::optional<Value> choose(const lang::Term& term);
   void pass(lang::PointId point);
   void note_statement(const lang::Term& term);
@@ -160,6 +162,7 @@ class Interpreter {
   NodeId home_ = nobody;
   const Value* home_local_ = nullptr;
   std::vector<Reading>* readings_ = nullptr;
+  std::optional<std::size_t> guessed_;
 
   // Only in a step.
   Value* variables_ = nullptr;  // `at_.local`, for writing
@@ -167,6 +170,7 @@ class Interpreter {
   std::vector<Choice>* trail_ = nullptr;  // the choices of this way through it; those beyond `choices_made_` are due
   std::size_t choices_made_ = 0;
   std::uint32_t waits_at_ = 0;
+  bool notes_checkpoints_ = false;
 };
 
 template <class Visit>

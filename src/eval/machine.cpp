@@ -34,7 +34,7 @@ Machine::Report appending(std::vector<Outcome>& out) {
 class Stepper : Interpreter {
  public:
   Stepper(const Machine::Bound& bound, NodeId node, std::span<const Value> before, const Snapshot* around,
-          const Machine::Report& report)
+          const Machine::Report& report, bool checkpoints)
       : Interpreter(bound),
         process_(bound.process(node)),
         node_(node),
@@ -48,13 +48,14 @@ class Stepper : Interpreter {
     thread_local std::vector<Choice> trail;
     outcome_ = &draft;
     trail_ = &trail;
+    notes_checkpoints_ = checkpoints;
   }
 
   void start(bool restarting) {
     explore({.name = restarting ? lang::restart_event : lang::run_event}, [&] {
       for (const std::uint32_t index : process_.variables) {
         const lang::Variable& variable = bound_.code.variables[index];
-        if (restarting && variable.modifiers.durable) continue;
+        if (restarting && (variable.modifiers.durable || variable.modifiers.ghost)) continue;
         if (execute(enter(variable.routine)) == Flow::blocked) return false;
       }
       for (const lang::Step& step : restarting ? std::span(process_.restarts) : std::span<const lang::Step>()) {
@@ -118,13 +119,13 @@ class Stepper : Interpreter {
   }
 
  private:
-  // A guard that was true when the round began is not asked again.
+  // A guard that was true when the round began is not asked again. Each handler is a step, and they come in any order.
   void rounds() {
     const Header due = header_;
-    header_.rounds_due = 0;
-    header_.round_guard_failed = 0;
     for (std::size_t i = 0; i < process_.rounds.size(); ++i) {
       if ((due.rounds_due & (1U << i)) == 0) continue;
+      header_.rounds_due = due.rounds_due & ~(1U << i);
+      header_.round_guard_failed = header_.rounds_due == 0 ? 0 : due.round_guard_failed;
       explore(process_.rounds[i], [&] {
         const Term& body = enter(process_.rounds[i].routine);
         if (due.round_guard_failed != 0) execute(body[0]);
@@ -191,6 +192,7 @@ class Stepper : Interpreter {
     outcome_->choices.clear();
     outcome_->points.clear();
     outcome_->statements.clear();
+    outcome_->checkpoints.clear();
   }
 
   // Runs every way through one step, counting through the trail like an odometer.
@@ -208,8 +210,10 @@ class Stepper : Interpreter {
       try {
         if (outcomes == max_elements) {
           fuel_ = -1;
-          throw Failure{process_.where, fmt::format("the step '{}' has more than {} outcomes",
-                                                    bound_.program.event_names[step.name], max_elements)};
+          throw Failure{process_.where,
+                        fmt::format("the step '{}' has more than {} outcomes", bound_.program.event_names[step.name],
+                                    max_elements),
+                        true};
         }
         if (run()) {
           ++outcomes;
@@ -253,13 +257,13 @@ const Instance& Machine::instance() const { return bound_->instance; }
 const std::vector<Value>& Machine::parameters() const { return bound_->parameters; }
 const lang::Role& Machine::role(NodeId node) const { return bound_->program.roles[bound_->roles[node]]; }
 
-std::vector<Outcome> Machine::start(NodeId node, bool initiator) const {
+std::vector<Outcome> Machine::start(NodeId node, bool initiator, bool checkpoints) const {
   std::vector<Value> blank(1 + role(node).variables.size());
   Header header{.initiator = initiator};
   header.variables = blank.size() - 1;
   blank[0] = header.value();
   std::vector<Outcome> out;
-  Stepper(*bound_, node, blank, nullptr, appending(out)).start(false);
+  Stepper(*bound_, node, blank, nullptr, appending(out), checkpoints).start(false);
   if (out.empty()) {
     // Without this, there would be no state at all, and every claim would hold.
     out.emplace_back().failure = std::make_shared<const Failure>(
@@ -283,7 +287,7 @@ void Machine::step(NodeId node, Value local, const Trigger& trigger, const Snaps
     header.initiator = instance().initiators[node] ? 1 : 0;
     local = with_header(local.items(), header);
   }
-  Stepper stepper(*bound_, node, local.items(), &around, report);
+  Stepper stepper(*bound_, node, local.items(), &around, report, trigger.checkpoints);
   switch (trigger.kind) {
     case Trigger::Kind::unprompted:
       stepper.unprompted();
@@ -319,7 +323,7 @@ bool Machine::crashed(Value local) { return header_of(local).crashed != 0; }
 std::optional<Value> Machine::begin_round(NodeId node, Value local, const Snapshot& around) const {
   if (crashed(local)) return {};
 
-  const Header header = Stepper(*bound_, node, local.items(), &around, {}).with_rounds_due();
+  const Header header = Stepper(*bound_, node, local.items(), &around, {}, false).with_rounds_due();
   if (header.rounds_due == 0) return {};
   return with_header(local.items(), header);
 }

@@ -35,11 +35,19 @@ struct Snapshot {
 struct Failure {
   lang::Location where;
   std::string message;
+  bool past_limit = false;  // the model may be right, and only too large for the interpreter
 };
 
 struct Typed {
   const lang::Type* type = nullptr;
   Value value;
+};
+
+// A step as it stood at a send.
+struct Checkpoint {
+  Value local;  // only its variables count
+  std::size_t sends = 0;
+  std::size_t marks = 0;
 };
 
 // One way that a step can go.
@@ -53,6 +61,7 @@ struct Outcome {
   std::vector<lang::PointId> points;       // those passed, the kinds of message sent among them
   std::vector<lang::Location> statements;  // those run; only from a Machine that is `explaining`
   std::shared_ptr<const Failure> failure;  // if set, `local` and `sends` mean nothing
+  std::vector<Checkpoint> checkpoints;     // if asked for: the last send before each change of the variables
 };
 
 struct Trigger {
@@ -60,6 +69,7 @@ struct Trigger {
   Kind kind = Kind::unprompted;  // unprompted: `run` resuming, an action, or a round that is due
   NodeId from = nobody;
   Value message;
+  bool checkpoints = false;
 };
 
 // The values of Program::parameters, with `NAME=VALUE` settings applied in order. Throws lang::Error.
@@ -87,10 +97,10 @@ class Machine {
   [[nodiscard]] const lang::Role& role(NodeId node) const;
 
   // The node's initial states, each with what it has already sent.
-  [[nodiscard]] std::vector<Outcome> start(NodeId node, bool initiator) const;
+  [[nodiscard]] std::vector<Outcome> start(NodeId node, bool initiator, bool checkpoints = false) const;
 
   // Appends every way that the node can answer the trigger, in a fixed order; none if it is not enabled. A crashed
-  // node answers only `restart`. A node with a round due answers only `unprompted`, with that round. Of `around`, it
+  // node answers only `restart`. A node with rounds due answers only `unprompted`, with one of them. Of `around`, it
   // reads the locals only if Role::reads_others, and the parcels to this node only if Role::reads_inbox.
   void step(NodeId node, Value local, const Trigger& trigger, const Snapshot& around, std::vector<Outcome>& out) const;
   // The same, without copying the outcomes. `report` must not run the interpreter.

@@ -160,12 +160,20 @@ void Interpreter::send(const Term& term) {
       fail(term, fmt::format("{} sends to {}, which is not a neighbour", names[at_.self], names[node_of(receiver)]));
     }
     if (outcome_->sends.size() == max_elements) {
-      fail(term, fmt::format("this step sends more than {} messages", max_elements));
+      exceed(term, fmt::format("this step sends more than {} messages", max_elements));
     }
     burn(term);
     outcome_->sends.push_back({at_.self, node_of(receiver), message});
     pass(bound_.code.message_points[term.index]);
+    if (notes_checkpoints_) note_checkpoint();
   }
+}
+
+void Interpreter::note_checkpoint() {
+  const Value local = Value::sequence({variables_, std::size_t{1} + Header::of(variables_[0]).variables});
+  std::vector<Checkpoint>& all = outcome_->checkpoints;
+  if (!all.empty() && all.back().local == local) all.pop_back();
+  all.push_back({local, outcome_->sends.size(), outcome_->marks.size()});
 }
 
 // The sides of an `either` count from 1.

@@ -106,8 +106,14 @@ std::string Initiators::describe() const {
 Ids::Ids(const std::optional<lang::Setting>& setting) {
   if (!setting) return;
   where = setting->where;
-  if (is_word(*setting, "any")) {
+  if (Scanner scanner(*setting); scanner.accept("any")) {
     kind = Kind::any;
+    if (scanner.at_end()) return;
+    constexpr int largest_start = 2'000'000'000;
+    least = scanner.accept("from") && !scanner.at_end() ? lang::to_integer(scanner.name()) : std::nullopt;
+    if (!least || *least > largest_start || !scanner.at_end()) {
+      scanner.fail("expected 'any' alone, or with the least id", "write 'any from 0' for the ids 0 to n - 1");
+    }
   } else if (!is_word(*setting, "index")) {
     kind = Kind::list;
     values = parse_list(*setting, [](Scanner& scanner) {
@@ -125,12 +131,13 @@ std::vector<int> Ids::first(NodeId n) const {
     throw lang::Error(where, fmt::format("there are {} ids for {} nodes", values.size(), n));
   }
   std::vector<int> ids(n);
-  std::iota(ids.begin(), ids.end(), 0);
+  std::iota(ids.begin(), ids.end(), least.value_or(0));
   return ids;
 }
 
 std::string Ids::describe() const {
   if (kind == Kind::list) return fmt::format("ids {}", fmt::join(values, ","));
+  if (least) return fmt::format("the ids from {} in any order", *least);
   return kind == Kind::any ? "any ids" : "ids by index";
 }
 

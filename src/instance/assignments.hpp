@@ -42,6 +42,7 @@ struct Ids {
 
   Kind kind = Kind::index;
   std::vector<int> values;
+  std::optional<int> least;  // of `any from K`
   lang::Location where;
 };
 

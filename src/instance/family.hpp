@@ -23,8 +23,8 @@ struct Group {
 // What a check asks for. Relative paths in a setting start at its file, or at the working folder if it has none.
 struct Request {
   std::optional<lang::Setting> topology;
-  std::optional<lang::Setting> initiators;  // default: all
-  std::optional<lang::Setting> ids;         // default: index
+  std::optional<lang::Setting> initiators;  // default: any if the program reads them, else all
+  std::optional<lang::Setting> ids;         // default: any if the program reads them on a topology, else index
   std::optional<lang::Setting> scenario;
   std::optional<lang::Setting> routes;
   std::optional<eval::NodeId> fixed_size;  // if the model counts all its roles

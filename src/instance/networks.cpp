@@ -34,11 +34,26 @@ struct Plan {
   Poll poll;
 };
 
+// What a check leaves unsaid, it does not assume. Counted roles with no topology have their ids by index.
+void fill_in_defaults(Plan& plan, const lang::Program& program, const Request& request) {
+  if (!request.initiators && program.sight.starting) plan.initiators.kind = Initiators::Kind::any;
+  if (!request.ids && request.topology && program.sight.ids) {
+    plan.ids.kind = Ids::Kind::any;
+    plan.ids.where = request.where;
+  }
+  if (plan.ids.kind == Ids::Kind::any && !plan.ids.least && program.ids_as_numbers) {
+    throw lang::Error(
+        *program.ids_as_numbers, "this mixes ids with other numbers, so trying their orders does not cover all ids",
+        "say in the check which are meant: 'ids any from 0' for 0 to n - 1 in every order, or 'ids index'");
+  }
+}
+
 Plan make_plan(const lang::Program& program, const Request& request, bool census, const Poll& poll) {
   Plan plan{.initiators = Initiators(request.initiators),
             .ids = Ids(request.ids),
             .roles = program.roles.size() > 1,
             .poll = poll};
+  fill_in_defaults(plan, program, request);
   const bool listed = plan.initiators.kind == Initiators::Kind::list;
   plan.vary_ids = plan.ids.kind == Ids::Kind::any;
   if (census) {
@@ -172,7 +187,7 @@ class Grouping {
       if (!orders) return stream_of<Group>({std::move(first)});
       return map(orders->stream(), [first](const std::vector<NodeId>& order) {
         Group group = first;
-        for (NodeId id = 0; id < order.size(); ++id) group.instance.ids[order[id]] = static_cast<int>(id);
+        for (NodeId id = 0; id < order.size(); ++id) group.instance.ids[order[id]] = first.instance.ids[id];
         return group;
       });
     });
@@ -200,7 +215,7 @@ Family open_networks(const lang::Program& program, const Request& request, const
     std::ignore = plan.ids.first(graph.size());
   });
   enforce_limit(count, max_instances, "instances", topology.where,
-                "take fewer nodes, or fix the ids (index, 2,0,1) or the initiators (all, one) on a single topology");
+                "take fewer nodes, or on a single topology write 'ids index', and 'initiators all', 'one' or a list");
   return {.size = static_cast<std::uint64_t>(count),
           .description = fmt::format("{}, {}, {}", topology.value, plan.initiators.describe(), plan.ids.describe()),
           .next = flat_map(numbered_graphs(plan, topologies), Grouping(plan)),

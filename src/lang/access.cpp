@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lang/op_traits.hpp"
 #include "lang/passes.hpp"
 #include "lang/reach.hpp"
 
@@ -125,6 +126,11 @@ void check_process(Code& code, Process& process, Role& role, std::vector<Message
 
 // Outside its conditions, a formula is expanded before any state exists.
 void check_formula(const Code& code, const Term& formula) {
+  const bool atom = formula.op == Op::condition || formula.op == Op::did;
+  if (atom && formula.number != 0 && (formula.op == Op::did || find_state_read(code, formula) != nullptr)) {
+    throw Error(formula.where, "this part of the formula would be read in the first state only",
+                "write 'always (...)' around it for every state, or 'initially (...)' for the first");
+  }
   if (formula.op == Op::condition) return;
   if (formula.op == Op::did) {
     require_constant(code, formula[0], "the node of 'did'");
@@ -138,9 +144,9 @@ void check_formula(const Code& code, const Term& formula) {
 void check_claim(const Code& code, const ClaimCode& parts, Claim& claim) {
   for (const Term* term : constant_terms(parts)) require_constant(code, *term, "a claim's 'for' or limit");
   if (parts.formula) {
-    const bool bound = claim.kind == ClaimKind::message_bound || claim.kind == ClaimKind::time_bound;
     check_formula(code, *parts.formula);
-    require_no_future(code, *parts.formula, !bound && claim.kind != ClaimKind::step, claim.kind == ClaimKind::step);
+    require_no_future(code, *parts.formula, !is_bound(claim.kind) && claim.kind != ClaimKind::step,
+                      claim.kind == ClaimKind::step);
   }
   const auto note = [&](const Term& term, bool) {
     claim.uses_can |= term.op == Op::can;
@@ -149,7 +155,39 @@ void check_claim(const Code& code, const ClaimCode& parts, Claim& claim) {
   for (const Term* term : all_terms(parts)) for_reached(code, *term, note, Through::calls_and_constants);
 }
 
+// A temporary or a parameter holds a value of the present state, and no prime can change that.
+bool drops_prime(const Term& term) {
+  switch (term.op) {
+    case Op::slot:
+    case Op::primed:
+      return true;
+    case Op::member:
+    case Op::inbox:
+    case Op::call:
+    case Op::node_fact:
+      return false;  // their operands say what to read, and not when
+    case Op::element:
+    case Op::lookup:
+    case Op::get:
+      return drops_prime(term[0]);
+    default:
+      return std::ranges::all_of(term.args, [](const Term& arg) { return is_value(arg.op); }) &&
+             std::ranges::any_of(term.args, drops_prime);
+  }
+}
+
 }  // namespace
+
+void check_primes(const Code& code) {
+  const auto check = [&](const Term& term) {
+    if (term.op == Op::primed && (find_state_read(code, term[0]) == nullptr || drops_prime(term[0]))) {
+      throw Error(term.where, "this prime would be dropped: only what reads the state has a next value",
+                  "prime the variable itself, as in f(p.x, p.x'), or a call that reads it, as in f(p)'");
+    }
+  };
+  for (const Routine& routine : code.routines) walk(routine.body, check);
+  for (const Predicate& predicate : code.predicates) walk(predicate.body, check);
+}
 
 void require_constant(const Code& code, const Term& term, const char* what) {
   if (const Term* read = find_state_read(code, term)) refuse(code, term, *read, what);

@@ -1,4 +1,4 @@
-// What only specs have: claims, formulas, fairness and checks.
+// What only specs have: claims, fairness and checks.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,29 +7,6 @@
 #include "lang/reach.hpp"
 
 namespace riffle::lang {
-namespace {
-
-bool is_call_of(const Syntax& syntax, const char* name) { return syntax.form == Form::call && syntax.text == name; }
-
-const std::map<std::string, Op>& connectives() {
-  static const std::map<std::string, Op> table = {
-      {"not", Op::negation},        {"and", Op::conjunction}, {"or", Op::disjunction},
-      {"implies", Op::implication}, {"always", Op::always},   {"eventually", Op::eventually},
-      {"next", Op::next},           {"until", Op::until},     {"leadsto", Op::always}};
-  return table;
-}
-
-bool is_connective(const Syntax& syntax) {
-  return (syntax.form == Form::unary || syntax.form == Form::binary) && connectives().contains(syntax.text);
-}
-
-bool is_temporal(const Syntax& syntax) {
-  if (is_call_of(syntax, "can")) return false;
-  return is_call_of(syntax, "did") || (is_connective(syntax) && connectives().at(syntax.text) >= Op::always) ||
-         std::ranges::any_of(syntax.kids, is_temporal);
-}
-
-}  // namespace
 
 void Checker::define_claim(const Syntax& syntax) {
   enter(claims_, syntax, {});
@@ -47,19 +24,19 @@ void Checker::define_claim(const Syntax& syntax) {
     return;
   }
 
-  Claim claim{syntax.text, traits->kind, Relation::at_most, syntax.where, syntax[3].text};
+  Claim claim{syntax.text, traits->key, Relation::at_most, syntax.where, syntax[3].text};
   ClaimCode code{clauses(syntax[1], false)};
   for (const Local& local : scope_.locals) code.names.push_back(local.bound);
   scope_.claim = static_cast<std::uint32_t>(program_.claims.size());
   if (claim.kind == ClaimKind::message_bound) {
     define_bound(syntax[2], claim, code);
   } else if (claim.kind == ClaimKind::ltl) {
-    code.formula = formula(syntax[2]);
+    code.formula = formula(syntax[2], Reading::first_state);
   } else if (claim.kind == ClaimKind::no_deadlock) {
     Term everyone = each(fact(Fact::nodes, types_.set(node_), syntax.where), false);
     Term ended = status({Form::dot, "ended", syntax.where}, element_of(everyone));
     code.formula = predicate(make(Op::all, bool_, syntax.where, std::move(everyone), std::move(ended)));
-  } else if (!traits->bare) {
+  } else if (traits->body == ClaimTraits::Body::condition) {
     code.formula = predicate(condition(syntax[2]));
   }
   code.frame_size = scope_.frame_size;
@@ -102,30 +79,6 @@ void Checker::define_check(const Syntax& syntax) {
   for (const Syntax& line : syntax.kids) check.settings.push_back({line.text, line[0].text, line[0].where});
 }
 
-Term Checker::formula(const Syntax& syntax) {
-  if (!is_temporal(syntax)) return predicate(condition(syntax));
-  if (is_call_of(syntax, "did")) return did(syntax);
-  if (syntax.form == Form::fold && (syntax.text == "all" || syntax.text == "any")) {
-    const std::size_t outer = scope_.locals.size();
-    Term result{syntax.text == "all" ? Op::all : Op::any, nullptr, syntax.where, clauses(syntax[0], false)};
-    result.args.push_back(formula(syntax[1]));
-    scope_.locals.resize(outer);
-    return result;
-  }
-  if (!is_connective(syntax)) {
-    throw Error(syntax.where, "a temporal formula cannot stand inside this",
-                "combine formulas with not, and, or, implies, all and any");
-  }
-  Term result = make(connectives().at(syntax.text), nullptr, syntax.where);
-  for (const Syntax& kid : syntax.kids) result.args.push_back(formula(kid));
-  if (syntax.text == "implies") result.point = premise(syntax);
-  if (syntax.text != "leadsto") return result;
-  result.op = Op::implication;
-  result.point = premise(syntax);
-  result.args[1] = make(Op::eventually, nullptr, syntax.where, std::move(result.args[1]));
-  return make(Op::always, nullptr, syntax.where, std::move(result));
-}
-
 Term Checker::predicate(Term body) {
   const std::set<std::uint32_t> outer = free_slots(body);
   code_.predicates.push_back({body, scope_.frame_size, {outer.begin(), outer.end()}});
@@ -133,18 +86,11 @@ Term Checker::predicate(Term body) {
   return with_index(make(Op::condition, nullptr, where, std::move(body)), code_.predicates.size() - 1);
 }
 
-Term Checker::did(const Syntax& syntax) {
-  if (syntax.kids.size() != 2 || syntax[1].form != Form::name) {
-    throw Error(syntax.where, "'did' takes a node and the name of a step", "as in 'did(p, advance)'");
-  }
-  return with_index(make(Op::did, nullptr, syntax.where, typed(syntax[0], node_)), event(syntax[1]));
-}
-
 Term Checker::can(const Syntax& syntax) {
   if (scope_.role != unset) throw Error(syntax.where, "'can' belongs in a claim, or in a function outside any process");
   const Override no_premises(scope_.claim, std::optional<std::uint32_t>());
-  Goal goal{is_call_of(syntax[0], "did") ? did(syntax[0]) : predicate(condition(syntax[0]))};
-  if (goal.formula.op == Op::condition) code_.predicates[goal.formula.index].is_goal = true;
+  const bool of_step = syntax[0].form == Form::call && syntax[0].text == "did";
+  Goal goal{of_step ? did(syntax[0]) : predicate(condition(syntax[0]))};
   goal.frame_size = scope_.frame_size;
   const std::set<std::uint32_t> mentioned = free_slots(goal.formula);
   for (const Local& local : scope_.locals) {
@@ -170,6 +116,12 @@ EventName Checker::event(const Syntax& syntax) {
 PointId Checker::premise(const Syntax& syntax) {
   if (!scope_.claim) return unset;
   return add_point(Point::Kind::premise, syntax.where, fmt::format("the left side of '{}'", syntax.text));
+}
+
+std::uint32_t Checker::name_conjuncts(const Syntax& syntax) {
+  if (!scope_.claim) return 0;
+  for (const Syntax& operand : syntax.kids) code_.conjuncts.push_back(operand.written);
+  return static_cast<std::uint32_t>(code_.conjuncts.size() - syntax.kids.size());
 }
 
 }  // namespace riffle::lang

@@ -347,6 +347,7 @@ const Type* Checker::type_of(Symbol& symbol) {
 }
 
 void Checker::finish(std::uint32_t routine, Term body) {
+  require_suspects_used(body);
   code_.routines[routine].frame_size = scope_.frame_size;
   code_.routines[routine].height = height_of(body);
   code_.routines[routine].body = std::move(body);

@@ -138,6 +138,7 @@ Term Checker::binary(const Syntax& syntax, const Type* hint) {
   if (const auto op = logical.find(sign); op != logical.end()) {
     Term result = make(op->second, bool_, syntax.where, condition(syntax[0]));
     result.args.push_back(condition(syntax[1]));
+    if (result.op == Op::conjunction) result.index = name_conjuncts(syntax);
     if (result.op == Op::implication) result.point = premise(syntax);
     return result;
   }
@@ -224,6 +225,13 @@ Term Checker::plus_or_minus(bool plus, Term left, const Syntax& right_syntax, co
   const bool looks_like_one = right_syntax.form == Form::name || right_syntax.form == Form::tuple;
   Term right = expression(right_syntax, looks_like_one ? type->parts[0] : type);
   const bool whole = required(right.type)->kind == type->kind && types_.join(type, right.type) != nullptr;
+  if (whole && is_complete(type) && types_.join(type->parts[0], right.type) != nullptr) {
+    const bool is_set = type->kind == Kind::set;
+    throw Error(right.where,
+                fmt::format("this could be one element of {}, or a whole {}", spell(type), is_set ? "set" : "list"),
+                fmt::format("give it a type: 'let e: {} = ...' for one element, or 'let s: {} = ...' for a whole one",
+                            spell(type->parts[0]), spell(type)));
+  }
   if (!is_complete(type)) {
     type = whole ? required(common_type(type, right)) : types_.make({type->kind, {common_type(type->parts[0], right)}});
   }

@@ -41,8 +41,6 @@ void Checker::define_process(std::uint32_t role) {
     }
   }
   define_status(role);
-  program_.roles[role].has_timeout = !process.timeouts.empty();
-  program_.roles[role].has_round = !process.rounds.empty();
 }
 
 void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
@@ -110,10 +108,15 @@ void Checker::define_status(std::uint32_t role) {
   finish(process.crashed, crashed);
 
   Term ended = make(Op::disjunction, bool_, process.where, crashed);
-  if (process.run != unset) ended.args.push_back(make(Op::finished, bool_, process.where));
   for (const Syntax* member : members_[role]) {
-    if (member->form == Form::end_when) ended.args.push_back(condition((*member)[0]));
+    if (member->form != Form::end_when) continue;
+    if (ended.args.size() > 1) {
+      throw Error(member->where, "a process can have only one 'end when'",
+                  "write 'end when a and b' if both are needed, or 'end when a or b' if either will do");
+    }
+    ended.args.push_back(condition((*member)[0]));
   }
+  if (ended.args.size() == 1 && process.run != unset) ended.args.push_back(make(Op::finished, bool_, process.where));
   finish(process.ended, ended.args.size() == 1 ? literal(bool_, process.where, 1) : std::move(ended));
 }
 

@@ -1,4 +1,4 @@
-// Statements, and the patterns with which a message is received.
+// Statements.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -241,77 +241,6 @@ Term Checker::wait(const Syntax& syntax) {
   if (syntax.kids.empty()) throw Error(syntax.where, "this 'receive' names no message");
   for (const Syntax& kid : syntax.kids) result.args.push_back(arm(kid, "receive of"));
   return result;
-}
-
-// Without a block, the names that it binds last to the end of the enclosing one.
-Term Checker::arm(const Syntax& syntax, const std::string& what) {
-  const std::uint32_t kind = message_kind(syntax);
-  const MessageKind& message = program_.messages[kind];
-  const std::size_t outer = scope_.locals.size();
-  const std::uint32_t slot = scope_.frame_size;
-  scope_.frame_size += static_cast<std::uint32_t>(message.fields.size()) + 1;
-
-  Term guard = make(Op::conjunction, bool_, syntax.where);
-  if (syntax[1].present()) {
-    if (message.anonymous)
-      throw Error(syntax[1].where, fmt::format("'{}' is anonymous: it has no sender", syntax.text));
-    match_sender(syntax[1], slot, guard.args);
-  }
-  if (syntax[0].present() && syntax[0].kids.size() != message.fields.size()) {
-    throw Error(syntax.where, fmt::format("'{}' has {} field{}, not {}", syntax.text, message.fields.size(),
-                                          message.fields.size() == 1 ? "" : "s", syntax[0].kids.size()));
-  }
-  Table seen;
-  for (std::uint32_t i = 0; i < syntax[0].kids.size(); ++i) {
-    const Syntax& pattern = syntax[0][i];
-    const std::size_t before = scope_.locals.size();
-    match_field(pattern, message.fields[i].type, slot + 1 + i, guard.args);
-    if (scope_.locals.size() > before) enter(seen, pattern, {});
-  }
-  if (syntax[2].present()) guard.args.push_back(condition(syntax[2]));
-
-  Term body = counted_block(syntax[3], Point::Kind::step, syntax.where, fmt::format("the {} '{}'", what, syntax.text));
-  if (syntax[3].present()) scope_.locals.resize(outer);
-  Term result = make(Op::arm, nullptr, syntax.where, std::move(guard), std::move(body));
-  result.number = static_cast<std::int32_t>(message.fields.size());
-  return with_slot(with_index(std::move(result), kind), slot);
-}
-
-void Checker::match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests) {
-  if (syntax.form == Form::name) {
-    std::optional<Term> known = declared_name(syntax);
-    if (!known) known = built_in_name(syntax);
-    if (!known || !mentions(known->type, Type::Kind::node)) {
-      match_field(syntax, node_, slot, tests);
-      return;
-    }
-  }
-  const Term sender = with_slot(make(Op::slot, node_, syntax.where), slot);
-  Term allowed = expression(syntax);
-  const bool many = required(allowed.type)->kind == Type::Kind::set;
-  allowed = convert(std::move(allowed), many ? types_.set(node_) : types_.optional(node_));
-  tests.push_back(make(many ? Op::in_set : Op::equal, bool_, syntax.where, std::move(allowed), sender));
-}
-
-// A name binds the field. Anything else, an enum's value too, must equal it.
-void Checker::match_field(const Syntax& pattern, const Type* type, std::uint32_t slot, std::vector<Term>& tests) {
-  const std::vector<std::string>& values = required(type)->names;
-  const bool is_value =
-      pattern.form != Form::name || pattern.text == "true" || pattern.text == "false" || pattern.text == "none" ||
-      pattern.text == "self" ||
-      (required(type)->kind == Type::Kind::enumeration && std::ranges::find(values, pattern.text) != values.end());
-  if (is_value) {
-    Term value = expression(pattern, type);
-    common_type(type, value);
-    tests.push_back(
-        make(Op::equal, bool_, pattern.where, with_slot(make(Op::slot, type, pattern.where), slot), std::move(value)));
-    return;
-  }
-  if (roles_[scope_.role].values.contains(pattern.text)) {
-    throw Error(pattern.where, fmt::format("this would hide the node's own '{}'", pattern.text),
-                "use a new name, and compare the two after 'when' if they must be equal");
-  }
-  bind(pattern, {{{}, slot, type}}, tests);
 }
 
 void Checker::choices(const Syntax& syntax, std::vector<Term>& out) {

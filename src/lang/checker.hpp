@@ -67,6 +67,13 @@ class Checker {
     BoundName bound;
     bool assignable = false;
     std::uint32_t role = unset;  // of a node, or of all nodes in a collection, if that is known
+    bool received = false;       // bound by a message's pattern
+  };
+  // A name in a pattern that, if nothing reads it, was probably meant as a value.
+  struct Suspect {
+    const Syntax* pattern = nullptr;
+    std::uint32_t slot = 0;
+    std::string hint;
   };
   // The routine being checked.
   struct Scope {
@@ -80,6 +87,7 @@ class Checker {
     std::uint32_t loops = 0;
     std::uint32_t waits = 0;
     std::optional<std::uint32_t> claim;
+    std::vector<Suspect> suspects;
   };
 
   // check_declarations.cpp
@@ -135,11 +143,16 @@ class Checker {
   Term perform(const Syntax& syntax);
   Term send(const Syntax& syntax);
   Term wait(const Syntax& syntax);
-  Term arm(const Syntax& syntax, const std::string& what);
-  void match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests);
-  void match_field(const Syntax& pattern, const Type* type, std::uint32_t slot, std::vector<Term>& tests);
   void choices(const Syntax& syntax, std::vector<Term>& out);
   std::uint32_t message_kind(const Syntax& syntax);
+
+  // check_patterns.cpp
+  Term arm(const Syntax& syntax, const std::string& what);
+  void match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests);
+  void match_field(const Syntax& pattern, const Field& field, std::uint32_t slot, std::vector<Term>& tests);
+  void require_new_name(const Syntax& pattern);
+  void suspect_slip(const Syntax& pattern, const Field& field, std::uint32_t slot);
+  void require_suspects_used(const Term& body) const;
 
   // check_names.cpp
   Term name(const Syntax& syntax, const Type* hint);
@@ -195,12 +208,17 @@ class Checker {
   void define_bound(const Syntax& syntax, Claim& claim, ClaimCode& code);
   void define_fairness(const Syntax& syntax);
   void define_check(const Syntax& syntax);
-  Term formula(const Syntax& syntax);
   Term predicate(Term body);
-  Term did(const Syntax& syntax);
   Term can(const Syntax& syntax);
   EventName event(const Syntax& syntax);
   PointId premise(const Syntax& syntax);
+  std::uint32_t name_conjuncts(const Syntax& syntax);
+
+  // check_formulas.cpp
+  enum class Reading : std::uint8_t { first_state, said_first_state, later_states };
+  Term formula(const Syntax& syntax, Reading reading);
+  Term connective(const Syntax& syntax, Reading reading);
+  Term did(const Syntax& syntax);
 
   Program& program_;
   Code& code_;

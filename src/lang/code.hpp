@@ -41,7 +41,7 @@ enum class Op : std::uint8_t {
   can,  // index of Code::goals; a `condition` or `did`
 
   negation,
-  conjunction,
+  conjunction,  // index: of its operands' texts in Code::conjuncts, or 0
   disjunction,
   implication,  // point: the premise
   equal,
@@ -97,7 +97,7 @@ enum class Op : std::uint8_t {
   keys,
 
   // Folds: clauses (`each`, `bind`, `require`)..., and the body.
-  all,
+  all,  // point: passed when there is a binding
   any,
   count,
   sum,
@@ -131,12 +131,15 @@ enum class Op : std::uint8_t {
   assertion,  // condition
 
   // Formulas, which also use `negation`, `conjunction`, `disjunction`, `implication`, `all` and `any`.
+  // The number of a `condition` or `did` is 1 if it is read in the first state only, and the text does not say so.
   condition,  // index of Code::predicates; its body
   did,        // index: the event; node
   always,
   eventually,
   next,
   until,
+
+  end_of_list,
 };
 
 enum class Fact : std::uint8_t {
@@ -242,6 +245,7 @@ struct Process {
   std::vector<Step> restarts;
   std::uint32_t crashed = 0;  // the routines behind `p.crashed` and `p.ended`
   std::uint32_t ended = 0;
+  bool may_deadlock = true;  // the text lets `ended` be false in a final state
   std::array<std::optional<std::uint32_t>, view_line_count> view;
 };
 
@@ -258,7 +262,7 @@ struct Predicate {
   Term body;
   std::uint32_t frame_size = 0;
   std::vector<std::uint32_t> outer;  // the slots that Condition::bindings fill
-  bool is_goal = false;
+  std::optional<bool> constant;      // its value, if the text alone settles that
   std::vector<std::uint32_t> goals;
   bool reads_channels = false;
   std::vector<Observation> observations;
@@ -304,7 +308,8 @@ struct Code {
   std::vector<Predicate> predicates;
   std::vector<Goal> goals;
   std::vector<ClaimCode> claims;
-  std::vector<Term> cutoffs;  // each a `condition`
+  std::vector<Term> cutoffs;               // each a `condition`
+  std::vector<std::string> conjuncts{""};  // as written in claims, to name the one that fails
 };
 
 // An expression typed after the program was checked. It may use the program's routines and constants.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lang/op_traits.hpp"
 #include "lang/passes.hpp"
 #include "lang/reach.hpp"
 
@@ -97,7 +98,7 @@ class Planner {
     if (term.op == Op::can) return;  // its answer is given, not computed from the state
     const Reads found = reads(term, 0);
     if (found.nothing()) return;
-    if (!found.anything && term.op < Op::each && observe_whole(term, *found.subject, outer, frame_size)) return;
+    if (!found.anything && is_value(term.op) && observe_whole(term, *found.subject, outer, frame_size)) return;
     if (term.op == Op::call && entered_.insert(term.index).second) pending_.push_back(term.index);
     for (const Term& arg : term.op == Op::member ? term.operands() : std::span(term.args))
       split(arg, outer, frame_size);

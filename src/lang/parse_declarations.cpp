@@ -166,7 +166,7 @@ Syntax Parser::path(Form form) {
 
 Syntax Parser::claim() {
   const ClaimTraits* traits = claim_with_keyword(peek().text);
-  const bool bare = traits != nullptr && traits->bare;
+  const bool bare = traits != nullptr && traits->body == ClaimTraits::Body::nothing;
   const Syntax keyword = leaf(Form::name);
   Syntax result =
       bare && at_line_end() ? Syntax{Form::claim, keyword.text, keyword.where} : named(Form::claim, "the claim's name");

@@ -55,13 +55,17 @@ int Parser::binding_power() const {
 
 Syntax Parser::operation(int weakest) {
   const auto nesting = deeper();
+  const std::size_t first = next_;
   Syntax left = prefix();
   for (int strength = binding_power(); strength >= weakest; strength = binding_power()) {
+    if (at("and") && left.text != "and") left.written = text_since(first);
     Syntax result = leaf(Form::binary);
     if (result.text == "not") result.text += fmt::format(" {}", take().text);
     const bool to_the_right = strength == power::leadsto || strength == power::implies || strength == power::until;
     add(result, std::move(left));
+    const std::size_t second = next_;
     add(result, operation(to_the_right ? strength : strength + 1));
+    if (strength == power::conjunction) result.kids.back().written = text_since(second);
     if (strength == power::comparison && binding_power() == strength) {
       throw Error(peek().where, "comparisons do not chain", "join them with 'and'");
     }
@@ -71,7 +75,7 @@ Syntax Parser::operation(int weakest) {
 }
 
 Syntax Parser::prefix() {
-  const bool temporal = temporal_ && at_any({"always", "eventually", "next"}) &&
+  const bool temporal = temporal_ && at_any({"always", "eventually", "next", "initially"}) &&
                         (peek(1).kind != Token::Kind::sign || at_any({"(", "{", "["}, 1));
   if (!temporal && !at_any({"not", "-"})) return postfix();
   Syntax result = leaf(Form::unary);
@@ -146,6 +150,9 @@ Syntax Parser::call(Syntax callee) {
       Syntax result{Form::fold, callee.text, callee.where};
       callee.form = Form::group;
       add(result, binders(std::move(callee)));
+      if (result.text == "all" && !at(":")) {
+        fail("':' and a condition", "write 'all(x in s: c)', or 'all(x in s where c: d)' for those with c");
+      }
       add(result, accept(":") ? expression() : Syntax{Form::name, "true", result.where});
       expect(")");
       return result;
@@ -161,6 +168,7 @@ Syntax Parser::parentheses() {
   if (at(")")) fail("an expression");
   comma_list(result, ")", &Parser::expression);
   if (result.kids.size() > 1) return result;
+  result.kids[0].modifiers.bracketed = true;
   return std::move(result.kids[0]);
 }
 

@@ -19,6 +19,20 @@ Constant::Stage stage_of(const Code& code, const Term& term);
 
 void check_ghosts(const Program& program, const Code& code);
 
+// Refuses a prime that would be dropped.
+void check_primes(const Code& code);
+
+// Finds the claims that the text alone keeps from failing, and the premises on which the others depend.
+void find_vacuity(Program& program, Code& code);
+// For each claim, why it cannot see what it is meant to, with the remedy; empty if it can.
+std::vector<std::string> find_blindness(const Code& code);
+
+// Where the model does more with an id than to keep it, send it and compare it with another.
+std::optional<Location> find_ids_as_numbers(const Code& code);
+
+// Fills in what each Role says of its steps.
+void describe_steps(Program& program, const Code& code);
+
 void plan_observations(Code& code);
 
 // These two run again after slicing.

@@ -63,11 +63,15 @@ class Loader {
     }
     check_access(program_, *code);
     check_ghosts(program_, *code);
-    plan_observations(*code);
+    check_primes(*code);
     find_waits(*code);
+    describe_steps(program_, *code);
+    find_vacuity(program_, *code);
+    plan_observations(*code);
     std::vector<std::uint32_t> claims(program_.claims.size());
     std::iota(claims.begin(), claims.end(), 0);
     program_.sight = find_sight(*code, claims);
+    if (program_.sight.ids) program_.ids_as_numbers = find_ids_as_numbers(*code);
     program_.code = std::move(code);
     return std::move(program_);
   }

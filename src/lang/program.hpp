@@ -47,6 +47,9 @@ struct MessageKind {
   bool read_in_inbox = false;  // by some step, which need not ever take it
 };
 
+// Indexes Program::event_names: "run", "round", "restart", and every action, timeout, message kind and mark.
+using EventName = std::uint32_t;
+
 struct Role {
   std::string name;
   std::vector<Field> variables;
@@ -54,12 +57,16 @@ struct Role {
   bool reads_others = false;  // their visible variables
   bool has_timeout = false;
   bool has_round = false;
-  std::string label;  // these two lines of its view, as written
+  bool has_urgent_step = false;  // an action that is not lazy, or a `yield` or `await`
+  bool has_lazy_action = false;
+  bool replies = false;  // a step that takes a message may send one
+  bool polls = false;    // a step of its own may be enabled for ever, or change nothing
+  bool has_ghost = false;
+  bool has_run_and_end = false;      // both a `run` and an `end when`
+  std::vector<EventName> own_steps;  // the names of its actions and timeouts, and of `run` if that yields
+  std::string label;                 // these two lines of its view, as written
   std::string highlight;
 };
-
-// Indexes Program::event_names: "run", "round", "restart", and every action, timeout, message kind and mark.
-using EventName = std::uint32_t;
 
 // A place whose being reached is worth reporting. PointId indexes Program::points.
 using PointId = std::uint32_t;
@@ -79,6 +86,8 @@ struct Claim {
   std::string text;  // as written, after the name
   bool uses_can = false;
   bool uses_diameter = false;
+  std::vector<PointId> premises;  // unless there are none, it says nothing where none of these is true
+  std::string why_blind;          // set if it reads a variable whose changes no state can show
 };
 
 // A user's own bound on the search.
@@ -118,6 +127,7 @@ struct Sight {
   bool order = false;        // of nodes or resources, through a loop or a list
   bool initiators = false;   // anywhere but as a node's own `initiator` in its steps and initial values
   bool orientation = false;  // successor, predecessor
+  bool starting = false;     // who is an initiator, in any way
 };
 
 struct Code;  // the typed syntax, which only lang/ and eval/ look into
@@ -137,6 +147,7 @@ struct Program {
   bool needs_ring = false;
   bool needs_agents = false;
   Sight sight;
+  std::optional<Location> ids_as_numbers;  // where the model mixes ids with other numbers, if it does
 
   std::vector<Claim> claims;
   std::vector<Cutoff> cutoffs;

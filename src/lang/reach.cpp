@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "lang/op_traits.hpp"
+
 namespace riffle::lang {
 namespace {
 
@@ -55,14 +57,9 @@ void for_reached(const Code& code, const Term& start, const std::function<void(c
   find_reached(code, start, never, through);
 }
 
-bool is_local_read(const Term& term) {
-  return term.op == Op::variable || term.op == Op::crashed || term.op == Op::finished;
-}
+bool is_local_read(const Term& term) { return traits_of(term.op).reads == OpTraits::Reads::local_state; }
 
-bool is_state_read(const Term& term) {
-  return is_local_read(term) || term.op == Op::inbox || term.op == Op::in_flight || term.op == Op::can ||
-         term.op == Op::primed;
-}
+bool is_state_read(const Term& term) { return traits_of(term.op).reads != OpTraits::Reads::no_state; }
 
 const Term* find_state_read(const Code& code, const Term& start) {
   return find_reached(code, start, [](const Term& term, bool) { return is_state_read(term); });
@@ -82,7 +79,7 @@ std::set<std::uint32_t> free_slots(const Term& term) {
 }
 
 bool same_term(const Term& a, const Term& b) {
-  return a.op == b.op && a.index == b.index && a.slot == b.slot && a.number == b.number &&
+  return a.op == b.op && (a.index == b.index || a.op == Op::conjunction) && a.slot == b.slot && a.number == b.number &&
          std::ranges::equal(a.args, b.args, same_term);
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lang/op_traits.hpp"
 #include "lang/passes.hpp"
 #include "lang/reach.hpp"
 
@@ -106,7 +107,7 @@ class Rounds {
     }
     const bool loops = nested || term.op == Op::loop || term.op == Op::for_each;
     return std::ranges::all_of(term.args, [&](const Term& arg) {
-      if (arg.op >= Op::each) return statement(arg, loops);
+      if (!is_value(arg.op)) return statement(arg, loops);
       reads_.push_back(&arg);
       return true;
     });
@@ -151,6 +152,7 @@ Sight find_sight(const Code& code, std::span<const std::uint32_t> claims) {
   const auto note = [&](const Term& term, bool elsewhere) {
     sight.ids |= term.is(Fact::id) || term.is(Fact::ids);
     sight.initiators |= term.is(Fact::initiators) || (term.op == Op::initiator && elsewhere);
+    sight.starting |= term.is(Fact::initiators) || term.op == Op::initiator;
     sight.orientation |= term.is(Fact::successor) || term.is(Fact::predecessor);
     sight.order = sight.order || term.op == Op::ordered ||
                   (term.op == Op::for_each && term.number != 0 && !Rounds(code, term).commute());

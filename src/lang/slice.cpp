@@ -5,50 +5,46 @@
 #include <algorithm>
 #include <tuple>
 
+#include "lang/op_traits.hpp"
 #include "lang/passes.hpp"
 #include "lang/reach.hpp"
 
 namespace riffle::lang {
 namespace {
 
-bool may_fail(const Code& code, const Term& term) {
-  switch (term.op) {
-    case Op::add:
-    case Op::subtract:
-    case Op::multiply:
-    case Op::divide:
-    case Op::modulo:
-    case Op::absolute:
-    case Op::unwrap:
-    case Op::narrow:
-    case Op::range:
-    case Op::the:
-    case Op::subsets:
-    case Op::element:
-    case Op::last:
-    case Op::rest:
-    case Op::take:
-    case Op::drop:
-    case Op::repeat:
-    case Op::map:
-    case Op::lookup:
-    case Op::sum:
-    case Op::least:
-    case Op::greatest:
-    case Op::collect_map:
-    case Op::weight:
-    case Op::missing:
-    case Op::loop:
-    case Op::assertion:
-      return true;
-    case Op::member:
-      return find_state_read(code, term) != nullptr;  // no other node can be read before the first wait
-    case Op::call:
-      return code.routines[term.index].recursive;
-    default:
-      return term.is(Fact::successor) || term.is(Fact::predecessor) || term.is(Fact::route) || term.is(Fact::cyclic) ||
-             term.is(Fact::resources);
+// Whether a value of this type is small whatever the run: it has no list, and its sets and maps have few keys.
+bool is_small(const Type* type) {
+  using Kind = Type::Kind;
+  const bool keyed = type->kind == Kind::set || type->kind == Kind::map;
+  if (type->kind == Kind::list ||
+      (keyed && (type->parts[0]->kind == Kind::integer || !type->parts[0]->parts.empty()))) {
+    return false;
   }
+  return std::ranges::all_of(type->parts, is_small);
+}
+
+bool fails_by_operand(const Code& code, const Term& term) {
+  if (term.op == Op::member) return find_state_read(code, term) != nullptr;  // not before the first wait
+  if (term.op == Op::call || term.op == Op::perform) return code.routines[term.index].recursive;
+  constexpr std::array in_every_instance{Fact::nodes,         Fact::node_count,  Fact::ids, Fact::initiators,
+                                         Fact::edge_count,    Fact::diameter,    Fact::id,  Fact::neighbours,
+                                         Fact::in_neighbours, Fact::eccentricity};
+  return std::ranges::none_of(in_every_instance, [&](Fact fact) { return term.is(fact); });
+}
+
+bool may_fail(const Code& code, const Term& term) {
+  const auto large = [](const Term& part) { return part.type != nullptr && !is_small(part.type); };
+  switch (traits_of(term.op).risk) {
+    case OpTraits::Risk::never:
+      return false;
+    case OpTraits::Risk::if_large:
+      return large(term) || std::ranges::any_of(term.args, large);
+    case OpTraits::Risk::by_operand:
+      return fails_by_operand(code, term);
+    case OpTraits::Risk::always:
+      break;
+  }
+  return true;
 }
 
 Term fixed_value(const Type* type, const Location& where) {
@@ -185,7 +181,7 @@ class Relevance {
       }
       case Op::branch:
       case Op::for_each:
-        return keep_if(any_matters(term, 1) || risky(term[0]), term[0]);
+        return keep_if(any_matters(term, 1) || risky(term[0]) || (!for_ghosts_ && may_fail(code_, term)), term[0]);
       case Op::loop:
         return keep_if(any_matters(term, 1) || !for_ghosts_, term[0]);
       case Op::send:
@@ -215,7 +211,7 @@ class Relevance {
   }
 
   void prune(Term& term) {
-    if (term.op < Op::each) return;
+    if (is_value(term.op)) return;
     if (term.op != Op::block && !matters(term)) term = {};
     const bool passes_values = term.op == Op::send || term.op == Op::perform;
     for (std::size_t i = term.op == Op::send ? 1 : 0; i < term.args.size(); ++i) {

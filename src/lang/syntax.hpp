@@ -91,6 +91,7 @@ struct Modifiers {
   bool anonymous = false;
   bool chosen = false;   // `var x in ...`
   bool in_spec = false;  // a declaration that the model cannot see
+  bool bracketed = false;
 };
 
 struct Syntax {
@@ -100,6 +101,7 @@ struct Syntax {
   std::vector<Syntax> kids;
   Modifiers modifiers;
   std::uint32_t height = 0;
+  std::string written;  // of an operand of `and`
 
   [[nodiscard]] bool present() const { return form != Form::absent; }
   const Syntax& operator[](std::size_t i) const { return kids[i]; }

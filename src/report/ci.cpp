@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/advice.hpp"
 #include "report/markup.hpp"
 #include "report/terminal.hpp"
 
@@ -30,8 +31,12 @@ std::string account(const CheckResult& check, const Item& item, std::size_t long
   for (const verify::Restriction& cutoff : check.cutoffs) {
     out.add("; within " + cutoff.text);
   }
+  out.add(check.plan.environment.perfect_timeouts ? "; with perfect timeouts" : "");
   if (item.claim != nullptr && item.claim->evidence) {
     print_run(out, *item.claim->evidence, 0);
+  }
+  for (const std::string& sentence : item.claim == nullptr ? Words() : advice(check, *item.claim)) {
+    out.begin(0).add("note: " + sentence);
   }
   std::string text = out.text();
   if (text.size() > longest) {

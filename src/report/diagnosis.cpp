@@ -38,9 +38,11 @@ class CausalPast {
       frames_.back() = true;
       return;
     }
-    // What can still happen depends on all nodes, unless some of them wait for each other.
-    const bool of_future = about(ClaimKind::recoverable) || (story_.stated != nullptr && story_.stated->uses_can);
-    if (story_.loop || !story_.confirmation.shows || (story_.circle.empty() && (of_future || readings.empty())) ||
+    // What can still happen, and that nothing more does, depend on all nodes, unless some wait for each other.
+    const bool of_future = about(ClaimKind::recoverable) || about(ClaimKind::at_end) || about(ClaimKind::no_deadlock) ||
+                           (story_.stated != nullptr && story_.stated->uses_can);
+    if (story_.loop || about(ClaimKind::ltl) || !story_.confirmation.shows ||
+        (story_.circle.empty() && (of_future || readings.empty())) ||
         std::ranges::count(readings, eval::nobody, &eval::Reading::node) > 0) {
       frames_.flip();
       return;
@@ -59,7 +61,8 @@ class CausalPast {
     const Frame& frame = story_.frames[at];
     const EventKind kind = frame.event->kind;
     const NodeId node = frame.message ? story_.messages[*frame.message].to : frame.node;
-    if (!frames_[at] && node != eval::nobody && !nodes_[node]) {
+    // A crash acts through the messages that never come.
+    if (!frames_[at] && !frame.event->crash && node != eval::nobody && !nodes_[node]) {
       return;
     }
     frames_[at] = true;
@@ -195,7 +198,8 @@ Words explanation(const Story& story) {
 Words setting_of(const Story& story) {
   Words parts{story.instance, system::describe_network(story.stage->world.environment())};
   for (const lang::Setting& one : story.stage->settings) {
-    if (one.key == "set" || one.key == "timing" || one.key == "throttle") {
+    if (one.key == "set" || one.key == "timing" || one.key == "throttle" ||
+        (one.key == "timeouts" && story.stage->world.environment().perfect_timeouts)) {
       parts.push_back(one.key == "set" ? one.value : one.key + " " + one.value);
     }
   }

@@ -20,12 +20,16 @@ std::string summarise(const ClaimResult& claim) {
   if (claim.verdict == Verdict::incomplete) {
     return fmt::format("{}{}: {}", text, claim.undecided() ? "" : ", as expected", claim.why_incomplete);
   }
+  if (claim.verdict == Verdict::vacuous && !claim.partial) {
+    return fmt::format("{}{}: {}", text, claim.differs() ? "" : ", as expected", claim.why_vacuous);
+  }
   if (claim.verdict == Verdict::violated && claim.failing) {
     text += " on " + counted(*claim.failing, "instance");
   }
   if (claim.partial) {
-    return text + (claim.expected == Verdict::holds ? " in this shard"
-                                                    : " in this shard; only the merge can judge what is expected");
+    return text + (claim.expected == Verdict::holds && claim.verdict != Verdict::vacuous
+                       ? " in this shard"
+                       : " in this shard; only the merge can judge what is expected");
   }
   if (claim.verdict != claim.expected) {
     return claim.expected == Verdict::holds

@@ -26,7 +26,7 @@ struct Findings {
 };
 
 // The exit codes.
-enum class Status : std::uint8_t { as_expected = 0, differs = 1, bad_input = 2, incomplete = 3 };
+enum class Status : std::uint8_t { as_expected = 0, differs = 1, bad_input = 2, incomplete = 3, internal_fault = 4 };
 
 // One line of a report: a claim of a check, or its `expect states`.
 struct Item {

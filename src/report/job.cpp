@@ -83,6 +83,7 @@ Json write_job(const Job& job) {
             {"claims", job.selection.claims},
             {"settings", Json::array()},
             {"reduce", job.selection.reduce},
+            {"defaults", job.selection.format_1 ? 1 : 2},
             {"keep_going", job.options.keep_going},
             {"witnesses", job.options.witnesses},
             {"shard", {job.options.shard.index, job.options.shard.count}}};
@@ -106,6 +107,7 @@ Job read_job(const Json& json) {
     job.selection.overrides.push_back({setting.at(0).get<std::string>(), setting.at(1).get<std::string>()});
   }
   json.at("reduce").get_to(job.selection.reduce);
+  job.selection.format_1 = json.value("defaults", 1) == 1;
   json.at("keep_going").get_to(job.options.keep_going);
   json.at("witnesses").get_to(job.options.witnesses);
   job.options.shard = {json.at("shard").at(0).get<std::uint32_t>(), json.at("shard").at(1).get<std::uint32_t>()};

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "instance/family.hpp"
+#include "report/advice.hpp"
 
 namespace riffle::report {
 namespace {
@@ -56,6 +57,12 @@ Json claim_of(const CheckResult& check, const ClaimResult& claim) {
   }
   if (claim.verdict == verify::Verdict::incomplete) {
     json["reason"] = claim.why_incomplete;
+  }
+  if (claim.verdict == verify::Verdict::vacuous) {
+    json["reason"] = claim.why_vacuous;
+  }
+  if (const Words sentences = advice(check, claim); !sentences.empty()) {
+    json["advice"] = sentences;
   }
   if (claim.failing) {
     json["failing_instances"] = *claim.failing;
@@ -114,6 +121,9 @@ Json check_of(const CheckResult& check) {
   }
   for (const verify::Restriction& cutoff : check.cutoffs) {
     json["cutoffs"].push_back(cutoff.text);
+  }
+  if (plan.environment.perfect_timeouts) {
+    json["timeouts"] = "perfect";
   }
   if (plan.expected_states) {
     json["expected_states"] = *plan.expected_states;

@@ -6,6 +6,7 @@
 #include "lang/digest.hpp"
 #include "report/replay.hpp"
 #include "report/trace_file.hpp"
+#include "verify/migration.hpp"
 
 namespace riffle::verify {
 
@@ -28,7 +29,7 @@ using verify::Account;
 using verify::Ledger;
 using verify::Plan;
 
-constexpr int ledger_format = 1;
+constexpr int ledger_format = 2;
 
 // Each plain field is named once, for both directions.
 template <class L, class Field>
@@ -78,18 +79,28 @@ std::optional<Account::Run> read_run(const Json& json, const Plan& plan, const s
   return run;
 }
 
+Json write_halt(const std::optional<Account::Halt>& halt) {
+  return halt ? Json{{"place", halt->place}, {"why", halt->why}, {"by_limit", halt->by_limit}} : Json();
+}
+
+std::optional<Account::Halt> read_halt(const Json& json) {
+  if (json.is_null()) {
+    return {};
+  }
+  return Account::Halt{json.at("place").get<verify::Place>(), json.at("why").get<std::string>(),
+                       json.at("by_limit").get<bool>()};
+}
+
 Json write_account(const Account& account) {
   Json json{{"figures", Json::array()},
             {"failing", account.failing},
             {"violation", write_run(account.violation)},
             {"worst", write_run(account.worst)},
-            {"halt", nullptr}};
+            {"halt", write_halt(account.halt)},
+            {"doubt", write_halt(account.doubt)}};
   for (const auto& [place, row, span] : account.figures) {
     const auto finite = [](std::int64_t value) { return value == verify::unbounded ? Json() : Json(value); };
     json["figures"].push_back({place, row.key, row.limit, finite(span.min), finite(span.max)});
-  }
-  if (account.halt) {
-    json["halt"] = {{"place", account.halt->place}, {"why", account.halt->why}, {"by_limit", account.halt->by_limit}};
   }
   return json;
 }
@@ -105,10 +116,8 @@ Account read_account(const Json& json, const Plan& plan, const search::Limits& l
     };
     account.enter({figure.at(0).get<verify::Place>(), {figure.at(1).get<int>(), value(2)}, {value(3), value(4)}});
   }
-  if (const Json& halt = json.at("halt"); !halt.is_null()) {
-    account.halt = {halt.at("place").get<verify::Place>(), halt.at("why").get<std::string>(),
-                    halt.at("by_limit").get<bool>()};
-  }
+  account.halt = read_halt(json.at("halt"));
+  account.doubt = read_halt(json.value("doubt", Json()));
   return account;
 }
 
@@ -124,6 +133,7 @@ Json write_ledger(const Ledger& ledger) {
   Json json;
   plain_fields(ledger, [&](const char* key, const auto& value) { json[key] = value; });
   json["microseconds"] = static_cast<std::uint64_t>(ledger.seconds * 1e6);
+  json["exercise"] = ledger.survey.exercise;
   json["precedents"] = Json::array();
   for (const auto& [with_clock, precedent] : ledger.bookmark.precedents) {
     json["precedents"].push_back({with_clock, precedent.shape, precedent.offset, precedent.failing});
@@ -157,6 +167,11 @@ Ledger read_ledger(const Json& json, const Plan& plan, const search::Limits& lim
               survey.reached.size() <= plan.program->points.size() &&
               (survey.unread.empty() || *survey.unread.rbegin() < plan.program->messages.size()),
           "it does not fit the spec");
+  if (json.contains("exercise")) {
+    json["exercise"].get_to(ledger.survey.exercise);
+  } else {
+    verify::migrate_from_format_1(plan, ledger, limits);
+  }
   return ledger;
 }
 

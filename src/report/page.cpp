@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "report/advice.hpp"
 #include "report/assets.hpp"
 #include "report/diagnosis.hpp"
 #include "report/plot.hpp"
@@ -212,6 +213,7 @@ Markup claim_row(const verify::CheckResult& check, const Item& item, Book& book)
     std::erase(beside, written->text);
     details += markup("<code>{}</code>", written->text);
   }
+  std::ranges::copy(advice(check, claim), std::back_inserter(beside));
   details += each("<p class='remark'>{}</p>", beside);
   if (written != nullptr && !claim.table.empty()) {
     details += svg(plot_bound(*written, claim.table), "plot", "The worst case and the bound of " + claim.name);

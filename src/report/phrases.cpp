@@ -116,6 +116,9 @@ std::vector<std::string> remarks(const CheckResult& check, const Item& item) {
     }
     result.push_back("within " + joined(names));
   }
+  if (claim.verdict != Verdict::incomplete && check.plan.environment.perfect_timeouts) {
+    result.emplace_back("with perfect timeouts");
+  }
   if (written != nullptr && written->kind == lang::ClaimKind::ltl && !check.fairness.empty()) {
     result.push_back("fairness: " + check.fairness);
   }
@@ -126,6 +129,7 @@ std::string assumptions(const CheckResult& check) {
   const verify::Plan& plan = check.plan;
   std::string text = fmt::format("{}; {}; {}", check.family, system::describe_network(plan.environment),
                                  system::describe_timing(plan.environment));
+  text += plan.environment.perfect_timeouts ? "; perfect timeouts" : "";
   for (const lang::Setting& setting : plan.settings) {
     text += setting.key == "set" ? "; " + setting.value : "";
   }

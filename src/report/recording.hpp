@@ -41,7 +41,7 @@ struct Move {
 };
 
 struct Recording {
-  static constexpr std::array<const char*, 4> setting_keys{"set", "network", "timing", "throttle"};
+  static constexpr std::array<const char*, 5> setting_keys{"set", "network", "timing", "timeouts", "throttle"};
 
   std::filesystem::path spec;
   std::vector<lang::Setting> settings;

@@ -19,29 +19,47 @@ constexpr std::chrono::seconds shortest_pause{1};
 constexpr int pause_for_each_write = 50;  // so that a slow disk or a long ledger costs a fiftieth at most
 constexpr const char* start_again = "remove it to start again";
 
+// Null if there is nothing yet.
+Json read_record(const fs::path& file, const search::Limits& limits) {
+  if (is_standard_output(file) || fs::is_other(file)) {
+    throw lang::Error(fmt::format("--resume: '{}' is not a file that can be read again", file.string()));
+  }
+  if (!fs::exists(file) || fs::is_empty(file)) {
+    return {};
+  }
+  Json record = parse_json(read_stored(file, limits)->text);
+  if (!record.is_object() || record.value("kind", "") != "resume") {
+    throw lang::Error(fmt::format("--resume: '{}' exists, and is not a resume file", file.string()));
+  }
+  return record;
+}
+
 }  // namespace
+
+bool ResumeFile::began_in_format_1(const fs::path& file, const search::Limits& limits) {
+  bool answer = false;
+  blame(file, start_again, [&] {
+    const Json record = read_record(file, limits);
+    answer = !record.is_null() && unseal(record, file).selection.format_1;
+  });
+  return answer;
+}
 
 ResumeFile::ResumeFile(fs::path file, Job job, const std::vector<Plan>& plans, const search::Limits& limits)
     : file_(std::move(file)), job_(std::move(job)), plans_(plans), ledgers_(plans.size(), "null") {
-  if (is_standard_output(file_) || fs::is_other(file_)) {
-    throw lang::Error(fmt::format("--resume: '{}' is not a file that can be read again", file_.string()));
-  }
-  if (fs::exists(file_) && !fs::is_empty(file_)) {
-    blame(file_, start_again, [&] {
-      const Json record = parse_json(read_stored(file_, limits)->text);
-      if (!record.is_object() || record.value("kind", "") != "resume") {
-        throw lang::Error(fmt::format("--resume: '{}' exists, and is not a resume file", file_.string()));
-      }
-      const Job stored = unseal(record, file_);
-      if (const auto other =
-              stored.options.shard == job_.options.shard ? difference(job_, stored) : "another --shard") {
-        throw lang::Error(fmt::format("--resume: '{}' was made with {}", file_.string(), *other), start_again);
-      }
-      for (std::size_t check = 0; check < ledgers_.size(); ++check) {
-        ledgers_[check] = compact(record.at("ledgers").at(check));
-      }
-    });
-  }
+  blame(file_, start_again, [&] {
+    const Json record = read_record(file_, limits);
+    if (record.is_null()) {
+      return;
+    }
+    const Job stored = unseal(record, file_);
+    if (const auto other = stored.options.shard == job_.options.shard ? difference(job_, stored) : "another --shard") {
+      throw lang::Error(fmt::format("--resume: '{}' was made with {}", file_.string(), *other), start_again);
+    }
+    for (std::size_t check = 0; check < ledgers_.size(); ++check) {
+      ledgers_[check] = compact(record.at("ledgers").at(check));
+    }
+  });
   write();
 }
 

@@ -14,6 +14,9 @@ namespace riffle::report {
 // Keeps the ledgers of a job on disk. Every member throws lang::Error.
 class ResumeFile {
  public:
+  // Whether the file holds a sweep that began under the defaults of format 1, and so must go on under them.
+  static bool began_in_format_1(const std::filesystem::path& file, const search::Limits& limits);
+
   // A file that exists must be of this job and this shard.
   ResumeFile(std::filesystem::path file, Job job, const std::vector<verify::Plan>& plans, const search::Limits& limits);
 

@@ -70,6 +70,26 @@ void require_one_of_each(std::vector<ShardReport>& reports) {
   }
 }
 
+lang::Error other_defaults(const ShardReport& a, const ShardReport& b) {
+  return lang::Error(fmt::format("'{}' and '{}' were made by releases of Riffle whose defaults differ for this spec",
+                                 a.file.string(), b.file.string()),
+                     "run all shards with one release");
+}
+
+// Shards of format 1 join later ones where the defaults of that format make no difference.
+void require_same_assumptions(const std::vector<ShardReport>& reports, const verify::Programs& programs,
+                              const std::vector<Plan>& plans) {
+  const auto format_1 = [](const ShardReport& report) { return report.job.selection.format_1; };
+  const auto other = std::ranges::find(reports, !format_1(reports.front()), format_1);
+  const auto assumed = [](const Plan& plan) {
+    return std::pair(system::describe_network(plan.environment), plan.environment.perfect_timeouts);
+  };
+  if (other != reports.end() &&
+      !std::ranges::equal(plans, verify::make_plans(programs, other->job.selection), {}, assumed, assumed)) {
+    throw other_defaults(reports.front(), *other);
+  }
+}
+
 }  // namespace
 
 std::string shard_record(const Job& job, const std::vector<Ledger>& ledgers, bool strict) {
@@ -87,8 +107,11 @@ Merger merge_reports(const std::vector<std::string>& files, const search::Limits
   require_one_of_each(reports);
   Job job = reports.front().job;
   job.options.shard = {};
+  const verify::Programs programs = load_specs(job, reports.front().file);
+  const std::vector<Plan> plans = verify::make_plans(programs, job.selection);
+  require_same_assumptions(reports, programs, plans);
   Merger merger;
-  for (const Plan& plan : verify::make_plans(load_specs(job, reports.front().file), job.selection)) {
+  for (const Plan& plan : plans) {
     std::vector<Ledger> ledgers;
     std::optional<std::size_t> counted;  // the first shard that had the time to read the family
     for (const ShardReport& report : reports) {
@@ -101,12 +124,15 @@ Merger merge_reports(const std::vector<std::string>& files, const search::Limits
         continue;
       }
       counted = counted.value_or(ledgers.size() - 1);
+      if (ledgers.back().family_size != ledgers[*counted].family_size) {
+        throw other_defaults(reports[*counted], report);
+      }
       if (ledgers.back().inputs != ledgers[*counted].inputs) {
         throw lang::Error(plan.where, fmt::format("a file that this check reads differed between '{}' and '{}'",
                                                   reports[*counted].file.string(), report.file.string()));
       }
     }
-    merger.checks.push_back(verify::conclude(plan, job.options, verify::combine(ledgers)));
+    merger.checks.push_back(verify::conclude(plan, job.options, verify::combine(plan, ledgers)));
   }
   return merger;
 }

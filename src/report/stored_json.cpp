@@ -47,11 +47,13 @@ Json parse_json(std::string_view text, const std::function<void(const Json&)>& v
   });
 }
 
-void require_format(const Json& json, int format, const fs::path& file) {
-  if (json.at("format") != format) {
-    throw lang::Error(fmt::format("'{}' has format {}, and this Riffle reads format {}", file.string(),
-                                  printable(json.at("format").dump()), format));
+int require_format(const Json& json, int latest, const fs::path& file) {
+  const Json& format = json.at("format");
+  if (!format.is_number_integer() || format < 1 || format > latest) {
+    throw lang::Error(fmt::format("'{}' has format {}, and this Riffle reads formats 1 to {}", file.string(),
+                                  printable(format.dump()), latest));
   }
+  return format.get<int>();
 }
 
 }  // namespace riffle::report

@@ -36,7 +36,7 @@ std::shared_ptr<const lang::Source> read_stored(const std::filesystem::path& fil
 // Throws Damage if it is nested too deeply for the library.
 Json parse_json(std::string_view text, const std::function<void(const Json&)>& vet = [](const Json&) {});
 
-// Throws lang::Error unless the object's `format` is this one.
-void require_format(const Json& json, int format, const std::filesystem::path& file);
+// The object's `format`. Throws lang::Error unless that is this one or an earlier one.
+int require_format(const Json& json, int latest, const std::filesystem::path& file);
 
 }  // namespace riffle::report

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/advice.hpp"
 #include "report/phrases.hpp"
 
 namespace riffle::report {
@@ -70,17 +71,21 @@ void print_claim(Lines& out, const CheckResult& check, const Item& item, std::si
   if (const lang::Claim* written = stated(check, claim)) {
     print_table(out, *written, claim.table);
   }
-  if (!claim.evidence) {
-    return;
-  }
-  if (detail.all_runs ||
-      (item.status == Status::differs && claim.verdict != claim.expected && claim.verdict == Verdict::violated)) {
+  const bool surprising =
+      item.status == Status::differs && claim.verdict != claim.expected && claim.verdict == Verdict::violated;
+  const bool whole_run = claim.evidence && (detail.all_runs || surprising);
+  if (whole_run) {
     out.begin(0);
     print_run(out, *claim.evidence, detail_indent);
-    out.begin(0);
-  } else {
+  } else if (claim.evidence) {
     const char* lead = claim.evidence->trace.witness ? "witness on " : "on ";
     out.begin(claim_indent + verdict_width + 2).add(lead + outline(*claim.evidence), Tone::faint);
+  }
+  for (const std::string& sentence : advice(check, claim)) {
+    out.begin(detail_indent).add("note: ", Tone::doubtful).add(sentence);
+  }
+  if (whole_run) {
+    out.begin(0);
   }
 }
 

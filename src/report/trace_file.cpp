@@ -12,6 +12,7 @@
 #include "instance/graph.hpp"
 #include "report/output.hpp"
 #include "report/spec_path.hpp"
+#include "verify/migration.hpp"
 
 namespace riffle::report {
 namespace {
@@ -20,7 +21,7 @@ namespace fs = std::filesystem;
 using eval::NodeId;
 using Words = std::vector<std::string>;
 
-constexpr int trace_format = 1;
+constexpr int trace_format = 2;
 constexpr std::size_t most_nodes = 4096;
 constexpr std::array<const char*, 10> event_names{"unprompted", "receive", "timeout", "restart",     "discard",
                                                   "round",      "tick",    "loss",    "duplication", "crash"};
@@ -216,7 +217,7 @@ void vet(const Json& parsed) {
 
 Recording read_recording(const Json& json, const lang::Location& file) {
   require(json.is_object() && json.value("kind", "") == "trace", "it is not a trace");
-  require_format(json, trace_format, file.source->path);
+  const int format = require_format(json, trace_format, file.source->path);
   require_keys(json, {"format", "kind", "spec", "claim", "binding", "witness", "shortest", "settings", "clock",
                       "instance", "start", "start_alternative", "steps", "loop"});
   Recording recording{.spec = json.at("spec").get<std::string>(),
@@ -230,6 +231,9 @@ Recording read_recording(const Json& json, const lang::Location& file) {
   for (const Json& setting : array_at(json, "settings")) {
     const char* key = Recording::setting_keys.at(index_of(Recording::setting_keys, setting.at(0).get<std::string>()));
     recording.settings.push_back({key, setting.at(1).get<std::string>(), file});
+  }
+  if (format == 1) {
+    recording.settings = verify::environment_of_format_1(recording.settings);
   }
   for (const Json& move : array_at(json, "start")) {
     recording.start.push_back(read_move(move, recording.instance.size(), false));

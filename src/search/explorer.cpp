@@ -152,6 +152,32 @@ class Explorer::Run {
     expand(states);
   }
 
+  void link_edges() {
+    static constexpr Edge unexplored{no_state, system::label_cut};
+    graph.edges = {store->number_bound(), workers_.limits};
+    const auto link = [&](unsigned member) {
+      for (const Recorded& batch : shares[member].recorded) {
+        for (std::size_t index = 0; index < batch.sources.size(); ++index) {
+          graph.edges[batch.sources[index]] = batch.edges.of(index);
+        }
+      }
+    };
+    if (shares.size() > 1 && !shares[1].recorded.empty()) {
+      workers_.team.run(link);
+    } else {
+      for (unsigned member = 0; member < shares.size(); ++member) {
+        link(member);
+      }
+    }
+    for (StateId state = 0; state < stopped_.size(); ++state) {
+      if (stopped_[state]) {
+        graph.edges[state] = {&unexplored, 1};
+      }
+    }
+    for_each_state(level_, [&](StateId state) { graph.edges[state] = {&unexplored, 1}; });
+    graph.layered = std::ranges::all_of(shares, &Share::layered);
+  }
+
   std::unique_ptr<Store> store;
   std::unique_ptr<Store> sources;  // the level being explored, once earlier ones are forgotten
   std::uint64_t forgotten = 0;
@@ -335,31 +361,6 @@ class Explorer::Run {
     return {copy, std::ranges::copy(items, copy).out};
   }
 
-  void link_edges() {
-    static constexpr Edge unexplored{no_state, system::label_cut};
-    graph.edges = {store->number_bound(), workers_.limits};
-    const auto link = [&](unsigned member) {
-      for (const Recorded& batch : shares[member].recorded) {
-        for (std::size_t index = 0; index < batch.sources.size(); ++index) {
-          graph.edges[batch.sources[index]] = batch.edges.of(index);
-        }
-      }
-    };
-    if (shares.size() > 1 && !shares[1].recorded.empty()) {
-      workers_.team.run(link);
-    } else {
-      for (unsigned member = 0; member < shares.size(); ++member) {
-        link(member);
-      }
-    }
-    for (StateId state = 0; state < stopped_.size(); ++state) {
-      if (stopped_[state]) {
-        graph.edges[state] = {&unexplored, 1};
-      }
-    }
-    graph.layered = std::ranges::all_of(shares, &Share::layered);
-  }
-
   Workers& workers_;
   Search search_;
   const std::function<void(StateId, std::span<const Edge>)>* visit_ = nullptr;  // set while revisiting
@@ -384,6 +385,13 @@ Explorer::End Explorer::run(Search search) {
     batch.layout().catch_up();
   }
   return end;
+}
+
+void Explorer::link_graph() {
+  run_->link_edges();
+  for (Batch& batch : workers_->each) {
+    batch.layout().catch_up();
+  }
 }
 
 std::uint64_t Explorer::states() const { return run_ ? run_->forgotten + run_->store->size() : 0; }

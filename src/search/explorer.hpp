@@ -90,6 +90,9 @@ class Explorer {
   [[nodiscard]] const Graph& graph() const;                   // has the edges of explored states, if they were recorded
   [[nodiscard]] std::size_t number_bound() const;
 
+  // From Search::go_on, if the search records: makes graph() that of the states so far.
+  void link_graph();
+
   // The state is readable until this member of the team next asks for one.
   [[nodiscard]] Packed state(StateId number, unsigned member = 0);
 

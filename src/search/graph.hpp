@@ -56,10 +56,13 @@ void for_each_state(std::span<const Range> ranges, const Visit& visit) {
   }
 }
 
-// A step that is cut has no target. A state that was not explored has one edge, which is cut and has no other label.
+// A step that is cut has no target.
 struct Edge {
   StateId target = no_state;
   system::Label label = 0;
+
+  // A state that was not explored has one edge, which is cut and has no other label.
+  [[nodiscard]] bool is_unexplored() const { return label == system::label_cut; }
 };
 
 struct Graph {

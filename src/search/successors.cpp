@@ -197,7 +197,8 @@ void Successors::note_moves(std::size_t from, auto width) {
   std::uint8_t* moves = moves_.data();
   const Word* end = done_.state(done_.size(), width);
   for (const Word* step = done_.state(from, width); step != end; step += width + 2) {
-    moves[step[width] >> 32U] |= ~step[width] & system::label_optional;
+    const Word due = ~step[width] & system::label_optional;
+    moves[step[width] >> 32U] |= due | ((step[width] & system::label_lazy) == 0 ? due * has_urgent_move : 0);
   }
 }
 
@@ -218,18 +219,22 @@ void Successors::generate(const Word* states, std::uint32_t count, std::span<con
     columns_.assign(states, count, layout_.words(), 8 * layout_.bytes());
   }
   with_width(layout_.words(), [&](auto width) {
-    for (const bool last_resort : {false, true}) {
-      if (std::ranges::find(moves_, 0) == moves_.end()) {
-        break;
+    using Turn = system::Root::Turn;
+    for (const Turn turn : {Turn::always, Turn::idle, Turn::unhurried}) {
+      const bool last_resort = turn != Turn::always;
+      if (last_resort && (turns_ & (1U << static_cast<unsigned>(turn))) == 0) {
+        continue;
       }
+      const unsigned in_the_way = turn == Turn::idle ? has_move : has_urgent_move;
       wanted_.assign((count + word_bits - 1) / word_bits, last_resort ? 0 : ~Word{0});
       wanted_.back() >>= (word_bits - (count % word_bits)) % word_bits;
       for (std::uint32_t source = 0; last_resort && source < count; ++source) {
-        wanted_[source / word_bits] |= static_cast<Word>(moves_[source] == 0) << (source % word_bits);
+        wanted_[source / word_bits] |= static_cast<Word>((moves_[source] & in_the_way) == 0) << (source % word_bits);
       }
       const std::size_t known = done_.size();
       for (std::size_t root = 0; root < roots_->size(); ++root) {
-        if ((*roots_)[root].last_resort == last_resort) {
+        turns_ |= 1U << static_cast<unsigned>((*roots_)[root].turn);
+        if ((*roots_)[root].turn == turn) {
           match_root(root, states, width);
         }
       }

@@ -52,6 +52,10 @@ class Successors {
   void generate(const Word* states, std::uint32_t count, std::span<const system::Hint> hints);
 
  private:
+  // The bits of moves_.
+  static constexpr unsigned has_move = 1;
+  static constexpr unsigned has_urgent_move = 2;
+
   // A rule whose effects are known, for one state or step: its first entry in the high half, the index in the low.
   using Match = Word;
 
@@ -93,6 +97,7 @@ class Successors {
   std::vector<std::uint32_t> forbidden_;
   std::vector<std::uint32_t> chosen_;
   std::vector<Word> hashes_;
+  unsigned turns_ = 0;  // a bit for each Root::Turn that some root has
   std::vector<std::uint8_t> moves_;
 };
 

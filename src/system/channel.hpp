@@ -33,7 +33,7 @@ using Queue = boost::container::small_vector<Transit, 2>;
 inline void push(Queue& queue, eval::Value message, Order order) {
   const Transit transit{message, 0};
   const auto place = order == Order::fifo ? queue.end() : std::ranges::lower_bound(queue, transit);
-  if (order != Order::persistent || place == queue.end() || *place != transit) {
+  if (consumes(order) || place == queue.end() || *place != transit) {
     queue.insert(place, transit);
   }
 }
@@ -56,7 +56,7 @@ inline void duplicate(Queue& queue, std::size_t position) {
 }
 
 inline void deliver(Queue& queue, std::size_t position, Order order) {
-  if (order != Order::persistent) {
+  if (consumes(order)) {
     lose(queue, position);
   }
 }

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <sstream>
 
 namespace riffle::system {
 namespace {
 
-constexpr std::array<const char*, 3> order_names{"fifo", "unordered", "persistent"};
-constexpr std::array<const char*, 4> fault_names{"loss", "duplication", "crashes", "restarts"};
+constexpr const char* write_ahead = "write_ahead";
 constexpr int largest_number = 1000;
 
 struct Word {
@@ -27,6 +27,9 @@ std::vector<Word> words(const lang::Setting& setting) {
   std::vector<Word> result;
   for (std::string token; stream >> token;) {
     if (token[0] != '-' && (token[0] < '0' || token[0] > '9')) {
+      if (std::ranges::count(result, token, &Word::name) > 0) {
+        throw lang::Error(setting.where, fmt::format("'{}' is given twice", token), "keep one of them");
+      }
       result.push_back({token, {}});
       continue;
     }
@@ -47,30 +50,33 @@ std::vector<Word> words(const lang::Setting& setting) {
 }
 
 void set_network(Environment& environment, const lang::Setting& setting) {
-  environment.budgets = {};
   std::optional<Order> order;
   for (const auto& [name, number] : words(setting)) {
-    const auto as_order = std::ranges::find(order_names, name) - order_names.begin();
+    const auto* as_order = std::ranges::find(orders, name, &OrderTraits::name);
     const auto as_fault = std::ranges::find(fault_names, name) - fault_names.begin();
-    if (as_order < std::ssize(order_names)) {
+    if (as_order != orders.end()) {
       if (order || number) {
         throw lang::Error(setting.where, "a network has one order of delivery, without a number");
       }
-      order = static_cast<Order>(as_order);
+      order = as_order->key;
     } else if (as_fault < std::ssize(fault_names)) {
       if (as_fault >= crash_stop && !number) {
         throw lang::Error(setting.where, fmt::format("'{}' needs a budget", name), fmt::format("write {}=1", name));
       }
       environment.budgets.at(as_fault) = number.value_or(unlimited);
+    } else if (name == write_ahead && !number) {
+      environment.write_ahead = true;
     } else {
-      throw lang::Error(setting.where, fmt::format("no network or fault is called '{}'", name),
-                        fmt::format("choose from {}, {}", fmt::join(order_names, ", "), fmt::join(fault_names, ", ")));
+      throw lang::Error(
+          setting.where, fmt::format("no network or fault is called '{}'", name),
+          fmt::format("choose from {}, {}, {}", fmt::join(orders | std::views::transform(&OrderTraits::name), ", "),
+                      fmt::join(fault_names, ", "), write_ahead));
     }
   }
   environment.order = order.value_or(environment.order);
-  if (environment.order == Order::persistent && environment.budgets[duplication] != 0) {
+  if (!consumes(environment.order) && environment.budgets[duplication] != 0) {
     throw lang::Error(setting.where, "a persistent network already delivers a message any number of times",
-                      "leave out 'duplication'");
+                      "leave out 'duplication', or write 'duplication=0' if the model's network has it");
   }
 }
 
@@ -91,6 +97,14 @@ void set_timing(Environment& environment, const lang::Setting& setting) {
   }
 }
 
+void set_timeouts(Environment& environment, const lang::Setting& setting) {
+  if (setting.value != "perfect" && setting.value != "any") {
+    throw lang::Error(setting.where, fmt::format("'{}' does not say when timeouts fire", setting.value),
+                      "write any or perfect");
+  }
+  environment.perfect_timeouts = setting.value == "perfect";
+}
+
 Throttle throttle(const lang::Program& program, const lang::Setting& setting) {
   const std::vector<Word> given = words(setting);
   const std::optional<int> backlog = given[0].number;
@@ -106,7 +120,7 @@ Throttle throttle(const lang::Program& program, const lang::Setting& setting) {
 }
 
 void require_consuming_network(const Environment& environment) {
-  if (environment.order == Order::persistent && (environment.clocked || environment.instant)) {
+  if (!consumes(environment.order) && (environment.clocked || environment.instant)) {
     throw lang::Error("time has no meaning on a persistent network, where a message never stops arriving",
                       "use 'unordered,duplication=K', or leave out the timing and the time bounds");
   }
@@ -124,12 +138,15 @@ Environment make_environment(const lang::Program& program, const std::vector<lan
       set_network(environment, setting);
     } else if (setting.key == "timing") {
       set_timing(environment, setting);
+    } else if (setting.key == "timeouts") {
+      set_timeouts(environment, setting);
     } else if (setting.key == "throttle") {
       const Throttle added = throttle(program, setting);
       std::erase_if(environment.throttles, [&](const Throttle& old) { return old.action == added.action; });
       environment.throttles.push_back(added);
     }
   }
+  environment.perfect_timeouts &= std::ranges::any_of(program.roles, &lang::Role::has_timeout);
   require_consuming_network(environment);
   return environment;
 }
@@ -144,13 +161,13 @@ Environment with_clock(Environment environment) {
 }
 
 std::string describe_network(const Environment& environment) {
-  std::string text = order_names.at(static_cast<std::size_t>(environment.order));
+  std::string text = traits_of(environment.order).name;
   for (std::size_t fault = 0; fault < fault_names.size(); ++fault) {
     if (const int budget = environment.budgets.at(fault); budget != 0) {
       text += fmt::format(",{}{}", fault_names.at(fault), budget == unlimited ? "" : fmt::format("={}", budget));
     }
   }
-  return text;
+  return environment.write_ahead && environment.crashes() ? fmt::format("{},{}", text, write_ahead) : text;
 }
 
 std::string describe_timing(const Environment& environment) {

@@ -10,10 +10,32 @@
 
 namespace riffle::system {
 
-enum class Order : std::uint8_t { fifo, unordered, persistent };
+enum class Order : std::uint8_t { fifo, unordered, persistent, end_of_list };
+
+// A row has no defaults, and the table must be whole.
+struct OrderTraits {
+  // A network that keeps what it delivers holds sets. Equal messages merge there, and none ever stops arriving.
+  enum class Delivery : std::uint8_t { consumes, keeps };
+
+  constexpr OrderTraits(Order key, const char* name, Delivery delivery) : key(key), name(name), delivery(delivery) {}
+
+  Order key;
+  const char* name;
+  Delivery delivery;
+};
+inline constexpr auto orders = std::to_array<OrderTraits>({
+    {Order::fifo, "fifo", OrderTraits::Delivery::consumes},
+    {Order::unordered, "unordered", OrderTraits::Delivery::consumes},
+    {Order::persistent, "persistent", OrderTraits::Delivery::keeps},
+});
+static_assert(lang::has_every_row(orders, Order::end_of_list));
+
+constexpr const OrderTraits& traits_of(Order order) { return orders.at(static_cast<std::size_t>(order)); }
+constexpr bool consumes(Order order) { return traits_of(order).delivery == OrderTraits::Delivery::consumes; }
 
 enum Fault : std::uint8_t { loss, duplication, crash_stop, crash_restart };
-using Budgets = std::array<int, 4>;  // how often each Fault may still happen
+inline constexpr std::array<const char*, 4> fault_names{"loss", "duplication", "crashes", "restarts"};
+using Budgets = std::array<int, fault_names.size()>;  // how often each Fault may still happen
 inline constexpr int unlimited = -1;
 
 struct Throttle {
@@ -29,13 +51,16 @@ struct Environment {
   int delay = 0;
   int gap = 0;
   std::vector<Throttle> throttles;
+  bool perfect_timeouts = false;  // they fire only when no node has another step
+  bool write_ahead = false;       // a step's assignments are all made before its first send
 
   [[nodiscard]] bool faulty() const { return budgets != Budgets{}; }
   [[nodiscard]] bool crashes() const { return budgets[crash_stop] != 0 || budgets[crash_restart] != 0; }
+  [[nodiscard]] bool needs_checkpoints() const { return crashes() && !write_ahead; }
 };
 
-// From the model's default network and the `network`, `timing` and `throttle` settings, of which later ones win.
-// Other settings are passed over. Throws lang::Error.
+// From the model's default network and the `network`, `timing`, `timeouts` and `throttle` settings, each of which
+// changes only what it names. Other settings are passed over. Throws lang::Error.
 Environment make_environment(const lang::Program& program, const std::vector<lang::Setting>& settings);
 
 // The environment in which time bounds are measured. It is unchanged if it has a clock already.

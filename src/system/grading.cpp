@@ -10,7 +10,7 @@ constexpr std::int64_t prime = 2'147'483'647;
 // Whether every step is a node's own, and changes the channels only by taking one message and sending others.
 bool is_plain(const World& world) {
   const Environment& environment = world.environment();
-  return !environment.clocked && !environment.faulty() && environment.order != Order::persistent &&
+  return !environment.clocked && !environment.faulty() && consumes(environment.order) &&
          std::ranges::none_of(world.machine().program().roles, &lang::Role::has_round);
 }
 

@@ -77,8 +77,8 @@ void Links::add_roots() {
     if (environment_.crashes()) {
       roots.push_back({rule({Kind::crash, node})});
     }
-    if (world().machine().role(node).has_timeout) {
-      roots.push_back({rule({Kind::timeout, node}), no_field, true});
+    if (world().machine().role(node).has_timeout && environment_.perfect_timeouts) {
+      roots.push_back({rule({Kind::timeout, node}), no_field, Root::Turn::idle});
     }
     rounds |= world().machine().role(node).has_round;
   }
@@ -89,7 +89,7 @@ void Links::add_roots() {
     roots.push_back({rule({Kind::tick})});
   }
   if (rounds) {
-    roots.push_back({rule({Kind::round}), no_field, true});
+    roots.push_back({rule({Kind::round}), no_field, Root::Turn::unhurried});
   }
 }
 

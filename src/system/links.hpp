@@ -20,7 +20,7 @@ struct Link {
     backlog,     // of node `at`: `position` is the channel to measure for this `throttle`
     quiet,       // `at` a station: lazy actions follow the last, if no message can be received at any
     tick,        // `at` a station; `flag` says that an earlier one had a step
-    timeout,     // `at` a node
+    timeout,     // `at` a node, if timeouts are perfect; otherwise they are among its acts
     round,       // `at` a node; `flag` says that an earlier one takes part
     misdeliver,  // loss and duplication `at` a channel
     crash,       // `at` a node

@@ -27,8 +27,8 @@ Trigger trigger_of(const World& world, const Event& event) {
 Label Moves::label(const Event& event, const eval::Outcome& outcome) {
   const bool watched = event.kind == EventKind::round || (fields_.watch().channels && event.kind != EventKind::tick);
   action_.assign(event, outcome);
-  return labels_.of(action_) | (event.is_fault() ? label_optional : 0) | (watched ? label_watched : 0) |
-         (outcome.failure ? label_cut | label_failed : 0);
+  return labels_.of(action_) | (event.is_fault() ? label_optional : 0) | (is_lazy(event, outcome) ? label_lazy : 0) |
+         (watched ? label_watched : 0) | (outcome.failure ? label_cut | label_failed : 0);
 }
 
 eval::Snapshot Moves::surroundings(NodeId node, const Values& values) const {
@@ -57,14 +57,14 @@ void Moves::interpret(const Event& event, const Values& values, storage::Vector<
   };
   const auto add_with_crashes = [&](const eval::Outcome& outcome) {
     add(event, outcome, {});
-    for (Interruption& interruption : interruptions(outcome, fields_.budgets(values))) {
-      eval::Outcome cut_short = outcome;
-      cut_short.sends = std::move(interruption.sends);
-      add(event, cut_short, interruption.crash);
+    for (const Interruption& interruption : interruptions(outcome, fields_.budgets(values))) {
+      add(event, interruption.outcome, interruption.crash);
     }
   };
-  world.machine().step(event.node, fields_.node(event.node, values).local, trigger_of(world, event),
-                       surroundings(event.node, values), std::cref(add_with_crashes));
+  Trigger trigger = trigger_of(world, event);
+  trigger.checkpoints = world.environment().needs_checkpoints();
+  world.machine().step(event.node, fields_.node(event.node, values).local, trigger, surroundings(event.node, values),
+                       std::cref(add_with_crashes));
 }
 
 // Outside the processor's cache a lookup costs as much as a simple step does, so the memory grows only while it is

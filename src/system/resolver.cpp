@@ -75,7 +75,14 @@ void Resolver::act(const Link& link, const Values& values, std::vector<Effect>& 
   if (node.restarting && link.throttle == Link::unthrottled && link.laziness != Link::Laziness::lazy) {
     take_all({EventKind::restart, link.at}, values, effects);
   }
-  const Event event{EventKind::unprompted, link.at};
+  take_own({EventKind::unprompted, link.at}, link, values, effects);
+  if (world().times_out_freely(link.at)) {
+    take_own({EventKind::timeout, link.at}, link, values, effects);
+  }
+}
+
+void Resolver::take_own(const Event& event, const Link& link, const Values& values, std::vector<Effect>& effects) {
+  const NodeState& node = fields_.node(link.at, values);
   const std::vector<Throttle>& throttles = environment_.throttles;
   for (const Move& move : moves_.of(event, values)) {
     const auto throttle = std::ranges::find(throttles, move.name, &Throttle::action);
@@ -151,7 +158,8 @@ void Resolver::tick(Link link, const Values& values, std::vector<Effect>& effect
     if (!std::ranges::all_of(own, &Move::lazy)) {
       return;
     }
-    link.flag |= !own.empty() || (node.restarting && has_moves({EventKind::restart, station.node}, values));
+    link.flag |= !own.empty() || times_out(station.node, values) ||
+                 (node.restarting && has_moves({EventKind::restart, station.node}, values));
     node.rest = std::max(node.rest - 1, 0);
     effect.changes.push_back(fields_.set(station.node, node));
   }

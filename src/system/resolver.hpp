@@ -18,6 +18,9 @@ class alignas(storage::cache_line) Resolver {
   void resolve(Rule rule, const Values& values, std::vector<Effect>& effects);
 
   bool has_moves(const Event& event, const Values& values) { return !moves_.of(event, values).empty(); }
+  bool times_out(NodeId node, const Values& values) {
+    return world().times_out_freely(node) && has_moves({EventKind::timeout, node}, values);
+  }
 
  private:
   [[nodiscard]] const World& world() const { return fields_.world(); }
@@ -27,6 +30,7 @@ class alignas(storage::cache_line) Resolver {
 
   void deliver(ChannelId id, const Values& values, std::vector<Effect>& effects);
   void act(const Link& link, const Values& values, std::vector<Effect>& effects);
+  void take_own(const Event& event, const Link& link, const Values& values, std::vector<Effect>& effects);
   Rule after_backlog(Link link, const Values& values);
   [[nodiscard]] std::optional<int> oldest_receivable(const Station& station, const Values& values);
   void quiet(Link link, const Values& values, std::vector<Effect>& effects);

@@ -24,13 +24,14 @@ struct Rule {
   ScopeId scope = 0;
 };
 
-// What kind of step an edge is: a number that the rules give a meaning to, above four flags.
+// What kind of step an edge is: a number that the rules give a meaning to, above five flags.
 using Label = std::uint32_t;
 inline constexpr Label label_optional = 1;  // never has to happen, so it does not keep a state from being final
 inline constexpr Label label_watched = 2;   // may change what a claim sees
 inline constexpr Label label_cut = 4;       // is enabled, but leads to no state
 inline constexpr Label label_failed = 8;    // is cut because it is a run-time error
-inline constexpr unsigned label_shift = 4;
+inline constexpr Label label_lazy = 16;     // may be put off for any time
+inline constexpr unsigned label_shift = 5;
 
 struct Change {
   FieldId field = 0;  // one that the rule reads
@@ -45,9 +46,12 @@ struct Effect {
 };
 
 struct Root {
+  // Where it is tried: in every state, where all steps so far are optional, or where each is optional or lazy.
+  enum class Turn : std::uint8_t { always, idle, unhurried };
+
   Rule rule;
   FieldId trigger = no_field;  // the rule has no effect while this field is 0
-  bool last_resort = false;    // tried only where all other steps are optional
+  Turn turn = Turn::always;
 };
 
 // Where a root can have an effect, among the states made so far. It saves looking the others up.

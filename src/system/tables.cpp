@@ -35,7 +35,7 @@ std::span<const Hint> Tables::hints() {
       world().check_limits();
       values[hint.field] = hinted_[root];
       if (!hint.ever || (values[hint.field] & ~hint.bits) != 0) {
-        if (fields_.node(link.at, values).restarting ||
+        if (fields_.node(link.at, values).restarting || resolvers_[0].times_out(link.at, values) ||
             resolvers_[0].has_moves({EventKind::unprompted, link.at}, values)) {
           hint = {hint.field, true, hint.at_zero || values[hint.field] == 0, hint.bits | values[hint.field]};
         }

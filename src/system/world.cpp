@@ -35,6 +35,23 @@ void apply(const World& world, State& state, NodeId node, const Outcome& outcome
   }
 }
 
+// Each receiver gets any prefix of its messages. The last way is that all get all.
+std::vector<std::vector<eval::Parcel>> partial_deliveries(std::span<const eval::Parcel> sends) {
+  std::vector<std::vector<eval::Parcel>> partial{{}};
+  std::map<NodeId, std::ptrdiff_t> meant;
+  for (const eval::Parcel& parcel : sends) {
+    for (std::size_t i = 0, known = partial.size(); i < known; ++i) {
+      if (std::ranges::count(partial[i], parcel.to, &eval::Parcel::to) == meant[parcel.to]) {
+        partial.push_back(partial[i]);
+        partial.back().push_back(parcel);
+      }
+    }
+    ++meant[parcel.to];
+    check_alternatives(partial.size());
+  }
+  return partial;
+}
+
 // Lists the steps of one state.
 class Expansion {
  public:
@@ -53,16 +70,20 @@ class Expansion {
     if (environment_.clocked && !pressing_ && (resting_ || !steps_.empty())) {
       add_tick();
     }
-    if (steps_.empty()) {
-      add_last_resorts();
+    if (steps_.empty() && environment_.perfect_timeouts) {
+      add_perfect_timeouts();
+    }
+    if (std::ranges::all_of(steps_, [](const Step& step) { return is_lazy(step.event, step.outcome); })) {
+      add_round();
     }
     add_faults();
     return std::move(steps_);
   }
 
  private:
-  [[nodiscard]] std::vector<Outcome> outcomes(NodeId node, const Trigger& trigger) const {
+  [[nodiscard]] std::vector<Outcome> outcomes(NodeId node, Trigger trigger) const {
     std::vector<Outcome> result;
+    trigger.checkpoints = environment_.needs_checkpoints();
     world_.machine().step(node, state_.nodes[node].local, trigger, around_, result);
     return result;
   }
@@ -80,12 +101,11 @@ class Expansion {
     }
   }
 
-  void add_with_crashes(Event event, Outcome outcome) {
+  void add_with_crashes(Event event, const Outcome& outcome) {
     add_one(event, outcome);
-    for (Interruption& interruption : interruptions(outcome, state_.budgets)) {
+    for (const Interruption& interruption : interruptions(outcome, state_.budgets)) {
       event.crash = interruption.crash;
-      outcome.sends = std::move(interruption.sends);
-      add_one(event, outcome);
+      add_one(event, interruption.outcome);
     }
   }
 
@@ -130,11 +150,22 @@ class Expansion {
       pressing_ |= !outcome.lazy;
       if (outcome.lazy && (lazy_forbidden || state_.nodes[node].rest > 0)) {
         resting_ = true;
-      } else if (throttled(node, outcome.name)) {
-        steps_.push_back({{EventKind::unprompted, node}, outcome, true});
       } else {
-        add_with_crashes({EventKind::unprompted, node}, outcome);
+        add_own({EventKind::unprompted, node}, outcome);
       }
+    }
+    if (world_.times_out_freely(node)) {
+      for (const Outcome& outcome : outcomes(node, {Trigger::Kind::timeout})) {
+        add_own({EventKind::timeout, node}, outcome);
+      }
+    }
+  }
+
+  void add_own(const Event& event, const Outcome& outcome) {
+    if (throttled(event.node, outcome.name)) {
+      steps_.push_back({event, outcome, true});
+    } else {
+      add_with_crashes(event, outcome);
     }
   }
 
@@ -148,12 +179,20 @@ class Expansion {
     }
   }
 
-  void add_last_resorts() {
-    State with_round = state_;
+  void add_perfect_timeouts() {
     for (NodeId node = 0; node < world_.size(); ++node) {
       for (const Outcome& outcome : outcomes(node, {Trigger::Kind::timeout})) {
         add_with_crashes({EventKind::timeout, node}, outcome);
       }
+    }
+  }
+
+  void add_round() {
+    if (std::ranges::none_of(world_.machine().program().roles, &lang::Role::has_round)) {
+      return;
+    }
+    State with_round = state_;
+    for (NodeId node = 0; node < world_.size(); ++node) {
       eval::Value& local = with_round.nodes[node].local;
       local = world_.machine().begin_round(node, local, around_).value_or(local);
     }
@@ -202,28 +241,31 @@ const eval::Failure* Start::failure() const {
   return failed == outcomes.end() ? nullptr : failed->failure.get();
 }
 
-// Each receiver gets any prefix of its messages. That all get all is left out: it is the whole step, then a crash.
+// A crash comes at a send, with the variables as they are there, or after the last assignment. Messages wait in the
+// sender's buffers, so it can take with it any that were sent before. That all arrive after the last assignment is left
+// out: it is the whole step, then a crash.
 std::vector<Interruption> interruptions(const Outcome& outcome, const Budgets& budgets) {
   std::vector<Interruption> result;
   if (outcome.failure || (budgets[crash_stop] == 0 && budgets[crash_restart] == 0)) {
     return result;
   }
-  std::vector<std::vector<eval::Parcel>> partial{{}};
-  std::map<NodeId, std::ptrdiff_t> meant;
-  for (const eval::Parcel& parcel : outcome.sends) {
-    for (std::size_t i = 0, known = partial.size(); i < known; ++i) {
-      if (std::ranges::count(partial[i], parcel.to, &eval::Parcel::to) == meant[parcel.to]) {
-        partial.push_back(partial[i]);
-        partial.back().push_back(parcel);
+  const auto add = [&](const eval::Checkpoint& at, bool whole) {
+    std::vector<std::vector<eval::Parcel>> partial = partial_deliveries(std::span(outcome.sends).first(at.sends));
+    partial.resize(partial.size() - (whole ? 1 : 0));
+    for (const Fault fault : {crash_stop, crash_restart}) {
+      for (std::size_t i = 0; budgets[fault] != 0 && i < partial.size(); ++i) {
+        Outcome& cut_short = result.emplace_back(Interruption{fault, outcome}).outcome;
+        cut_short.local = at.local;
+        cut_short.sends = partial[i];
+        cut_short.marks.resize(at.marks);
+        cut_short.checkpoints.assign(whole ? 0 : 1, at);
       }
     }
-    ++meant[parcel.to];
-    check_alternatives(partial.size());
-  }
-  partial.pop_back();
-  for (const Fault fault : {crash_stop, crash_restart}) {
-    for (std::size_t i = 0; budgets[fault] != 0 && i < partial.size(); ++i) {
-      result.push_back({fault, partial[i]});
+  };
+  add({outcome.local, outcome.sends.size(), outcome.marks.size()}, true);
+  for (const eval::Checkpoint& checkpoint : outcome.checkpoints) {
+    if (Machine::crash(checkpoint.local) != Machine::crash(outcome.local)) {
+      add(checkpoint, false);
     }
   }
   return result;
@@ -273,14 +315,12 @@ NodeState World::after(NodeState node, const Outcome& outcome, std::optional<Fau
 
 Starts::Starts(const World& world, const std::vector<bool>& initiators) : world_(&world), ways_(world.size()) {
   for (NodeId node = 0; node < world.size(); ++node) {
-    for (Outcome& outcome : world.machine().start(node, initiators[node])) {
+    for (Outcome& outcome : world.machine().start(node, initiators[node], world.environment().needs_checkpoints())) {
       world.check_limits();
       const std::size_t whole = ways_[node].size();
       ways_[node].push_back({std::move(outcome)});
       for (Interruption& interruption : interruptions(ways_[node][whole].outcome, world.environment().budgets)) {
-        Way way{ways_[node][whole].outcome, interruption.crash};
-        way.outcome.sends = std::move(interruption.sends);
-        ways_[node].push_back(std::move(way));
+        ways_[node].push_back({std::move(interruption.outcome), interruption.crash});
       }
     }
   }

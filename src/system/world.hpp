@@ -58,6 +58,11 @@ struct Event {
   [[nodiscard]] bool is_fault() const { return crash || kind == EventKind::loss || kind == EventKind::duplication; }
 };
 
+// Whether the step may be put off for any time.
+inline bool is_lazy(const Event& event, const eval::Outcome& outcome) {
+  return outcome.lazy || event.kind == EventKind::timeout;
+}
+
 struct Step {
   Event event;
   eval::Outcome outcome;   // if the event runs code; `sends` has only the messages that got out
@@ -78,7 +83,7 @@ struct Start {
 // One way in which a crash can cut a step short.
 struct Interruption {
   Fault crash = crash_stop;
-  std::vector<eval::Parcel> sends;
+  eval::Outcome outcome;  // as far as it got. It keeps a checkpoint only if later assignments were not made.
 };
 std::vector<Interruption> interruptions(const eval::Outcome& outcome, const Budgets& budgets);
 
@@ -145,6 +150,9 @@ class World {
 
   [[nodiscard]] const eval::Machine& machine() const { return *machine_; }
   [[nodiscard]] const Environment& environment() const { return environment_; }
+  [[nodiscard]] bool times_out_freely(NodeId node) const {
+    return machine_->role(node).has_timeout && !environment_.perfect_timeouts;
+  }
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(first_into_.size() - 1); }
 
   // Ordered by receiver. Each node has one from each neighbour, one from itself and, if the model has such messages,

@@ -76,6 +76,27 @@ void show_below(const Measure& measure, const Paths<1>& paths, std::int64_t limi
   }
 }
 
+// Whether a run is cut off while it is still being measured.
+bool is_cut(const Measure& measure) {
+  const search::Explorer& explorer = measure.space->explorer;
+  if (!explorer.any_cut() || !measure.until) {
+    return explorer.any_cut();
+  }
+  std::vector<bool> seen(explorer.graph().size());
+  for (std::vector<StateId> pending = explorer.initial(); !pending.empty();) {
+    const StateId state = pending.back();
+    pending.pop_back();
+    if (state == no_state) {
+      return true;
+    }
+    if (!seen[state] && !measure.closed(state)) {
+      seen[state] = true;
+      std::ranges::transform(explorer.graph().edges[state], std::back_inserter(pending), &Edge::target);
+    }
+  }
+  return false;
+}
+
 // Paths that are at hand are kept for the counterexample. Any other run finds them again, if it is ever asked for.
 Finding judge(const Measure& measure, const Obligation& bound, Span span, std::shared_ptr<const Paths<1>> at_hand) {
   const Relation relation = measure.space->pass.program->claims[bound.claim].relation;
@@ -93,6 +114,10 @@ Finding judge(const Measure& measure, const Obligation& bound, Span span, std::s
     show_with(show_above, high ? limit : static_cast<std::int64_t>(most_exact));
   } else if (low) {
     show_with(show_below, limit);
+  } else if (is_cut(measure)) {
+    finding.doubt = run_is_cut;
+  } else if (relation == Relation::at_least && span.min != unbounded) {
+    show_with(show_below, span.min + 1);
   } else if (span.max != unbounded) {
     show_with(show_above, span.max - 1);
   }
@@ -163,7 +188,7 @@ void conclude_bounds(Space& space, const Futures& futures, Findings& findings) {
   };
   for (std::size_t index = 0; index < findings.size(); ++index) {
     const Obligation& bound = space.obligations[index];
-    if (bound.kind != ClaimKind::message_bound && bound.kind != ClaimKind::time_bound) {
+    if (!lang::is_bound(bound.kind)) {
       continue;
     }
     if (bound.what.condition) {

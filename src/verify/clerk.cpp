@@ -67,8 +67,7 @@ void Clerk::enter(const Pass& pass, const Lot& lot, const Tally& tally) {
     }
   }
   if (tally.failed) {
-    convict(ledger_.runtime, runtime_claim, pass, lot, tally.judged, tally.failure);
-    halt_all({lot.place(pass, tally.judged), "the model has a run-time error"});
+    enter_failure(pass, lot, tally);
   }
   for (const std::uint32_t claim : pass.claims) {
     if (tally.stopped && is_open(claim)) {
@@ -77,6 +76,23 @@ void Clerk::enter(const Pass& pass, const Lot& lot, const Tally& tally) {
       account_of(claim).halt = {place, *tally.stopped, true};
     }
   }
+}
+
+// A step that passes a limit of the interpreter is no error of the model.
+void Clerk::enter_failure(const Pass& pass, const Lot& lot, const Tally& tally) {
+  Account& runtime = ledger_.runtime;
+  convict(runtime, runtime_claim, pass, lot, tally.judged, tally.failure);
+  Account::Halt halt{lot.place(pass, tally.judged), "the model has a run-time error"};
+  if (const auto failure = runtime.violation ? runtime.violation->evidence->confirmation.failure : std::nullopt;
+      failure && failure->past_limit) {
+    const lang::Location& where = failure->where;
+    halt.why =
+        fmt::format("a limit of Riffle's own was met{}: {}",
+                    where.source ? fmt::format(" at {}:{}", where.source->path.filename().string(), where.line) : "",
+                    failure->message);
+    runtime = {.halt = halt};
+  }
+  halt_all(halt);
 }
 
 void Clerk::recall_if_worst(const Piece& piece) {
@@ -92,7 +108,7 @@ bool Clerk::find_witnesses() {
   bool all = true;
   for (const auto& [claim, group] : worst_) {
     Account& account = account_of(claim);
-    if (account.violation || account.halt || account.worst->evidence) {
+    if (account.violation || account.halt || account.doubt || account.worst->evidence) {
       continue;
     }
     try {
@@ -125,13 +141,19 @@ instance::Group Clerk::without_set_aside(const Piece& piece) const {
 
 void Clerk::enter_claim(const Pass& pass, const Lot& lot, std::uint32_t claim, const Tally::OnClaim& found) {
   Account& account = account_of(claim);
-  const std::int64_t before = account.greatest();
+  const lang::Relation relation = plan_.program->claims[claim].relation;
+  const std::int64_t before = account.strain(relation);
   for (const auto& [row, span] : found.table) {
     account.enter({lot.place(pass, 0), row, span});
   }
-  if (options_.witnesses && (!account.worst || account.greatest() > before)) {
+  if (options_.witnesses && (!account.worst || account.strain(relation) > before)) {
     account.worst = {lot.place(pass, 0)};
     worst_.insert_or_assign(claim, lot.group);
+  }
+  if (found.doubt && !account.doubt) {
+    account.doubt = {
+        lot.place(pass, found.doubt->instance),
+        fmt::format("on {}, {}", instance::describe(lot.instance(found.doubt->instance)), found.doubt->why)};
   }
   account.failing += found.failing.size() * lot.group.weight;
   if (!found.failing.empty() && !account.violation) {
@@ -141,8 +163,7 @@ void Clerk::enter_claim(const Pass& pass, const Lot& lot, std::uint32_t claim, c
 
 void Clerk::convict(Account& account, std::uint32_t claim, const Pass& pass, const Lot& lot, std::size_t set,
                     std::optional<Trace> trace) {
-  eval::Instance instance = lot.group.instance;
-  instance.initiators = lot.group.initiator_sets[set];
+  const eval::Instance instance = lot.instance(set);
   limits_.recover();
   try {
     account.violation = {lot.place(pass, set), counterexample(pass, claim, instance, std::move(trace), team_, limits_)};

@@ -18,6 +18,11 @@ struct Lot : Piece {
   std::optional<Account::Halt> halt;             // of `only where`
   std::vector<std::optional<std::size_t>> jobs;  // for each pass; none if it has a precedent
 
+  [[nodiscard]] eval::Instance instance(std::size_t set) const {
+    eval::Instance result = group.instance;
+    result.initiators = group.initiator_sets[set];
+    return result;
+  }
   [[nodiscard]] Place place(const Pass& pass, std::size_t set) const {
     const std::uint64_t at = kept.empty() ? begin + (set * group.weight) : kept[set];
     return {group_begin, pass.with_clock, at, at + group.weight};
@@ -45,6 +50,7 @@ class Clerk {
   bool is_open(std::uint32_t claim) { return verify::is_open(plan_, options_, claim, account_of(claim)); }
 
   [[nodiscard]] instance::Group without_set_aside(const Piece& piece) const;
+  void enter_failure(const Pass& pass, const Lot& lot, const Tally& tally);
   void enter_claim(const Pass& pass, const Lot& lot, std::uint32_t claim, const Tally::OnClaim& found);
 
   // A violation is never reported without a run that the plain interpreter has confirmed.

@@ -66,16 +66,16 @@ const eval::Snapshot* Conditions::read(search::Packed state, eval::Snapshot& sna
 
 void Conditions::evaluate(const Asked& asked, Truth* answers) {
   fields_->world().check_limits();
-  std::vector<bool> can;
+  std::vector<Truth> can;
   std::vector<lang::PointId> premises;
   const eval::Situation situation{read(asked.state, now_), read(asked.next, next_), &can, &premises};
   for (const Question& question : questions_) {
     can.clear();
-    for (const std::uint32_t bit : question.goals) {
-      can.push_back(((asked.can[bit / search::word_bits] >> (bit % search::word_bits)) & 1U) != 0);
+    for (const std::uint32_t goal : question.goals) {
+      can.push_back(Outlook::answer(asked.can.data(), goal));
     }
     try {
-      *answers = eval::test(fields_->world().machine(), *question.condition, situation) ? Truth::yes : Truth::no;
+      *answers = eval::decide(fields_->world().machine(), *question.condition, situation);
     } catch (const eval::Failure&) {
       *answers = Truth::failed;
     }

@@ -13,11 +13,34 @@
 
 namespace riffle::verify {
 
-enum class Truth : std::uint8_t { no, yes, failed };
+using eval::Truth;
+
+// What is known of a goal from one state, as a few bits of Asked::can.
+struct Outlook {
+  static constexpr unsigned width = 4;
+  static constexpr unsigned in_a_word = search::word_bits / width;
+  static constexpr search::Word reached = 1;  // a state ahead has it
+  static constexpr search::Word cut = 2;      // it may lie beyond a cutoff
+  static constexpr search::Word fails = 4;    // it fails to evaluate in a state ahead
+
+  static constexpr search::Word for_all(search::Word bit) { return ~search::Word{0} / ((1U << width) - 1) * bit; }
+  static constexpr std::size_t words_for(std::size_t goals) { return (goals + in_a_word - 1) / in_a_word; }
+
+  static void add(search::Word* words, std::size_t goal, search::Word bit) {
+    words[goal / in_a_word] |= bit << (goal % in_a_word * width);
+  }
+  static Truth answer(const search::Word* words, std::size_t goal) {
+    const search::Word bits = words[goal / in_a_word] >> (goal % in_a_word * width);
+    if ((bits & (fails | reached)) != 0) {
+      return (bits & fails) != 0 ? Truth::failed : Truth::yes;
+    }
+    return (bits & cut) != 0 ? Truth::unknown : Truth::no;
+  }
+};
 
 struct Question {
   const eval::Condition* condition = nullptr;
-  std::vector<std::uint32_t> goals;             // for each of eval::goals(), its bit in Asked::can
+  std::vector<std::uint32_t> goals;             // for each of eval::goals(), its place in Asked::can
   std::shared_ptr<const eval::Condition> copy;  // what `condition` points to, if it must outlive the original
 };
 

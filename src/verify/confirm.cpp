@@ -101,23 +101,19 @@ class Hearing {
       conditions.push_back(*one.condition);
     }
     for (const eval::Condition& condition : conditions) {
-      for (const Formula& goal : eval::goals(machine_, condition)) {
-        if (goal.op == Formula::Op::condition) {
-          referee_.test(goal.condition, last());
-        }
-      }
       if (demand == Demand::every_step) {
         if (length() > 0) {
-          referee_.test(condition, trace_.state(length() - 1), &last());
+          referee_.decide(condition, trace_.state(length() - 1), &last());
         }
       } else if (demand != Demand::final_states || referee_.is_final(last())) {
-        referee_.test(condition, last());
+        referee_.decide(condition, last());
       }
     }
   }
 
   // Those with can(...) come last, since each costs a search.
   void evaluate_claims() {
+    referee_.look_for_errors();
     const std::vector<lang::Claim>& claims = machine_.program().claims;
     for (const bool costly : {false, true}) {
       for (std::uint32_t claim = 0; claim < claims.size(); ++claim) {
@@ -150,6 +146,7 @@ class Hearing {
       case ClaimKind::reachable:
       case ClaimKind::recoverable:
       case ClaimKind::no_deadlock:
+      case ClaimKind::end_of_list:
         break;
     }
     return judge_condition(claim.kind, one.condition.value());
@@ -166,8 +163,12 @@ class Hearing {
     }
     const State& state = of_step ? trace_.state(length() - 1) : last();
     const State* next = of_step ? &last() : nullptr;
-    const bool truth = kind == ClaimKind::recoverable ? referee_.can({Formula::Op::condition, condition}, state)
-                                                      : referee_.test(condition, state, next);
+    const eval::Truth answer =
+        kind == ClaimKind::recoverable ? referee_.recovers(condition, state) : referee_.decide(condition, state, next);
+    if (answer == eval::Truth::unknown) {
+      return no("the answer depends on what lies beyond a cutoff");
+    }
+    const bool truth = answer == eval::Truth::yes;
     Confirmation result{.shows = truth == (kind == ClaimKind::reachable),
                         .readings = referee_.readings(condition, state, next)};
     if (kind == ClaimKind::recoverable) {
@@ -177,6 +178,9 @@ class Hearing {
     } else {
       const char* place = kind == ClaimKind::at_end ? "in the final state" : "in the last state";
       result.reason = fmt::format("the condition is {} {}", truth, of_step ? "of the last step" : place);
+      if (const std::string conjunct = referee_.false_conjunct(condition, state, next); !conjunct.empty()) {
+        result.reason += fmt::format(", as '{}' is", conjunct);
+      }
     }
     return result;
   }
@@ -223,41 +227,51 @@ class Hearing {
     return result;
   }
 
-  // Of a conjunction, such as one over all nodes, only the first part that fails is worth reading.
-  std::vector<eval::Reading> culprit_readings(const Formula& formula, std::size_t loop_start) {
-    for (const Formula& part : formula.operands) {
-      if (formula.op == Formula::Op::conjunction && !satisfies(trace_, loop_start, part, referee_)) {
-        return culprit_readings(part, loop_start);
-      }
-    }
+  Confirmation explain(const char* run, Breach breach) {
+    const State& state = trace_.state(std::min(breach.at, length()));
     std::vector<eval::Condition> conditions;
-    add_conditions(formula, conditions);
-    std::vector<eval::Reading> result;
+    add_conditions(*breach.part, conditions);
+    Confirmation result = yes(run);
     for (const eval::Condition& condition : conditions) {
-      for (eval::Reading& reading : referee_.readings(condition, last())) {
-        if (std::ranges::count(result, reading.expression, &eval::Reading::expression) == 0) {
-          result.push_back(std::move(reading));
+      for (eval::Reading& reading : referee_.readings(condition, state)) {
+        if (std::ranges::count(result.readings, reading.expression, &eval::Reading::expression) == 0) {
+          result.readings.push_back(std::move(reading));
         }
       }
     }
+    const bool of_state = breach.part->op == Formula::Op::condition;
+    if (std::string inner = of_state ? referee_.false_conjunct(conditions[0], state) : ""; !inner.empty()) {
+      breach.conjunct = std::move(inner);
+    }
+    const std::string place = breach.at == 0 ? "the start" : fmt::format("step {}", std::min(breach.at, length()));
+    result.reason +=
+        fmt::format(": {} {}", breach.conjunct.empty() ? "it fails" : fmt::format("'{}' is false", breach.conjunct),
+                    of_state ? (breach.at == 0 ? "at " : "after ") + place : "from " + place + " on");
     return result;
   }
 
   Confirmation judge_formula(const Formula& formula) {
+    if (const auto breach = trace_.loop ? std::nullopt : find_breach(trace_, {}, formula, referee_)) {
+      return explain("the formula is false of the run, however it goes on", *breach);
+    }
     const std::size_t loop_start = trace_.loop.value_or(length());
-    if (loop().empty() && !referee_.is_final(last())) {
-      return no("the run neither loops nor ends in a final state");
+    if (loop().empty() && (referee_.cutoff(lang::Cutoff::Kind::stop, last()) != nullptr || !may_rest(trace_))) {
+      return no("the run neither loops nor may stay in its last state");
     }
     if (const std::optional<std::string> duty = neglected(trace_, loop_start)) {
       return no(fmt::format("the loop is not fair: it puts off {} for ever", *duty));
     }
-    if (satisfies(trace_, loop_start, formula, referee_)) {
+    const std::optional<Breach> breach = find_breach(trace_, loop_start, formula, referee_);
+    if (!breach) {
       return no("the run satisfies the formula");
     }
-    return {true,
-            loop().empty() ? "the run stays in its final state, and the formula is false of it"
-                           : "the loop is fair, and the formula is false of the run that repeats it for ever",
-            culprit_readings(formula, loop_start)};
+    if (!loop().empty()) {
+      return explain("the loop is fair, and the formula is false of the run that repeats it for ever", *breach);
+    }
+    return explain(referee_.is_final(last()) ? "the run stays in its final state, and the formula is false of it"
+                                             : "only lazy steps are left, no 'fair' line asks for one, and the formula "
+                                               "is false of the run that stays there",
+                   *breach);
   }
 
   const Trace& trace_;

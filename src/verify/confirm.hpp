@@ -15,7 +15,7 @@ namespace riffle::verify {
 struct Confirmation {
   bool shows = false;                    // the run violates its claim or, as a witness, meets it
   std::string reason;                    // one sentence on how it does, or why it does not
-  std::vector<eval::Reading> readings;   // the values behind it, in the last state
+  std::vector<eval::Reading> readings;   // the values behind it, in the last state or where a formula fails
   std::optional<std::int64_t> measured;  // of a bound, on this run
   std::optional<eval::Failure> failure;  // of runtime_claim
 };

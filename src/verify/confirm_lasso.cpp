@@ -10,6 +10,7 @@ namespace riffle::verify {
 namespace {
 
 using eval::Formula;
+using eval::Truth;
 using system::EventKind;
 using Strength = lang::Fairness::Strength;
 using Subject = lang::Fairness::Subject;
@@ -72,39 +73,71 @@ std::string describe(const system::World& world, const Obligation& obligation) {
   return "the next tick";
 }
 
-// A position is a state with the step that leaves it. After the last comes the first of the loop.
+// A position is a state with the step that leaves it. After the last comes the first of the loop. A run without a loop
+// gets one, of a position where nothing is known.
 class Lasso {
  public:
-  Lasso(const Trace& trace, std::size_t loop, Referee& referee)
-      : trace_(trace), referee_(referee), loop_(loop), size_(std::max(trace.steps.size(), loop + 1)) {}
+  Lasso(const Trace& trace, std::optional<std::size_t> loop, Referee& referee)
+      : trace_(trace),
+        referee_(referee),
+        open_(!loop),
+        loop_(loop.value_or(trace.steps.size() + 1)),
+        size_(std::max(trace.steps.size(), loop_ + 1)) {}
 
-  // The formula's truth at each position.
-  std::vector<bool> truth(const Formula& formula) {
+  // The formula's truth at each position, if every atom that is unknown turns out in its favour, or against it.
+  std::vector<bool> truth(const Formula& formula, bool favoured) {
     std::vector<std::vector<bool>> operands;
     operands.reserve(formula.operands.size());
     for (const Formula& operand : formula.operands) {
-      operands.push_back(truth(operand));
+      operands.push_back(truth(operand, favoured != (formula.op == Formula::Op::negation)));
     }
     // `always` is a greatest fixed point; `eventually` and `until` are least ones. Two passes backwards reach them.
     std::vector<bool> result(size_, formula.op == Formula::Op::always);
     for (int pass = formula.operands.empty() ? 1 : 0; pass < 2; ++pass) {
       for (std::size_t at = size_; at-- > 0;) {
-        result[at] = value(formula, operands, at, result[after(at)]);
+        result[at] = value(formula, operands, at, result[after(at)], favoured);
       }
     }
     return result;
   }
 
+  // Goes down from a formula that is false at a position, for as long as one operand is to blame.
+  Breach trace_back(Breach breach) {
+    const Formula& formula = *breach.part;
+    breach.conjunct = formula.conjunct.empty() ? breach.conjunct : formula.conjunct;
+    if (formula.op == Formula::Op::next) {
+      return trace_back({after(breach.at), formula.operands.data(), breach.conjunct});
+    }
+    for (const Formula& operand : formula.operands) {
+      if (formula.op != Formula::Op::conjunction && formula.op != Formula::Op::always) {
+        break;
+      }
+      const std::vector<bool> truths = truth(operand, true);
+      std::size_t at = breach.at;
+      while (formula.op == Formula::Op::always && truths[at]) {
+        at = after(at);
+      }
+      if (!truths[at]) {
+        return trace_back({at, &operand, breach.conjunct});
+      }
+    }
+    return breach;
+  }
+
  private:
   [[nodiscard]] std::size_t after(std::size_t at) const { return at + 1 < size_ ? at + 1 : loop_; }
 
-  bool value(const Formula& formula, const std::vector<std::vector<bool>>& operands, std::size_t at, bool later) {
+  bool value(const Formula& formula, const std::vector<std::vector<bool>>& operands, std::size_t at, bool later,
+             bool favoured) {
     const auto here = [&](const std::vector<bool>& operand) { return operand[at]; };
     switch (formula.op) {
-      case Formula::Op::condition:
-        return referee_.test(formula.condition, trace_.state(at));
+      case Formula::Op::condition: {
+        const Truth answer =
+            at > trace_.steps.size() ? Truth::unknown : referee_.decide(formula.condition, trace_.state(at));
+        return answer == Truth::unknown ? favoured : answer == Truth::yes;
+      }
       case Formula::Op::did:
-        return at < trace_.steps.size() && takes(trace_.steps[at], formula.did);
+        return at < trace_.steps.size() ? takes(trace_.steps[at], formula.did) : open_ && favoured;
       case Formula::Op::negation:
         return !operands[0][at];
       case Formula::Op::conjunction:
@@ -125,6 +158,7 @@ class Lasso {
 
   const Trace& trace_;
   Referee& referee_;
+  bool open_;
   std::size_t loop_;
   std::size_t size_;
 };
@@ -155,8 +189,19 @@ std::optional<std::string> neglected(const Trace& trace, std::size_t loop) {
   return {};
 }
 
-bool satisfies(const Trace& trace, std::size_t loop, const Formula& formula, Referee& referee) {
-  return Lasso(trace, loop, referee).truth(formula)[0];
+bool may_rest(const Trace& trace) {
+  return std::ranges::all_of(trace.stage->world.steps(trace.state(trace.steps.size())), [&](const system::Step& step) {
+    std::set<Obligation> due;
+    add_obligations(*trace.stage->program, step, due);
+    return step.event.is_fault() || (is_lazy(step.event, step.outcome) &&
+                                     std::ranges::count(due, Strength::none, &Obligation::strength) == std::ssize(due));
+  });
+}
+
+std::optional<Breach> find_breach(const Trace& trace, std::optional<std::size_t> loop, const Formula& formula,
+                                  Referee& referee) {
+  Lasso lasso(trace, loop, referee);
+  return lasso.truth(formula, true)[0] ? std::nullopt : std::optional(lasso.trace_back({0, &formula}));
 }
 
 }  // namespace riffle::verify

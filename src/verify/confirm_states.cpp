@@ -7,6 +7,7 @@
 namespace riffle::verify {
 namespace {
 
+using eval::Truth;
 using system::State;
 using system::Step;
 using Kind = lang::Cutoff::Kind;
@@ -117,50 +118,93 @@ bool Referee::is_final(const State& state) const {
 
 template <class Question>
 auto Referee::ask(Question question, const eval::Condition& condition, const State& state, const State* next) {
-  std::vector<bool> answers;
-  for (const eval::Formula& goal : eval::goals(world_.machine(), condition)) {
-    answers.push_back(can(goal, state));
+  const std::vector<eval::Formula> goals = eval::goals(world_.machine(), condition);
+  std::vector<Truth> answers;
+  for (const eval::Formula& goal : goals) {
+    const bool fails = looks_for_errors_ && goal.op == eval::Formula::Op::condition &&
+                       reaches(prospects_of(goal, Target::error), state);
+    answers.push_back(fails ? Truth::failed : can(goal, Target::goal_or_stop, state));
   }
   const eval::Snapshot before = world_.snapshot(state);
   const eval::Snapshot after = next == nullptr ? eval::Snapshot{} : world_.snapshot(*next);
-  return question(world_.machine(), condition, eval::Situation{&before, next == nullptr ? nullptr : &after, &answers});
+  try {
+    return question(world_.machine(), condition,
+                    eval::Situation{&before, next == nullptr ? nullptr : &after, &answers});
+  } catch (const eval::FailingGoal& failing) {
+    throw eval::Failure(prospects_of(goals[failing.goal], Target::error).failure.value());
+  }
 }
 
-bool Referee::test(const eval::Condition& condition, const State& state, const State* next) {
-  return ask(eval::test, condition, state, next);
+Truth Referee::decide(const eval::Condition& condition, const State& state, const State* next) {
+  return ask(eval::decide, condition, state, next);
 }
 
 std::vector<eval::Reading> Referee::readings(const eval::Condition& condition, const State& state, const State* next) {
   return ask(eval::readings, condition, state, next);
 }
 
-// Whether this one state answers can(goal) with yes. If not, `steps` are its steps.
-bool Referee::settles(const eval::Formula& goal, const State& state, std::vector<Step>& steps) try {
-  const bool is_did = goal.op == eval::Formula::Op::did;
-  if (cutoff(Kind::constraint, state) != nullptr || cutoff(Kind::stop, state) != nullptr ||
-      (!is_did && test(goal.condition, state))) {
-    return true;
+std::string Referee::false_conjunct(const eval::Condition& condition, const State& state, const State* next) {
+  return ask(eval::false_conjunct, condition, state, next);
+}
+
+Truth Referee::recovers(const eval::Condition& condition, const State& from) {
+  return can({eval::Formula::Op::condition, condition}, Target::goal, from);
+}
+
+Truth Referee::can(const eval::Formula& goal, Target sure, const State& from) {
+  if (reaches(prospects_of(goal, sure), from)) {
+    return Truth::yes;
   }
-  steps = world_.steps(state);
-  return std::ranges::any_of(steps, [&](const Step& s) { return !s.arrives() || (is_did && takes(s, goal.did)); });
+  return met_unknown_ && reaches(prospects_of(goal, Target::goal_or_cut), from) ? Truth::unknown : Truth::no;
+}
+
+bool Referee::is_cut(const Step& step) const try {
+  return !step.arrives() || cutoff(Kind::constraint, step.next) != nullptr;
 } catch (const eval::Failure&) {
   return true;
 }
 
-bool Referee::can(const eval::Formula& goal, const State& from) {
-  auto prospects = std::ranges::find_if(prospects_, [&](const Prospects& other) {
-    return other.goal.op == goal.op && other.goal.condition == goal.condition && other.goal.did == goal.did;
-  });
-  if (prospects == prospects_.end()) {
-    prospects = prospects_.insert(prospects, {goal});
+// Whether this one state is what is looked for. If not, `steps` are its steps that lead to another.
+bool Referee::settles(Prospects& prospects, const State& state, std::vector<Step>& steps) {
+  const eval::Formula& goal = prospects.goal;
+  const bool is_did = goal.op == eval::Formula::Op::did;
+  Truth here = Truth::no;
+  bool stops = true;
+  try {
+    stops = cutoff(Kind::stop, state) != nullptr;
+    here = is_did ? Truth::no : decide(goal.condition, state);
+  } catch (const eval::Failure& failure) {
+    prospects.failure = prospects.failure.value_or(failure);
+    here = Truth::failed;
   }
-  std::map<State, bool>& known = prospects->known;
+  if (here == (prospects.target == Target::error ? Truth::failed : Truth::yes) ||
+      (stops && prospects.target == Target::goal_or_stop)) {
+    return true;
+  }
+  steps = stops ? std::vector<Step>() : world_.steps(state);
+  const bool unknown = std::erase_if(steps, [&](const Step& step) { return is_cut(step); }) > 0 || stops ||
+                       here == Truth::unknown || here == Truth::failed;
+  met_unknown_ |= unknown;
+  return (unknown && prospects.target == Target::goal_or_cut) ||
+         (is_did && std::ranges::any_of(steps, [&](const Step& step) { return takes(step, goal.did); }));
+}
+
+Referee::Prospects& Referee::prospects_of(const eval::Formula& goal, Target target) {
+  const auto found = std::ranges::find_if(prospects_, [&](const Prospects& other) {
+    return other.target == target && other.goal.op == goal.op && other.goal.condition == goal.condition &&
+           other.goal.did == goal.did;
+  });
+  return found == prospects_.end() ? prospects_.emplace_back(Prospects{goal, target}) : *found;
+}
+
+bool Referee::reaches(Prospects& prospects, const State& from) {
+  std::map<State, bool>& known = prospects.known;
   Descent descent(known);
   for (std::optional<State> state = from; state; state = descent.next()) {
     limits_.check();
     std::vector<Step> steps;
     const auto answer = known.find(*state);
-    if (answer != known.end() ? answer->second : !descent.rejoins(*state) && settles(goal, *state, steps)) {
+    if (answer != known.end() ? answer->second : !descent.rejoins(*state) && settles(prospects, *state, steps)) {
       known.emplace(std::move(*state), true);
       descent.succeed();
       return true;
@@ -184,7 +228,7 @@ bool Referee::reachable(const eval::Condition& condition) {
     if (cutoff(Kind::constraint, *state) != nullptr) {
       continue;
     }
-    if (test(condition, *state)) {
+    if (decide(condition, *state) != Truth::no) {
       return true;
     }
     for (Step& step : cutoff(Kind::stop, *state) == nullptr ? world_.steps(*state) : std::vector<Step>{}) {

@@ -3,6 +3,8 @@
 
 #include <list>
 #include <map>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "eval/explain.hpp"
@@ -23,31 +25,47 @@ class Referee {
   [[nodiscard]] bool is_final(const system::State& state) const;
 
   // `next` is for a step claim.
-  bool test(const eval::Condition& condition, const system::State& state, const system::State* next = nullptr);
+  eval::Truth decide(const eval::Condition& condition, const system::State& state, const system::State* next = nullptr);
+  bool test(const eval::Condition& condition, const system::State& state) {
+    return decide(condition, state) == eval::Truth::yes;
+  }
   std::vector<eval::Reading> readings(const eval::Condition& condition, const system::State& state,
                                       const system::State* next = nullptr);
+  std::string false_conjunct(const eval::Condition& condition, const system::State& state,
+                             const system::State* next = nullptr);
 
-  // Whether the goal, a `condition` or a `did`, can come true from here. What lies past a cutoff or a run-time error
-  // is unknown, so reaching one counts.
-  bool can(const eval::Formula& goal, const system::State& from);
+  // Whether the condition can come true from here. What lies past a cutoff or a run-time error is unknown.
+  eval::Truth recovers(const eval::Condition& condition, const system::State& from);
 
   // Whether some reachable state has the condition.
   bool reachable(const eval::Condition& condition);
 
+  // From now on, a can(...) whose goal fails in a state ahead is an error. That takes a search of all those states.
+  void look_for_errors() { looks_for_errors_ = true; }
+
  private:
+  enum class Target : std::uint8_t { goal, goal_or_stop, goal_or_cut, error };
   struct Prospects {
     eval::Formula goal;
+    Target target = Target::goal;
     std::map<system::State, bool> known;
+    std::optional<eval::Failure> failure;  // one of the goal's own
   };
 
   template <class Question>
   auto ask(Question question, const eval::Condition& condition, const system::State& state, const system::State* next);
-  bool settles(const eval::Formula& goal, const system::State& state, std::vector<system::Step>& steps);
+  eval::Truth can(const eval::Formula& goal, Target sure, const system::State& from);
+  Prospects& prospects_of(const eval::Formula& goal, Target target);
+  bool reaches(Prospects& prospects, const system::State& from);
+  bool settles(Prospects& prospects, const system::State& state, std::vector<system::Step>& steps);
+  [[nodiscard]] bool is_cut(const system::Step& step) const;
 
   const system::World& world_;
   const search::Limits& limits_;
   std::vector<eval::Condition> cutoffs_;  // parallel to Program::cutoffs
   std::list<Prospects> prospects_;        // a list, because one search may begin another
+  bool met_unknown_ = false;              // some search has come to a cut
+  bool looks_for_errors_ = false;
 };
 
 }  // namespace riffle::verify

@@ -26,7 +26,9 @@ std::map<Line, Strength> lines_in_force(const lang::Program& program) {
 
 }  // namespace
 
-Duties::Duties(const Space& space) : of_action_(space.tables.action_count()) {
+Duties::Duties(const Space& space, Cuts cuts)
+    : ignored_(system::label_optional | (cuts == Cuts::excuse ? system::label_cut : 0)),
+      of_action_(space.tables.action_count()) {
   std::map<Line, Strength> lines = lines_in_force(*space.pass.program);
   constexpr Line clock{Subject::nodes, 1};  // for rounds and ticks; no spec can write it
   lines[clock] = Strength::weak;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "verify/result.hpp"
@@ -18,7 +19,14 @@ struct Finding {
   std::size_t rank = 0;
   // Makes the counterexample or, if the obligation holds, a witness. It lives no longer than the search.
   std::function<void(Walker&)> show;
+
+  // These count only if it is not violated.
+  std::string doubt;        // why it cannot be said to hold, although the search has finished
+  bool has_subject = true;  // see Exercise
 };
+
+inline constexpr const char* run_is_cut = "a run is cut off, and may go on for ever";
+inline constexpr const char* answer_is_cut = "the answer depends on what lies beyond a cutoff";
 
 // Parallel to Space::obligations.
 using Findings = std::vector<Finding>;

@@ -1,17 +1,14 @@
 #include "verify/futures.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace riffle::verify {
 namespace {
 
 using eval::Formula;
 using lang::ClaimKind;
-using search::has_bit;
-using search::set_bit;
 using search::Word;
-using search::word_bits;
-using search::words_for;
 
 bool same_goal(const Formula& a, const Formula& b) {
   return a.op == b.op && a.condition == b.condition && a.did == b.did;
@@ -19,7 +16,7 @@ bool same_goal(const Formula& a, const Formula& b) {
 
 }  // namespace
 
-Futures::Futures(Space& space) : space_(&space), components_(std::make_shared<search::Condensation>()) {
+Futures::Futures(Space& space, Extent extent) : space_(&space), components_(std::make_shared<search::Condensation>()) {
   for (const Obligation& obligation : space.obligations) {
     if (obligation.uses_can) {
       add_goals(obligation.what.formula);
@@ -28,9 +25,9 @@ Futures::Futures(Space& space) : space_(&space), components_(std::make_shared<se
       }
     }
   }
-  if (!goals_.empty()) {
-    can_ = possible(goals_);
-    words_ = words_for(goals_.size());
+  unknown_.assign(Outlook::words_for(goals_.size()), Outlook::for_all(Outlook::cut));
+  if (!goals_.empty() && extent == Extent::whole) {
+    can_ = outlooks(goals_, true);
   }
 }
 
@@ -62,69 +59,68 @@ Question Futures::question(const eval::Condition& condition) const {
   return result;
 }
 
-std::span<const Truth> Futures::ask(const std::shared_ptr<Conditions>& conditions, StateId state,
-                                    unsigned member) const {
-  const auto answer = [member](const Futures& futures, Conditions& asked, StateId at) {
-    return asked({futures.space_->explorer.state(at, member),
-                  {},
-                  futures.words_ == 0 ? std::span<const Word>() : futures.can(at)});
-  };
-  const std::span<const Truth> answers = answer(*this, *conditions, state);
-  if (std::ranges::count(answers, Truth::failed) > 0) {
-    throw Unevaluable{[self = *this, conditions, answer](StateId at) {
-      return std::ranges::count(answer(self, *conditions, at), Truth::failed) > 0;
-    }};
-  }
-  return answers;
+std::span<const Truth> Futures::answers(Conditions& conditions, StateId state, unsigned member) const {
+  const std::size_t words = unknown_.size();
+  return conditions(
+      {space_->explorer.state(state, member), {}, {can_ ? &(*can_)[state * words] : unknown_.data(), words}});
 }
 
-// A component can reach what the components after it can, and what is true in it.
-std::shared_ptr<search::Array<Word>> Futures::possible(const std::vector<Formula>& goals) const {
+std::span<const Truth> Futures::ask(const std::shared_ptr<Conditions>& conditions, StateId state,
+                                    unsigned member) const {
+  const std::span<const Truth> found = answers(*conditions, state, member);
+  if (std::ranges::count(found, Truth::failed) > 0) {
+    throw Unevaluable{[self = *this, conditions, member](StateId at) {
+      return std::ranges::count(self.answers(*conditions, at, member), Truth::failed) > 0;
+    }};
+  }
+  return found;
+}
+
+// A component can reach what the components after it can, and what is true in it. Every state is asked, so that no
+// error or premise is passed over. A goal of can(...) is asked about every node, so its errors count only once a claim
+// reads it.
+Futures::Table Futures::outlooks(const std::vector<Formula>& goals, bool for_can) const {
   const search::Graph& graph = space_->graph();
-  const std::size_t words = words_for(goals.size());
+  const std::size_t words = Outlook::words_for(goals.size());
   std::vector<Word> by_action(space_->tables.action_count() * words);
   std::vector<Question> questions;
   std::vector<std::size_t> asked;
-  for (std::size_t bit = 0; bit < goals.size(); ++bit) {
-    if (goals[bit].op == Formula::Op::condition) {
-      questions.push_back(question(goals[bit].condition));
-      asked.push_back(bit);
+  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+    if (goals[goal].op == Formula::Op::condition) {
+      questions.push_back(question(goals[goal].condition));
+      asked.push_back(goal);
     }
-    for (std::uint32_t action = 0; goals[bit].op == Formula::Op::did && action < space_->tables.action_count();
+    for (std::uint32_t action = 0; goals[goal].op == Formula::Op::did && action < space_->tables.action_count();
          ++action) {
-      if (space_->tables.action(action).is(goals[bit].did)) {
-        set_bit(&by_action[action * words], bit);
+      if (space_->tables.action(action).is(goals[goal].did)) {
+        Outlook::add(&by_action[action * words], goal, Outlook::reached);
       }
     }
   }
   const auto conditions = std::make_shared<Conditions>(space_->conditions(std::move(questions)));
   auto result = std::make_shared<search::Array<Word>>(graph.size() * words, space_->limits);
   Word* table = result->begin();
-  // What is already possible need not be asked again, unless the asking shows that a premise can be true.
-  const bool ask_all = std::ranges::any_of(space_->pass.program->points, [&](const lang::Point& point) {
-    return point.claim && std::ranges::count(space_->pass.claims, *point.claim) > 0;
-  });
+  const auto beyond = [&](const Edge& edge, std::size_t word) {
+    if (edge.target == no_state) {
+      return Outlook::for_all(for_can && edge.is_unexplored() ? Outlook::reached : Outlook::cut);
+    }
+    return table[(edge.target * words) + word] | by_action[((edge.label >> system::label_shift) * words) + word];
+  };
   const auto report = [&](std::span<const StateId> members) {
     Word* bits = &table[members[0] * words];
-    for (std::size_t word = 0; word < words; ++word) {
-      const Word all = ~Word{0} >> (word_bits - std::min<std::size_t>(word_bits, goals.size() - (word * word_bits)));
-      Word found = 0;
-      for (std::size_t i = 0; i < members.size() && (found & all) != all; ++i) {
-        for (const Edge& edge : graph.edges[members[i]]) {
-          found |= edge.target == no_state ? ~Word{0}
-                                           : table[(edge.target * words) + word] |
-                                                 by_action[((edge.label >> system::label_shift) * words) + word];
+    for (const StateId member : members) {
+      for (std::size_t word = 0; word < words; ++word) {
+        for (const Edge& edge : graph.edges[member]) {
+          bits[word] |= beyond(edge, word);
         }
       }
-      bits[word] = found;
-    }
-    const bool open = std::ranges::any_of(asked, [&](std::size_t bit) { return ask_all || !has_bit(bits, bit); });
-    for (std::size_t i = 0; open && i < members.size(); ++i) {
-      const std::span<const Truth> answers = ask(conditions, members[i]);
-      for (std::size_t j = 0; j < asked.size(); ++j) {
-        if (answers[j] == Truth::yes) {
-          set_bit(bits, asked[j]);
-        }
+      if (asked.empty()) {
+        continue;
+      }
+      constexpr std::array<Word, 4> bit_for{0, Outlook::reached, Outlook::cut, Outlook::fails};
+      const std::span<const Truth> found = for_can ? answers(*conditions, member, 0) : ask(conditions, member);
+      for (std::size_t i = 0; i < asked.size(); ++i) {
+        Outlook::add(bits, asked[i], bit_for.at(static_cast<std::size_t>(found[i])));
       }
     }
     for (const StateId member : members.subspan(1)) {
@@ -148,13 +144,18 @@ void Futures::conclude_recoverable(Findings& findings) const {
   if (goals.empty()) {
     return;
   }
-  const auto recovers = possible(goals);
-  for (std::size_t bit = 0; bit < goals.size(); ++bit) {
-    const auto hopeless = [recovers, bit, words = words_for(goals.size())](StateId state) {
-      return !has_bit(&(*recovers)[state * words], bit);
+  const Table table = outlooks(goals, false);
+  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+    const auto answers_with = [&](Truth answer) {
+      return [table, goal, answer, words = Outlook::words_for(goals.size())](StateId state) {
+        return Outlook::answer(&(*table)[state * words], goal) == answer;
+      };
     };
+    const auto hopeless = answers_with(Truth::no);
     if (const auto depth = least_depth(space_->graph(), hopeless)) {
-      findings[owners[bit]] = {true, {}, *depth, [hopeless](Walker& walker) { walker.reach(hopeless); }};
+      findings[owners[goal]] = {true, {}, *depth, [hopeless](Walker& walker) { walker.reach(hopeless); }};
+    } else if (space_->explorer.any_cut() && least_depth(space_->graph(), answers_with(Truth::unknown))) {
+      findings[owners[goal]].doubt = answer_is_cut;
     }
   }
 }
@@ -168,15 +169,25 @@ void Futures::conclude(Findings& findings) const {
       continue;
     }
     const auto conditions = std::make_shared<Conditions>(space_->conditions({question(*obligation.what.condition)}));
-    const auto notable = [self = *this, conditions, kind](StateId state) {
-      return (kind != ClaimKind::at_end || self.space_->graph().is_final(state)) &&
-             (self.ask(conditions, state)[0] == Truth::yes) == (kind == ClaimKind::reachable);
-    };
-    const std::optional<std::size_t> depth = least_depth(space_->graph(), notable);
-    findings[index].violated = depth.has_value() != (kind == ClaimKind::reachable);
-    if (depth) {
-      findings[index].rank = *depth;
-      findings[index].show = [notable](Walker& walker) { walker.reach(notable); };
+    std::vector<bool> notable(space_->graph().size());
+    bool unknown = false;
+    search::for_each_state(space_->graph().levels.all(), [&](StateId state) {
+      if (kind != ClaimKind::at_end || space_->graph().is_final(state)) {
+        const Truth answer = ask(conditions, state)[0];
+        notable[state] = answer == (kind == ClaimKind::reachable ? Truth::yes : Truth::no);
+        unknown |= answer == Truth::unknown;
+      }
+    });
+    const auto is_notable = [notable = std::move(notable)](StateId state) -> bool { return notable[state]; };
+    Finding& finding = findings[index];
+    if (const std::optional<std::size_t> depth = least_depth(space_->graph(), is_notable)) {
+      finding.violated = kind != ClaimKind::reachable;
+      finding.rank = *depth;
+      finding.show = [is_notable](Walker& walker) { walker.reach(is_notable); };
+    } else if (unknown) {
+      finding.doubt = answer_is_cut;
+    } else {
+      finding.violated = kind == ClaimKind::reachable;
     }
   }
 }

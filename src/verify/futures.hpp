@@ -10,11 +10,14 @@
 
 namespace riffle::verify {
 
-// A step that is cut might lead anywhere, so all goals count as possible before it.
+// Nothing is known of what lies beyond a cut. But a `stop` says that the run is of no more interest, so for can(...)
+// every goal counts as reached there.
 class Futures {
  public:
-  // Covers the can(...) in every condition of the space's obligations. Throws Unevaluable.
-  explicit Futures(Space& space);
+  enum class Extent : std::uint8_t { whole, partial };  // of the graph; in a partial one no answer is known
+
+  // Covers the can(...) in every condition of the space's obligations.
+  Futures(Space& space, Extent extent);
 
   [[nodiscard]] Question question(const eval::Condition& condition) const;
 
@@ -25,17 +28,19 @@ class Futures {
   void conclude(Findings& findings) const;
 
  private:
-  [[nodiscard]] std::span<const search::Word> can(StateId state) const { return {&(*can_)[state * words_], words_}; }
+  using Table = std::shared_ptr<search::Array<search::Word>>;  // an Outlook for each state and goal
+
+  [[nodiscard]] std::span<const Truth> answers(Conditions& conditions, StateId state, unsigned member) const;
   void add_goals(const eval::Formula& formula);
   void add_goals(const eval::Condition& condition);
-  [[nodiscard]] std::shared_ptr<search::Array<search::Word>> possible(const std::vector<eval::Formula>& goals) const;
+  [[nodiscard]] Table outlooks(const std::vector<eval::Formula>& goals, bool for_can) const;
   void conclude_recoverable(Findings& findings) const;
 
   Space* space_;
   std::shared_ptr<search::Condensation> components_;  // made when first needed
   std::vector<eval::Formula> goals_;
-  std::size_t words_ = 0;
-  std::shared_ptr<search::Array<search::Word>> can_;  // a bit for each state and goal
+  Table can_;
+  std::vector<search::Word> unknown_;  // what every state has instead, in a partial graph
 };
 
 }  // namespace riffle::verify

@@ -8,6 +8,8 @@
 
 #include "search/components.hpp"
 #include "verify/bounds.hpp"
+#include "verify/soundness.hpp"
+#include "verify/time_locks.hpp"
 
 namespace riffle::verify {
 namespace {
@@ -27,24 +29,9 @@ constexpr std::size_t hopeless_queue = 12;
 
 constexpr const char* partial_order = "partial-order reduction";
 
-bool survives_reduction(const Obligation& obligation) {
-  switch (obligation.kind) {
-    case ClaimKind::invariant:
-    case ClaimKind::at_end:
-    case ClaimKind::reachable:
-    case ClaimKind::terminates:
-    case ClaimKind::no_deadlock:
-      return true;
-    case ClaimKind::message_bound:
-      return !obligation.what.condition;
-    case ClaimKind::step:
-    case ClaimKind::recoverable:
-    case ClaimKind::time_bound:
-    case ClaimKind::ltl:
-      break;
-  }
-  return false;
-}
+// Finite runs that violate a formula are looked for each time that the search has grown so much.
+constexpr std::uint64_t states_before_looking = 20'000;
+constexpr std::uint64_t growth_between_looks = 4;
 
 }  // namespace
 
@@ -55,6 +42,9 @@ void Survey::merge(const Survey& other) {
   reduced |= other.reduced;
   notes.insert(other.notes.begin(), other.notes.end());
   unread.insert(other.unread.begin(), other.unread.end());
+  for (const auto& [claim, seen] : other.exercise) {
+    note(claim, seen);
+  }
   reached.resize(std::max(reached.size(), other.reached.size()));
   for (std::size_t point = 0; point < other.reached.size(); ++point) {
     reached[point] = reached[point] || other.reached[point];
@@ -95,21 +85,6 @@ void Judge::require_initial_states() {
   }
 }
 
-std::optional<std::string> Judge::why_not_reduce() const {
-  if (auto reason = why_steps_interfere(space_.world)) {
-    return reason;
-  }
-  if (space_.tables.fields().watch().channels) {
-    return "an invariant reads the channels";
-  }
-  for (const Obligation& obligation : space_.obligations) {
-    if (obligation.uses_can || !survives_reduction(obligation)) {
-      return fmt::format("it could change the verdict on '{}'", space_.pass.program->claims[obligation.claim].name);
-    }
-  }
-  return {};
-}
-
 // Whether a reduced search gets as deep as the full one is, with far fewer states.
 bool Judge::reduction_pays(std::size_t depth) {
   const std::uint64_t allowed = space_.explorer.states() / least_gain;
@@ -122,19 +97,43 @@ bool Judge::reduction_pays(std::size_t depth) {
   return explorer.states() <= allowed;
 }
 
+bool Judge::violated(const Lookouts& lookouts, std::uint32_t claim) const {
+  return lookouts.violated(claim) ||
+         std::ranges::any_of(broken_, [&](std::size_t index) { return space_.obligations[index].claim == claim; });
+}
+
 bool Judge::nothing_left(const Lookouts& lookouts) const {
-  const auto violated = [&](std::uint32_t claim) { return lookouts.violated(claim); };
-  return lookouts.failed() || (!space_.pass.plan->expected_states &&
-                               std::ranges::all_of(space_.pass.claims, violated) && !space_.pass.claims.empty());
+  const auto decided = [&](std::uint32_t claim) { return violated(lookouts, claim); };
+  return lookouts.failed() || (!space_.pass.plan->expected_states && std::ranges::all_of(space_.pass.claims, decided) &&
+                               !space_.pass.claims.empty());
 }
 
 void Judge::give_up_if_hopeless(const Lookouts& lookouts) const {
   const auto surprising = [&](const Expectation& expected) {
-    return expected.verdict != Verdict::violated && lookouts.violated(expected.claim);
+    return expected.verdict != Verdict::violated && violated(lookouts, expected.claim);
   };
   if (space_.explorer.states() > hopeless_states && std::ranges::any_of(space_.pass.plan->claims, surprising) &&
       space_.tables.fields().longest_queue() >= hopeless_queue) {
     throw search::Stopped("the search was given up after a violation, since it may be endless (--keep-going goes on)");
+  }
+}
+
+void Judge::gather(Lookouts& lookouts, std::size_t depth) {
+  if (translation_) {
+    level_ = depth;
+    std::erase_if(open_, [&](std::uint32_t claim) { return lookouts.violated(claim); });
+  }
+  lookouts.gather(depth);
+}
+
+void Judge::look_for_bad_prefixes(std::size_t depth) {
+  space_.explorer.link_graph();
+  Findings findings(space_.obligations.size());
+  find_bad_prefixes(space_, translation_, depth, findings);
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (findings[index].violated) {
+      broken_.insert(index);
+    }
   }
 }
 
@@ -155,8 +154,15 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
   std::uint64_t next_try = transitions_before_trying;
   unsigned trials = 0;
   std::uint64_t states_before = 1;
+  std::uint64_t next_look = space_.pass.plan->eager ? 0 : states_before_looking;
+  broken_.clear();
+  open_ = {space_.pass.claims.begin(), space_.pass.claims.end()};
   search.go_on = [&](std::size_t depth) {
-    lookouts.gather(depth);
+    gather(lookouts, depth);
+    if (explorer.states() >= next_look && !nothing_left(lookouts) && has_bad_prefixes(translation_)) {
+      next_look = growth_between_looks * explorer.states();
+      look_for_bad_prefixes(depth);
+    }
     if (nothing_left(lookouts)) {
       ending = Ending::decided;
       return false;
@@ -181,7 +187,7 @@ Judge::Ending Judge::search(Lookouts& lookouts, const Terms& terms, bool try_red
   };
   const search::Explorer::End end = explorer.run(std::move(search));
   if (end == search::Explorer::End::finished) {
-    lookouts.gather(explorer.depth());
+    gather(lookouts, explorer.depth());
   }
   return end == search::Explorer::End::forgot_too_soon ? Ending::forgot_too_soon : ending;
 }
@@ -194,12 +200,51 @@ bool Judge::analyse(Findings& findings, bool reduced) {
            .empty()) {
     return false;
   }
-  const Futures futures(space_);
+  const Futures futures(space_, Futures::Extent::whole);
   futures.conclude(findings);
   conclude_termination(space_, findings);
   conclude_bounds(space_, futures, findings);
   conclude_liveness(space_, futures, translation_, findings);
+  if (const std::optional<std::string> lock = find_time_lock(space_)) {
+    for (Finding& finding : findings) {
+      finding.doubt = *lock;
+    }
+  }
   return true;
+}
+
+// What the part of the graph that was searched can show. A run-time error does not count if all claims are violated
+// before its level, for then a search that had looked sooner would not have come to it.
+void Judge::conclude_unfinished(Findings& findings, Ruling& ruling) try {
+  if (!has_bad_prefixes(translation_)) {
+    return;
+  }
+  find_bad_prefixes(space_, translation_, space_.explorer.depth() - 1, findings);
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (space_.obligations[index].kind == ClaimKind::ltl && findings[index].violated && findings[index].rank < level_) {
+      open_.erase(space_.obligations[index].claim);
+    }
+  }
+  ruling.failed = ruling.failed && (!open_.empty() || space_.pass.plan->expected_states);
+} catch (const Unevaluable&) {
+  if (!ruling.failed) {
+    throw;
+  }
+}
+
+// What a finished search says against a claim that it has not found violated.
+void Judge::qualify(Findings& findings, const Lookouts& lookouts) {
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    const ClaimKind kind = space_.obligations[index].kind;
+    const lang::Demand demand = lang::traits_of(kind).demand;
+    if (kind == ClaimKind::terminates && space_.explorer.any_cut()) {
+      findings[index].doubt = run_is_cut;
+    } else if (demand == lang::Demand::final_states) {
+      findings[index].has_subject = lookouts.met_final_state();
+    } else if (demand == lang::Demand::every_step) {
+      findings[index].has_subject = space_.explorer.transitions() > 0;
+    }
+  }
 }
 
 Trace Judge::trace(std::uint32_t claim, const std::function<void(Walker&)>& show, const Ruling& ruling) {
@@ -215,17 +260,20 @@ void Judge::pronounce(const Findings& findings, const Terms& terms, Ruling& ruli
   std::size_t index = 0;
   for (std::size_t position = 0; position < ruling.claims.size(); ++position) {
     const std::uint32_t claim = space_.pass.claims[position];
-    const int key = space_.pass.program->claims[claim].uses_diameter ? instance.topology->diameter
-                                                                     : static_cast<int>(instance.size());
+    const lang::Claim& stated = space_.pass.program->claims[claim];
+    const int key = stated.uses_diameter ? instance.topology->diameter : static_cast<int>(instance.size());
     Ruling::OnClaim& result = ruling.claims[position];
     // Violations first, then the shortest or, among witnesses of a bound, the worst.
     const auto order = [&](std::size_t at) {
       const Finding& finding = findings[at];
-      return std::tuple(!finding.violated, finding.rank, finding.span && !finding.violated ? -finding.span->max : 0);
+      return std::tuple(!finding.violated, finding.rank,
+                        finding.span && !finding.violated ? -finding.span->strain(stated.relation) : 0);
     };
     std::optional<std::size_t> shown;
     for (; index < findings.size() && space_.obligations[index].claim == claim; ++index) {
       result.violated |= findings[index].violated;
+      result.doubt = result.doubt.empty() ? findings[index].doubt : result.doubt;
+      ruling.survey.note(claim, exercise_of(space_.obligations[index].what, findings[index].has_subject));
       if (const std::optional<Span>& span = findings[index].span) {
         result.table[{key, space_.obligations[index].what.limit}].merge(*span);
       }
@@ -248,7 +296,7 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
     return ruling;
   }
   translation_ = translate(space_);
-  const std::optional<std::string> obstacle = terms.reduce ? why_not_reduce() : std::nullopt;
+  const std::optional<std::string> obstacle = terms.reduce ? why_not_partial_order(space_) : std::nullopt;
   const bool may_reduce = terms.reduce && !obstacle;
   if (obstacle) {
     ruling.survey.notes.insert(
@@ -287,8 +335,12 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
         require_initial_states();
       }
       lookouts->conclude(findings, ending == Ending::finished && !ruling.failed);
-      if (ruling.failed || ending == Ending::decided || !space_.needs_graph || space_.explorer.forgot() ||
-          analyse(findings, reduced)) {
+      if (ruling.failed || ending == Ending::decided) {
+        conclude_unfinished(findings, ruling);
+        break;
+      }
+      if (!space_.needs_graph || space_.explorer.forgot() || analyse(findings, reduced)) {
+        qualify(findings, *lookouts);
         break;
       }
       reduced = false;
@@ -316,6 +368,9 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
     ruling.survey.unread = lookouts->unread();
     if (ruling.stopped) {
       lookouts->conclude(findings, false);
+      for (const std::size_t index : broken_) {
+        findings[index].violated = true;
+      }
     }
   }
   if (reduced) {

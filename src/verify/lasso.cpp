@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <set>
-#include <stdexcept>
 #include <utility>
+
+#include "verify/product_paths.hpp"
 
 namespace riffle::verify {
 namespace {
@@ -142,7 +143,7 @@ Lassos::Lassos(const Runs& runs, std::size_t automaton) : runs_(runs), automaton
 }
 
 bool Lassos::rests(StateId state, std::uint32_t at) {
-  if (!runs_.space.graph().is_final(state)) {
+  if (!runs_.duties.let_rest(runs_.space.graph().edges[state])) {
     return false;
   }
   const std::uint32_t valuation = runs_.letters.valuation(state);
@@ -159,48 +160,11 @@ const FairCycles* Lassos::cycles_through(StateId state, std::uint32_t at) const 
 }
 
 Quest Lassos::approach() {
-  return {[this](StateId source, Memory before, const Edge& edge, std::vector<Memory>& after) {
-            for (const Transition& move : (*automaton_)[before]) {
-              if (automaton_->allows(move, runs_.letters.letter(source, edge))) {
-                after.push_back(move.target);
-              }
-            }
-          },
-          [this](StateId state, Memory at) { return cycles_through(state, at) != nullptr || rests(state, at); }};
+  return in_step(*automaton_, runs_.letters,
+                 [this](StateId state, Memory at) { return cycles_through(state, at) != nullptr || rests(state, at); });
 }
 
-std::size_t Lassos::distance() {
-  const search::Graph& graph = runs_.space.graph();
-  const Quest quest = approach();
-  const search::Array<search::Word> seen(search::words_for(graph.size() * automaton_->size()), runs_.space.limits);
-  std::vector<std::pair<StateId, std::uint32_t>> next;
-  const auto meet = [&](StateId state, Memory at) {
-    if (const std::size_t bit = (at * graph.size()) + state; state != no_state && !search::has_bit(seen.begin(), bit)) {
-      search::set_bit(seen.begin(), bit);
-      next.emplace_back(state, at);
-    }
-  };
-  for (const StateId state : runs_.space.explorer.initial()) {
-    meet(state, 0);
-  }
-  std::vector<Memory> after;
-  for (std::size_t depth = 0; !next.empty(); ++depth) {
-    for (const auto& [state, at] : std::exchange(next, {})) {
-      runs_.space.limits.check();
-      if (quest.achieved(state, at)) {
-        return depth;
-      }
-      for (const Edge& edge : graph.edges[state]) {
-        after.clear();
-        quest.follow(state, at, edge, after);
-        for (const Memory memory : after) {
-          meet(edge.target, memory);
-        }
-      }
-    }
-  }
-  throw std::logic_error("an accepted run cannot be found again");
-}
+std::size_t Lassos::distance() { return steps_to(runs_.space, *automaton_, approach()); }
 
 void Lassos::show(Walker& walker) {
   const auto at =

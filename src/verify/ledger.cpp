@@ -17,10 +17,10 @@ void keep_earlier(std::optional<Entry>& kept, const std::optional<Entry>& other)
   }
 }
 
-void absorb(Account& total, const Account& part) {
-  if (part.worst && (!total.worst || part.greatest() > total.greatest())) {
+void absorb(Account& total, const Account& part, lang::Relation relation) {
+  if (part.worst && (!total.worst || part.strain(relation) > total.strain(relation))) {
     total.worst = part.worst;
-  } else if (part.greatest() == total.greatest()) {
+  } else if (part.strain(relation) == total.strain(relation)) {
     keep_earlier(total.worst, part.worst);
   }
   total.figures.insert(total.figures.end(), part.figures.begin(), part.figures.end());
@@ -30,6 +30,7 @@ void absorb(Account& total, const Account& part) {
   total.failing += part.failing;
   keep_earlier(total.violation, part.violation);
   keep_earlier(total.halt, part.halt);
+  keep_earlier(total.doubt, part.doubt);
 }
 
 bool ends_at_violation(const Plan& plan, const Options& options, std::uint32_t claim) {
@@ -39,6 +40,9 @@ bool ends_at_violation(const Plan& plan, const Options& options, std::uint32_t c
 // Of a halt and a violation that ends the sweep, only the earlier would have happened. But a violation that one shard
 // has confirmed is not given up because another met a limit.
 Account settled(Account account, bool ends_at_violation) {
+  if (account.violation && ends_at_violation) {
+    account.doubt.reset();
+  }
   if (account.violation && account.halt) {
     if (account.halt->place < account.violation->place) {
       account.violation = account.halt->by_limit ? account.violation : std::nullopt;
@@ -56,6 +60,10 @@ ClaimResult verdict_of(const Account& account, bool counted) {
     result.verdict = Verdict::incomplete;
     result.why_incomplete = account.halt->why;
     last = account.halt->by_limit ? last : account.halt->place;
+  } else if (account.doubt) {
+    result.verdict = Verdict::incomplete;
+    result.why_incomplete = account.doubt->why;
+    result.inconclusive = true;
   } else if (counted) {
     result.failing = account.failing;
   }
@@ -63,7 +71,7 @@ ClaimResult verdict_of(const Account& account, bool counted) {
     result.verdict = Verdict::violated;
     result.evidence = account.violation->evidence;
     last = counted ? last : account.violation->place;
-  } else if (account.worst && !account.halt) {
+  } else if (account.worst && result.verdict == Verdict::holds) {
     result.evidence = account.worst->evidence;
   }
   for (const Account::Figure& figure : account.figures) {
@@ -72,6 +80,17 @@ ClaimResult verdict_of(const Account& account, bool counted) {
     }
   }
   return result;
+}
+
+void note_vacuity(const Plan& plan, const Survey& survey, ClaimResult& claim) {
+  if (claim.verdict != Verdict::holds) {
+    return;
+  }
+  if (auto why = why_vacuous(plan, claim.claim, survey.exercise_of(claim.claim), survey.reached, survey.cut)) {
+    claim.verdict = Verdict::vacuous;
+    claim.why_vacuous = std::move(*why);
+    claim.evidence.reset();
+  }
 }
 
 void describe_assumptions(CheckResult& result) {
@@ -127,10 +146,13 @@ void Account::enter(const Figure& figure) {
   }
 }
 
-std::int64_t Account::greatest() const {
-  std::int64_t most = -1;
-  for (const auto& row : table) {
-    most = std::max(most, row.second.max);
+// A lower bound grows with the instance, so its telling run is the best one of the last column.
+std::int64_t Account::strain(lang::Relation relation) const {
+  std::int64_t most = std::numeric_limits<std::int64_t>::min();
+  for (const auto& [row, span] : table) {
+    constexpr std::int64_t above_any_measure = std::int64_t{1} << 32U;
+    const std::int64_t column = relation == lang::Relation::at_least ? row.key * above_any_measure : 0;
+    most = std::max(most, column + span.strain(relation));
   }
   return most;
 }
@@ -144,13 +166,13 @@ bool is_open(const Plan& plan, const Options& options, std::uint32_t claim, cons
   return !account.halt && !(account.violation && ends_at_violation(plan, options, claim));
 }
 
-Ledger combine(std::span<const Ledger> shards) {
+Ledger combine(const Plan& plan, std::span<const Ledger> shards) {
   Ledger total = shards.front();
   for (const Ledger& part : shards.subspan(1)) {
     for (std::size_t i = 0; i < total.accounts.size(); ++i) {
-      absorb(total.accounts[i], part.accounts[i]);
+      absorb(total.accounts[i], part.accounts[i], plan.program->claims[plan.claims[i].claim].relation);
     }
-    absorb(total.runtime, part.runtime);
+    absorb(total.runtime, part.runtime, lang::Relation::at_most);
     total.set_aside.insert(total.set_aside.end(), part.set_aside.begin(), part.set_aside.end());
     total.survey.merge(part.survey);
     total.seconds += part.seconds;
@@ -188,8 +210,9 @@ CheckResult conclude(const Plan& plan, const Options& options, const Ledger& led
     claim.name = plan.program->claims[expected.claim].name;
     claim.expected = expected.verdict;
     claim.expected_failing = expected.failing;
+    note_vacuity(plan, ledger.survey, claim);
     const bool open = is_open(plan, options, expected.claim, account);
-    searched_out |= open && (claim.verdict == Verdict::holds || plan.expected_states);
+    searched_out |= open && (claim.verdict != Verdict::violated || plan.expected_states);
     covered = std::max(covered, open           ? ledger.family_size
                                 : account.halt ? account.halt->place.covered
                                                : account.violation->place.covered);

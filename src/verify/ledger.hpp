@@ -48,11 +48,12 @@ struct Account {
   std::map<Row, Span> table;
   std::uint64_t failing = 0;     // instances
   std::optional<Run> violation;  // the first
-  std::optional<Run> worst;      // where the measure first was greatest, if witnesses are wanted
+  std::optional<Run> worst;      // where the bound first was strained most, if witnesses are wanted
   std::optional<Halt> halt;
+  std::optional<Halt> doubt;  // the first instance that was searched to the end without an answer
 
   void enter(const Figure& figure);
-  [[nodiscard]] std::int64_t greatest() const;  // -1 for an empty table
+  [[nodiscard]] std::int64_t strain(lang::Relation relation) const;  // over the whole table
 };
 
 // Where a sweep stands.
@@ -97,7 +98,7 @@ struct Ledger {
 bool is_open(const Plan& plan, const Options& options, std::uint32_t claim, const Account& account);
 
 // The ledger of the whole family, from those of all its shards.
-Ledger combine(std::span<const Ledger> shards);
+Ledger combine(const Plan& plan, std::span<const Ledger> shards);
 
 // What lies beyond the place where an undivided sweep would have dropped a claim does not count. Throws lang::Error.
 CheckResult conclude(const Plan& plan, const Options& options, const Ledger& ledger);

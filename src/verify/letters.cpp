@@ -39,6 +39,7 @@ Letters::Letters(Space& space, const Futures& futures, const NormalForm& terms)
     : of_state_(space.graph().size(), space.limits), of_action_(space.tables.action_count()) {
   std::vector<Truth> done(terms.dids().size(), Truth::no);
   deeds_.intern(done);
+  unknown_deed_ = deeds_.intern(std::vector(done.size(), Truth::unknown));
   for (std::uint32_t action = 1; action < of_action_.size() && !done.empty(); ++action) {
     std::ranges::transform(terms.dids(), done.begin(), [&](const eval::Did& did) {
       return space.tables.action(action).is(did) ? Truth::yes : Truth::no;
@@ -61,7 +62,7 @@ Letters::Letters(Space& space, const Futures& futures, const NormalForm& terms)
       const std::span<const Truth> answers = futures.ask(reader.conditions, state, member);
       search::Word sum = 0;
       for (const Truth answer : answers) {
-        sum = (3 * sum) + static_cast<search::Word>(answer);
+        sum = (5 * sum) + static_cast<search::Word>(answer);
       }
       std::uint32_t& known = reader.recent[search::mix(sum, 0) % reader.recent.size()];
       if (known == 0 || !std::ranges::equal(answers, valuations_[known - 1].key)) {

@@ -27,6 +27,7 @@ class Letters {
   [[nodiscard]] Letter letter(std::uint32_t valuation, std::uint32_t deed = no_deed) const {
     return {valuations_[valuation].key.data(), deeds_[deed].key.data()};
   }
+  [[nodiscard]] Letter before_any_step(std::uint32_t valuation) const { return letter(valuation, unknown_deed_); }
   [[nodiscard]] Letter letter(StateId source, const Edge& edge) const { return letter(valuation(source), deed(edge)); }
 
  private:
@@ -34,6 +35,7 @@ class Letters {
   storage::Interner<std::vector<Truth>> deeds_;
   search::Array<std::uint32_t> of_state_;
   std::vector<std::uint32_t> of_action_;
+  std::uint32_t unknown_deed_ = 0;
 };
 
 // Calls job(index, member) for each index below `count`, on all the team's threads if the graph is large enough.

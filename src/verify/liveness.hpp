@@ -12,7 +12,14 @@ namespace riffle::verify {
 struct Translation;
 std::shared_ptr<const Translation> translate(const Space& space);
 
-// Decides those obligations on the recorded graph. Throws Unevaluable.
+// Whether some claim could be violated by a finite run, whatever follows it.
+bool has_bad_prefixes(const std::shared_ptr<const Translation>& translation);
+
+// Finds such runs of up to `depth` steps, in a graph that is explored that far. Throws Unevaluable.
+void find_bad_prefixes(Space& space, const std::shared_ptr<const Translation>& translation, std::size_t depth,
+                       Findings& findings);
+
+// On the whole graph. Throws Unevaluable.
 void conclude_liveness(Space& space, const Futures& futures, const std::shared_ptr<const Translation>& translation,
                        Findings& findings);
 

@@ -47,6 +47,7 @@ class alignas(64) Lookouts::Lookout final : public search::Observer {
   }
 
   void on_final(StateId number, Packed state) override {
+    met_final_state = true;
     note(space_->on_finals, on_finals_({state}), number, explored);
     const system::Fields& fields = space_->tables.fields();
     for (system::ChannelId id = 0; id < space_->world.channels().size(); ++id) {
@@ -82,6 +83,7 @@ class alignas(64) Lookouts::Lookout final : public search::Observer {
   std::vector<Hit> found;     // in the next
 
   std::set<std::uint32_t> unread;
+  bool met_final_state = false;
 
  private:
   void note(const Checklist& list, std::span<const Truth> answers, StateId state, std::vector<Hit>& hits) const {
@@ -140,6 +142,8 @@ void Lookouts::gather(std::size_t depth) {
     }
   }
 }
+
+bool Lookouts::met_final_state() const { return std::ranges::any_of(each_, &Lookout::met_final_state); }
 
 std::set<std::uint32_t> Lookouts::unread() const {
   std::set<std::uint32_t> all;

@@ -26,6 +26,7 @@ class Lookouts {
 
   [[nodiscard]] bool failed() const { return !sightings_.back().states.empty(); }
   [[nodiscard]] bool violated(std::uint32_t claim) const;
+  [[nodiscard]] bool met_final_state() const;
   [[nodiscard]] std::set<std::uint32_t> unread() const;  // the kinds of message left in final states
 
   // Fills in the findings of its obligations. `reachable` can be violated only by a search that `finished`.

@@ -25,6 +25,7 @@ struct Term {
 };
 
 // One position of a run: the truth of each condition in its state, and of each did(...) of the step that leaves it.
+// Neither an atom that is unknown nor its negation holds.
 struct Letter {
   const Truth* conditions = nullptr;
   const Truth* dids = nullptr;
@@ -55,7 +56,8 @@ class NormalForm {
   [[nodiscard]] bool holds(TermId proposition, Letter letter) const {
     const Term& term = terms_[proposition];
     if (term.op == Term::Op::condition || term.op == Term::Op::did) {
-      return ((term.op == Term::Op::did ? letter.dids : letter.conditions)[term.atom] == Truth::yes) == term.positive;
+      return (term.op == Term::Op::did ? letter.dids : letter.conditions)[term.atom] ==
+             (term.positive ? Truth::yes : Truth::no);
     }
     return term.op == Term::Op::conjunction ? all_hold(term.operands, letter) : any_holds(term.operands, letter);
   }

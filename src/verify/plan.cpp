@@ -12,6 +12,8 @@
 #include <sstream>
 
 #include "lang/text.hpp"
+#include "verify/meaning.hpp"
+#include "verify/migration.hpp"
 #include "verify/trace.hpp"
 
 namespace riffle::verify {
@@ -22,7 +24,7 @@ using lang::Program;
 using lang::Setting;
 using Names = std::vector<std::string>;
 
-constexpr std::array<const char*, 3> verdict_names{"holds", "violated", "incomplete"};
+constexpr std::array<const char*, 4> verdict_names{"holds", "violated", "vacuous", "incomplete"};
 
 bool has(const Names& names, const std::string& name) { return std::ranges::find(names, name) != names.end(); }
 
@@ -96,8 +98,8 @@ std::string subject_of(const Setting& line) {
 }
 
 void require_distinct(const std::vector<Setting>& lines) {
-  const Names keys{"topology", "initiators", "ids",      "scenario", "routes", "set",
-                   "network",  "timing",     "throttle", "claims",   "expect", "only"};
+  const Names keys{"topology", "initiators", "ids",    "scenario", "routes", "set",     "network",
+                   "timing",   "throttle",   "claims", "expect",   "only",   "timeouts"};
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     require_known(line->key, keys, "line of a check", line->where);
     const auto earlier = std::ranges::find(lines.begin(), line, subject_of(*line), subject_of);
@@ -194,14 +196,10 @@ void bind(Plan& plan) {
   plan.parameters = parameters_of(plan);
   plan.request.fixed_size = eval::fixed_size(*plan.program, plan.parameters);
   plan.environment = system::make_environment(*plan.program, plan.settings);
-  for (const Expectation& expectation : plan.claims) {
-    if (plan.program->claims[expectation.claim].kind == lang::ClaimKind::time_bound) {
-      system::with_clock(plan.environment);
-    }
-  }
+  require_meaningful_time(plan);
 }
 
-std::shared_ptr<const Plan> make_filter(const Plan& plan, const Setting& line) {
+std::shared_ptr<const Plan> make_filter(const Plan& plan, const Setting& line, const Selection& selection) {
   const Names given = words(line.value);
   if (given.size() != 4 || given[0] != "where" || (given[3] != "holds" && given[3] != "violated")) {
     throw Error(line.where, "this is not a filter", "write: only where \"other.spec\" CLAIM holds");
@@ -213,6 +211,9 @@ std::shared_ptr<const Plan> make_filter(const Plan& plan, const Setting& line) {
               .where = line.where,
               .request = plan.request};
   filter.claims = {{claim_called(*filter.program, given[2], line.where), verdict_called(given[3], line)}};
+  if (selection.format_1) {
+    filter.settings = environment_of_format_1({});
+  }
   bind(filter);
   return std::make_shared<const Plan>(std::move(filter));
 }
@@ -250,6 +251,9 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
   }
   plan.settings.insert(plan.settings.end(), overrides.begin(), overrides.end());
   plan.overridden = !overrides.empty();
+  if (selection.format_1) {
+    plan.settings = environment_of_format_1(instances_of_format_1(*plan.program, plan.settings));
+  }
   const auto given = [&](const char* key) {
     const Setting* line = line_called(plan.settings, key);
     return line == nullptr ? std::nullopt : std::optional(*line);
@@ -291,6 +295,24 @@ void require_known_names(const Programs& programs, const Selection& selection) {
   for (const Setting& line : selection.overrides) {
     if (line.key == "set") {
       require_known(parameter_of(line), parameters, "parameter");
+    }
+  }
+}
+
+// An imported file is a library, from which a spec may take what it needs.
+void require_all_listed(const Program& program) {
+  std::vector<bool> listed(program.claims.size());
+  for (const lang::Check& check : checks_of(program)) {
+    for (const Expectation& expectation : listed_claims(program, line_called(check.settings, "claims"))) {
+      listed[expectation.claim] = true;
+    }
+  }
+  for (std::size_t claim = 0; claim < listed.size(); ++claim) {
+    if (!listed[claim] && program.claims[claim].where.source == program.sources.front()) {
+      throw Error(
+          program.claims[claim].where,
+          fmt::format("no check of {} runs '{}'", program.spec_path.filename().string(), program.claims[claim].name),
+          "add it to a 'claims' line, or remove it");
     }
   }
 }
@@ -340,6 +362,9 @@ std::vector<Plan> make_plans(const Programs& programs, const Selection& selectio
       throw Error({program->sources.front()}, "there is no claim to check",
                   "a spec names its model and states claims, such as 'no_deadlock'");
     }
+    if (selection.needs_claims && selection.claims.empty() && selection.overrides.empty() && !selection.format_1) {
+      require_all_listed(*program);
+    }
     for (const lang::Check& check : checks) {
       require_distinct(check.settings);
       Plan plan{.program = program, .name = check.name, .where = check.where};
@@ -349,8 +374,11 @@ std::vector<Plan> make_plans(const Programs& programs, const Selection& selectio
       }
       choose_settings(plan, check, selection);
       bind(plan);
+      if (!selection.format_1) {
+        require_meaningful_throttles(plan);
+      }
       if (const Setting* line = line_called(check.settings, "only")) {
-        plan.filter = make_filter(plan, *line);
+        plan.filter = make_filter(plan, *line, selection);
       }
       plans.push_back(std::move(plan));
     }

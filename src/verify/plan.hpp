@@ -13,7 +13,7 @@
 
 namespace riffle::verify {
 
-enum class Verdict : std::uint8_t { holds, violated, incomplete };
+enum class Verdict : std::uint8_t { holds, violated, vacuous, incomplete };
 const char* name_of(Verdict verdict);
 
 using Programs = std::vector<std::shared_ptr<const lang::Program>>;
@@ -24,6 +24,7 @@ struct Selection {
   std::vector<lang::Setting> overrides;  // keys: topology, initiators, ids, set, scenario, routes, network, timing
   bool reduce = true;
   bool needs_claims = true;  // not so for a walk through a model
+  bool format_1 = false;     // it comes from a stored file of that format; see migration.hpp
 };
 
 struct Expectation {

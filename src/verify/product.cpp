@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
-#include <map>
+#include <optional>
+#include <utility>
 
 namespace riffle::verify {
 namespace {
@@ -112,34 +113,43 @@ void Product::propagate() {
       }
     }
   };
-  search::for_each_state(graph.levels.all(), [&](StateId state) {
-    pass_on(state);
-    if (graph.is_final(state)) {
-      finals_.push_back(state);
-    }
-  });
+  search::for_each_state(graph.levels.all(), pass_on);
   for (; !again.empty(); again.pop_front()) {
     pass_on(again.front());
   }
 }
 
-std::vector<bool> Product::accept_at_rest() const {
-  std::map<std::uint32_t, std::vector<Word>> by_valuation;
-  for (const StateId state : finals_) {
-    std::vector<Word>& all = by_valuation.try_emplace(letters_->valuation(state), words_).first->second;
-    std::ranges::transform(all, std::span(mask(state), words_), all.begin(), std::bit_or());
-  }
+std::vector<bool> Product::any_position(const std::function<bool(StateId)>& chosen, const Test& fits) const {
+  std::vector<Word> by_valuation(letters_->valuation_count() * words_);
+  search::for_each_state(space_->graph().levels.all(), [&](StateId state) {
+    for (std::size_t word = chosen(state) ? 0 : words_; word < words_; ++word) {
+      by_valuation[(letters_->valuation(state) * words_) + word] |= mask(state)[word];
+    }
+  });
   std::vector<bool> result(automata_->size());
-  for (const auto& [valuation, all] : by_valuation) {
+  for (std::uint32_t valuation = 0; valuation < letters_->valuation_count(); ++valuation) {
+    space_->limits.check();
     for (std::size_t index = 0; index < result.size(); ++index) {
-      const std::vector<bool> accepts =
-          (*automata_)[index].accepts_for_ever(letters_->letter(valuation), space_->limits);
-      for (std::uint32_t at = 0; at < accepts.size(); ++at) {
-        result[index] = result[index] || (accepts[at] && search::has_bit(all.data(), first_bit_[index] + at));
+      for (std::uint32_t at = 0; at < (*automata_)[index].size() && !result[index]; ++at) {
+        result[index] =
+            search::has_bit(&by_valuation[valuation * words_], first_bit_[index] + at) && fits(index, at, valuation);
       }
     }
   }
   return result;
+}
+
+std::vector<bool> Product::accept_at_rest(const Duties& duties) const {
+  std::optional<std::pair<std::size_t, std::uint32_t>> last;
+  std::vector<bool> accepts;
+  return any_position([&](StateId state) { return duties.let_rest(space_->graph().edges[state]); },
+                      [&](std::size_t automaton, std::uint32_t at, std::uint32_t valuation) -> bool {
+                        if (std::exchange(last, std::pair(automaton, valuation)) != std::pair(automaton, valuation)) {
+                          accepts =
+                              (*automata_)[automaton].accepts_for_ever(letters_->letter(valuation), space_->limits);
+                        }
+                        return accepts[at];
+                      });
 }
 
 }  // namespace riffle::verify

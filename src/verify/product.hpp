@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "verify/automaton.hpp"
+#include "verify/fairness.hpp"
 #include "verify/letters.hpp"
 
 namespace riffle::verify {
@@ -19,8 +21,12 @@ class Product {
     return search::has_bit(mask(state), first_bit_[automaton] + at);
   }
 
-  // For each automaton, whether it accepts some run that stays in a final state.
-  [[nodiscard]] std::vector<bool> accept_at_rest() const;
+  // For each automaton, whether it accepts some run that comes to rest.
+  [[nodiscard]] std::vector<bool> accept_at_rest(const Duties& duties) const;
+
+  // For each automaton, whether fits(automaton, its state, a valuation) for some position in a state that is `chosen`.
+  using Test = std::function<bool(std::size_t automaton, std::uint32_t at, std::uint32_t valuation)>;
+  [[nodiscard]] std::vector<bool> any_position(const std::function<bool(StateId)>& chosen, const Test& fits) const;
 
  private:
   class Successors;
@@ -34,7 +40,6 @@ class Product {
   std::vector<std::size_t> first_bit_;
   std::size_t words_ = 0;
   search::Array<search::Word> masks_;
-  std::vector<StateId> finals_;
 };
 
 }  // namespace riffle::verify

@@ -12,28 +12,6 @@ constexpr unsigned most_ports = std::numeric_limits<Prospects::Ports>::digits;
 
 }  // namespace
 
-std::optional<std::string> why_steps_interfere(const system::World& world) {
-  const system::Environment& environment = world.environment();
-  if (environment.clocked || environment.instant) {
-    return "time is shared by all nodes";
-  }
-  if (environment.faulty() || environment.order == system::Order::persistent) {
-    return "the network has faults or keeps messages";
-  }
-  if (!environment.throttles.empty() || !world.machine().program().cutoffs.empty()) {
-    return "the search is cut off by a bound of the spec";
-  }
-  for (const lang::Role& role : world.machine().program().roles) {
-    if (role.reads_others || role.reads_inbox) {
-      return "nodes look at each other or at their inboxes";
-    }
-    if (role.has_timeout || role.has_round) {
-      return "timeouts and rounds wait for all nodes";
-    }
-  }
-  return {};
-}
-
 Prospects::Prospects(const system::World& world, const search::Limits& limits)
     : world_(&world),
       limits_(&limits),

@@ -14,9 +14,6 @@
 
 namespace riffle::verify {
 
-// Why steps of different nodes may depend on each other in more than messages here, if they may.
-std::optional<std::string> why_steps_interfere(const system::World& world);
-
 class Prospects {
  public:
   // A port is one kind of message on one channel. Each node numbers its own, inward and outward, as bits.

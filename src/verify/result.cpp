@@ -15,7 +15,7 @@ std::optional<Span> ClaimResult::span() const {
 
 bool ClaimResult::differs() const {
   if (partial) {
-    return verdict == Verdict::violated && expected == Verdict::holds;
+    return verdict == Verdict::violated && (expected == Verdict::holds || expected == Verdict::vacuous);
   }
   return verdict != Verdict::incomplete &&
          (verdict != expected || (failing && expected_failing && *failing != *expected_failing));
@@ -29,8 +29,9 @@ bool ClaimResult::undecided() const {
 }
 
 bool CheckResult::finished() const {
-  return instances == family_size && shard.count == 1 &&
-         std::ranges::none_of(claims, [](const ClaimResult& claim) { return claim.verdict == Verdict::incomplete; });
+  return instances == family_size && shard.count == 1 && std::ranges::none_of(claims, [](const ClaimResult& claim) {
+           return claim.verdict == Verdict::incomplete && !claim.inconclusive;
+         });
 }
 
 bool CheckResult::states_differ() const {

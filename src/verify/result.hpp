@@ -29,6 +29,10 @@ struct Span {
     min = std::min(min, other.min);
     max = std::max(max, other.max);
   }
+  // Grows as the run that is nearest to breaking a bound with this relation gets nearer.
+  [[nodiscard]] std::int64_t strain(lang::Relation relation) const {
+    return relation == lang::Relation::at_least ? -min : max;
+  }
   friend bool operator==(const Span&, const Span&) = default;
 };
 
@@ -62,6 +66,8 @@ struct ClaimResult {
   Verdict verdict = Verdict::incomplete;
   Verdict expected = Verdict::holds;
   std::string why_incomplete;
+  std::string why_vacuous;
+  bool inconclusive = false;  // it is incomplete although every search has finished
 
   std::optional<std::uint64_t> failing;  // instances, where all were counted
   std::optional<std::uint64_t> expected_failing;
@@ -108,7 +114,7 @@ struct CheckResult {
   std::optional<Coverage> coverage;  // none if a search may have ended early
   Shard shard;
 
-  [[nodiscard]] bool finished() const;       // the whole family is covered, and no claim is incomplete
+  [[nodiscard]] bool finished() const;       // the whole family is covered, and no search was given up
   [[nodiscard]] bool states_differ() const;  // from `expect states`
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verify/time_locks.hpp"
+
 namespace riffle::verify {
 
 Space::Space(const Pass& pass, const eval::Instance& instance, search::Team& team, const search::Limits& limits)
@@ -31,6 +33,7 @@ search::Search Space::new_search() {
 system::Watch Space::sort_obligations() {
   using Kind = lang::ClaimKind;
   const lang::Program& program = *pass.program;
+  needs_graph = time_may_stop(pass);
   for (const std::uint32_t claim : pass.claims) {
     for (std::uint32_t index = 0; eval::Case & what : eval::cases(machine, claim)) {
       obligations.push_back(

@@ -12,6 +12,7 @@
 #include "verify/passes.hpp"
 #include "verify/pieces.hpp"
 #include "verify/schedule.hpp"
+#include "verify/soundness.hpp"
 
 namespace riffle::verify {
 namespace {
@@ -130,6 +131,11 @@ class Sweep {
                   tally.stopped.has_value()};
       return;
     }
+    if (const auto& doubt = tally.claims[0].doubt) {
+      lot.halt = {{lot.group_begin, false, lot.begin, lot.begin},
+                  "the claim of 'only where' is undecided: " + doubt->why};
+      return;
+    }
     std::vector<std::vector<bool>> all = std::exchange(lot.group.initiator_sets, {});
     for (std::uint32_t at = 0; at < all.size(); ++at) {
       const bool violated = std::ranges::binary_search(tally.claims[0].failing, at);
@@ -158,7 +164,7 @@ class Sweep {
 
   // Groups that differ only in their ids are one to a pass that cannot see ids.
   [[nodiscard]] bool goes_by_shape(const Pass& pass) const {
-    return plan_.request.reduce && !pass.program->sight.ids && plan_.program->sight.ids && !filter_;
+    return may_ignore_ids(pass) && plan_.program->sight.ids && !filter_;
   }
 
   void sweep(std::vector<Lot>& window) {

@@ -3,41 +3,13 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "verify/soundness.hpp"
+
 namespace riffle::verify {
 namespace {
 
 // A full search is run for the sake of a shortest trace while it has no more states than this.
 constexpr std::uint64_t affordable_states = 4'000'000;
-
-// Whether one Machine serves all initiator sets.
-bool initiators_are_state(const Pass& pass) {
-  return !pass.program->sight.initiators && pass.plan->environment.budgets[system::crash_restart] == 0;
-}
-
-// The union of the instances' graphs shows that a claim holds of all, unless it asks for something of each.
-bool holds_on_parts(lang::ClaimKind kind) {
-  using enum lang::ClaimKind;
-  switch (kind) {
-    case invariant:
-    case at_end:
-    case step:
-    case recoverable:
-    case terminates:
-    case no_deadlock:
-    case message_bound:
-    case time_bound:
-    case ltl:
-      return true;
-    case reachable:
-      break;
-  }
-  return false;
-}
-
-bool can_share(const Pass& pass) {
-  const auto may_share = [&](std::uint32_t claim) { return holds_on_parts(pass.program->claims[claim].kind); };
-  return pass.plan->request.reduce && initiators_are_state(pass) && std::ranges::all_of(pass.claims, may_share);
-}
 
 eval::Instance with_initiators(eval::Instance instance, const std::vector<bool>& initiators) {
   instance.initiators = initiators;
@@ -80,6 +52,8 @@ void add(Tally& total, const Pass& pass, Ruling ruling, bool keep_going) {
     if (ruling.claims[i].violated) {
       claim.trace = claim.failing.empty() ? std::move(ruling.claims[i].trace) : std::move(claim.trace);
       claim.failing.push_back(total.judged);
+    } else if (!claim.doubt && !ruling.claims[i].doubt.empty()) {
+      claim.doubt = {total.judged, std::move(ruling.claims[i].doubt)};
     }
   }
   total.failed = ruling.failed;
@@ -111,10 +85,11 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
   terms.counterexamples = terms.counterexamples && sets.size() == 1 && !pass.sliced();
   std::optional<Judge> judge;
 
-  if (sets.size() > 1 && can_share(pass)) {
+  if (sets.size() > 1 && may_unite_initiator_sets(pass)) {
     Ruling all =
         within_limits(pass, [&] { return judge.emplace(pass, group.instance, team, limits).rule(sets, terms); });
-    if (!all.failed && !all.stopped && std::ranges::none_of(all.claims, &Ruling::OnClaim::violated)) {
+    const auto holds = [](const Ruling::OnClaim& claim) { return !claim.violated && claim.doubt.empty(); };
+    if (!all.failed && !all.stopped && std::ranges::all_of(all.claims, holds)) {
       all.survey.notes.insert("one search for all initiator sets");
       add(total, pass, std::move(all), terms.keep_going);
       total.judged = static_cast<std::uint32_t>(sets.size());
@@ -150,7 +125,7 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
     if (total.failed || total.stopped) {
       break;
     }
-    if (!initiators_are_state(pass)) {
+    if (!initiators_are_state(*pass.program, pass.plan->environment)) {
       judge.reset();
     }
   }
@@ -181,7 +156,7 @@ SharedEvidence witness(const Pass& pass, std::uint32_t claim, const instance::Gr
                        const search::Limits& limits) {
   const Pass alone{pass.plan, pass.plan->program, pass.with_clock, {claim}};
   std::optional<Trace> best;
-  std::int64_t worst = -1;
+  std::int64_t worst = 0;
   for (const std::vector<bool>& initiators : group.initiator_sets) {
     Judge judge(alone, with_initiators(group.instance, initiators), team, limits);
     Ruling ruling = rule_plainly(judge, alone, initiators, {.witnesses = true, .keep_states = true});
@@ -189,8 +164,9 @@ SharedEvidence witness(const Pass& pass, std::uint32_t claim, const instance::Gr
     for (const auto& row : ruling.claims[0].table) {
       span.merge(row.second);
     }
-    if (ruling.claims[0].trace && span.max > worst) {
-      worst = span.max;
+    const std::int64_t strain = span.strain(pass.program->claims[claim].relation);
+    if (ruling.claims[0].trace && (!best || strain > worst)) {
+      worst = strain;
       best = std::move(ruling.claims[0].trace);
     }
     if (ruling.claims[0].table.empty()) {

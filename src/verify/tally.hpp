@@ -10,10 +10,15 @@ namespace riffle::verify {
 
 // Instances are named by their place among the group's initiator sets.
 struct Tally {
+  struct Doubt {
+    std::uint32_t instance = 0;
+    std::string why;
+  };
   struct OnClaim {
     std::map<Row, Span> table;           // up to the first failing instance, unless all are counted
     std::vector<std::uint32_t> failing;  // likewise
     std::optional<Trace> trace;          // on the first failing instance, if it came at no extra cost
+    std::optional<Doubt> doubt;          // the first
   };
 
   std::vector<OnClaim> claims;         // parallel to Pass::claims
@@ -36,7 +41,7 @@ Tally tally(const Pass& pass, const instance::Group& group, Terms terms, search:
 SharedEvidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
                               std::optional<Trace> at_hand, search::Team& team, const search::Limits& limits);
 
-// A witness to a claim that holds, on the instance of the group where its measure is worst, if the claim has any.
+// A witness to a claim that holds, on the instance of the group that strains its bound most, if the claim has any.
 SharedEvidence witness(const Pass& pass, std::uint32_t claim, const instance::Group& group, search::Team& team,
                        const search::Limits& limits);
 

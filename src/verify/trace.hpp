@@ -17,7 +17,7 @@ inline constexpr const char* runtime_claim_name = "no_runtime_error";
 
 // One instance under one check's assumptions, ready for the plain interpreter.
 struct Stage {
-  // `settings` are the check's; `set`, `network`, `timing` and `throttle` count. Throws lang::Error.
+  // `settings` are the check's; `set`, `network`, `timing`, `timeouts` and `throttle` count. Throws lang::Error.
   Stage(std::shared_ptr<const lang::Program> program, std::vector<lang::Setting> settings, eval::Instance instance,
         bool with_clock, const search::Limits& limits);
 
@@ -36,11 +36,12 @@ struct Stage {
 //   terminates                      with a loop that has a step other than a tick
 //   bound                           in a final state or the first with its `until` (or, past an upper limit, where a
 //                                   cutoff ends it), or with a loop
-//   ltl                             with a fair loop, which is empty if the run stays in a final state
+//   ltl                             with a fair loop, which is empty if the run comes to rest; or with none, where
+//                                   whatever follows is too late
 //   runtime_claim                   with a start or a step that fails, or in a state (after a step, for a step claim)
 //                                   on which a claim or a cutoff fails to evaluate
 //   reachable                       at once: no run shows that a state cannot be reached
-// A witness ends where a `reachable` claim is met, or is a worst run of a bound that holds.
+// A witness ends where a `reachable` claim is met, or is the run that comes nearest to breaking a bound.
 struct Trace {
   std::shared_ptr<const Stage> stage;
   std::uint32_t claim = 0;
