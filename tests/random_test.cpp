@@ -204,6 +204,7 @@ TEST_CASE("what is false never holds", "[random][false]") {
                                             "invariant {}: for p in nodes where p.id > 1: false",
                                             "invariant {}: all(p in nodes where p.x == 2: false)",
                                             "at_end {}: false",
+                                            "invariant {}: can(false)",
                                             "step {}: false",
                                             "reachable {}: false",
                                             "recoverable {}: false",

@@ -250,6 +250,8 @@ std::size_t Interpreter::size(const Term& collection) {
 }
 
 Value Interpreter::can(const Term& term) {
+  // Not even a `stop` makes that possible.
+  if (term[0].op == Op::condition && bound_.code.predicates[term[0].index].constant == false) return truth(false);
   std::size_t answer = 0;
   for (const std::uint32_t site : predicate_->goals) {
     if (site == term.index) break;

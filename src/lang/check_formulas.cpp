@@ -59,6 +59,19 @@ void require_clear_scope(const Syntax& syntax) {
               fmt::format("write '{0} (a {1} b)' or '({0} a) {1} b'", open->text, syntax.text));
 }
 
+// `a leadsto b leadsto c` could be two steps of a proof, or one formula inside the other.
+void require_no_chain(const Syntax& syntax) {
+  for (const Syntax& side : syntax.kids) {
+    const bool chains = side.text == syntax.text || (syntax.text == "leadsto" && side.text == "implies");
+    if (chains && looks_ahead(syntax) && side.form == Form::binary && !side.modifiers.bracketed) {
+      const bool first = &side == syntax.kids.data();
+      throw Error(side.where, fmt::format("it is not clear how this '{}' groups with '{}'", side.text, syntax.text),
+                  fmt::format("write '(a {0} b) {1} c' or 'a {0} (b {1} c)', or join two formulas with 'and'",
+                              first ? side.text : syntax.text, first ? syntax.text : side.text));
+    }
+  }
+}
+
 }  // namespace
 
 Term Checker::formula(const Syntax& syntax, Reading reading) {
@@ -88,7 +101,10 @@ Term Checker::formula(const Syntax& syntax, Reading reading) {
 }
 
 Term Checker::connective(const Syntax& syntax, Reading reading) {
-  if (syntax.form == Form::binary) require_clear_scope(syntax);
+  if (syntax.form == Form::binary) {
+    require_clear_scope(syntax);
+    require_no_chain(syntax);
+  }
   Term result = make(connectives().at(syntax.text), nullptr, syntax.where);
   for (const Syntax& kid : syntax.kids) {
     result.args.push_back(formula(kid, reading));

@@ -4,6 +4,7 @@
 // compared, fall into one class, and so do their parts. The model is blind to the numbers if no class has both an id
 // and a plain number. A negative literal is below every id, so it may join either. An operation that is not listed here
 // takes and gives plain numbers.
+#include <algorithm>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -21,11 +22,17 @@ class Flow {
       for (const std::uint32_t routine : step_routines(code, process)) result_of(routine);
       result_of(process.ended);
     }
-    for (std::size_t next = 0; next < routines_.size(); ++next) {
-      routine_ = routines_[next];
-      unify(result_of(routine_), of(code.routines[routine_].body));
-    }
+    follow_calls();
   }
+
+  // Of a claim or a cutoff, whose slots are apart from all others.
+  void add(const std::vector<const Term*>& terms) {
+    routine_ = --last_frame_;
+    for (const Term* term : terms) of(*term);
+    follow_calls();
+  }
+
+  [[nodiscard]] bool has_ids() const { return std::ranges::any_of(classes_, &Members::id); }
 
   [[nodiscard]] std::optional<Location> clash() const {
     for (Class at = 0; at < classes_.size(); ++at) {
@@ -43,6 +50,13 @@ class Flow {
     const Term* number = nullptr;
     std::map<std::size_t, Class> parts;  // the element; the key and the value; or the fields
   };
+
+  void follow_calls() {
+    for (; followed_ < routines_.size(); ++followed_) {
+      routine_ = routines_[followed_];
+      unify(result_of(routine_), of(code_.routines[routine_].body));
+    }
+  }
 
   Class fresh() {
     classes_.push_back({classes_.size()});
@@ -164,6 +178,7 @@ class Flow {
       case Op::conditional:
         return unify(args[1], args[2]);
       case Op::let_in:
+      case Op::primed:
       case Op::unwrap:
       case Op::narrow:
       case Op::ordered:
@@ -232,6 +247,7 @@ class Flow {
           unify(part(place(Op::send, term.index), i), slot(term.slot + 1 + i));
         return result;
       case Op::inbox:
+      case Op::in_flight:
         return holding(place(Op::send, term.index));
       default:
         for (std::size_t i = 0; i < args.size(); ++i) numbers(args[i], term[i].type, term);
@@ -243,11 +259,24 @@ class Flow {
   std::vector<Members> classes_;
   std::map<std::tuple<Op, std::uint32_t, std::size_t>, Class> places_;
   std::vector<std::uint32_t> routines_;  // those reached so far
+  std::size_t followed_ = 0;
   std::uint32_t routine_ = 0;
+  std::uint32_t last_frame_ = unset;
 };
 
 }  // namespace
 
-std::optional<Location> find_ids_as_numbers(const Code& code) { return Flow(code).clash(); }
+// If the model reads no id, a claim can use them only to name nodes, and every order of them names each in turn.
+void find_ids_as_numbers(Program& program, const Code& code) {
+  Flow model(code);
+  if (!model.has_ids()) return;
+  for (const Term& cutoff : code.cutoffs) model.add({&cutoff});
+  program.ids_as_numbers = model.clash();
+  for (std::size_t i = 0; i < program.claims.size(); ++i) {
+    Flow with_claim = model;
+    with_claim.add(all_terms(code.claims[i]));
+    program.claims[i].ids_as_numbers = with_claim.clash();
+  }
+}
 
 }  // namespace riffle::lang

@@ -28,7 +28,8 @@ void find_vacuity(Program& program, Code& code);
 std::vector<std::string> find_blindness(const Code& code);
 
 // Where the model does more with an id than to keep it, send it and compare it with another.
-std::optional<Location> find_ids_as_numbers(const Code& code);
+// Of a model that reads ids, the same for each claim and for the cutoffs.
+void find_ids_as_numbers(Program& program, const Code& code);
 
 // Fills in what each Role says of its steps.
 void describe_steps(Program& program, const Code& code);

@@ -71,7 +71,7 @@ class Loader {
     std::vector<std::uint32_t> claims(program_.claims.size());
     std::iota(claims.begin(), claims.end(), 0);
     program_.sight = find_sight(*code, claims);
-    if (program_.sight.ids) program_.ids_as_numbers = find_ids_as_numbers(*code);
+    if (program_.sight.ids) find_ids_as_numbers(program_, *code);
     program_.code = std::move(code);
     return std::move(program_);
   }

@@ -86,8 +86,9 @@ struct Claim {
   std::string text;  // as written, after the name
   bool uses_can = false;
   bool uses_diameter = false;
-  std::vector<PointId> premises;  // unless there are none, it says nothing where none of these is true
-  std::string why_blind;          // set if it reads a variable whose changes no state can show
+  std::vector<PointId> premises;           // unless there are none, it says nothing where none of these is true
+  std::optional<Location> ids_as_numbers;  // see Program
+  std::string why_blind;                   // set if it reads a variable whose changes no state can show
 };
 
 // A user's own bound on the search.
@@ -147,7 +148,7 @@ struct Program {
   bool needs_ring = false;
   bool needs_agents = false;
   Sight sight;
-  std::optional<Location> ids_as_numbers;  // where the model mixes ids with other numbers, if it does
+  std::optional<Location> ids_as_numbers;  // where the model or a cutoff mixes ids with other numbers, if it does
 
   std::vector<Claim> claims;
   std::vector<Cutoff> cutoffs;

@@ -14,6 +14,11 @@ using Known = std::optional<bool>;
 
 Known negated(Known value) { return value ? Known(!*value) : value; }
 
+bool denies(const Term& a, const Term& b) {
+  const bool differs = a.op == Op::unequal && b.op == Op::equal && std::ranges::equal(a.args, b.args, same_term);
+  return differs || (a.op == Op::negation && same_term(a[0], b));
+}
+
 // Folds the constants of a condition.
 class Folding {
  public:
@@ -31,11 +36,14 @@ class Folding {
       case Op::conjunction:
         return settled_by(false, term.args);
       case Op::disjunction:
-        return settled_by(true, term.args);
+        return denies(term[0], term.args.back()) || denies(term.args.back(), term[0]) ? true
+                                                                                      : settled_by(true, term.args);
       case Op::implication:
-        return (*this)(term[0]) == false ? true : only(true, (*this)(term[1]));
-      case Op::equal:
+        return (*this)(term[0]) == false || same_term(term[0], term[1]) ? true : only(true, (*this)(term[1]));
       case Op::at_most:
+        return only(true, same_term(term[0], term[1]) || (term[0].op == Op::literal && term[0].number <= 0 &&
+                                                          (term[1].op == Op::count || term[1].op == Op::size)));
+      case Op::equal:
       case Op::subset:
         return only(true, same_term(term[0], term[1]));
       case Op::all:

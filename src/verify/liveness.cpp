@@ -204,6 +204,7 @@ bool reads_unknown(const Inquiry& inquiry, const eval::Formula& formula) {
 // formula can go on only by a step that is cut, or is unfair only to such steps.
 void raise_doubts(Space& space, const Inquiry& inquiry, Findings& findings) {
   const Translation& translation = *inquiry.translation;
+  const bool start_is_cut = std::ranges::count(space.explorer.initial(), no_state) > 0;
   const Duties lenient(space, Duties::Cuts::excuse);
   std::vector<bool> settled = inquiry.product.any_position(
       [&](StateId state) {
@@ -216,7 +217,8 @@ void raise_doubts(Space& space, const Inquiry& inquiry, Findings& findings) {
       });
   for (std::size_t automaton = 0; automaton < translation.meanings.size(); ++automaton) {
     const Translation::Meaning& meaning = translation.meanings[automaton];
-    settled[automaton] = settled[automaton] || meaning.premise || findings[meaning.obligation].violated;
+    const bool cut_at_once = start_is_cut && std::ranges::count(meaning.waiting, true) > 0;
+    settled[automaton] = settled[automaton] || cut_at_once || meaning.premise || findings[meaning.obligation].violated;
   }
   const Runs runs{space, inquiry.letters, translation.automata, inquiry.product, lenient, inquiry.cyclic};
   const std::vector<bool> stuck = accept_a_fair_run(space, runs, std::move(settled), translation.meanings.size());

@@ -17,8 +17,10 @@ std::vector<Setting> instances_of_format_1(const lang::Program& program, std::ve
       settings.push_back(unsaid);
     }
   }
+  const bool as_numbers =
+      std::ranges::any_of(program.claims, [](const auto& claim) { return claim.ids_as_numbers.has_value(); });
   for (Setting& setting : settings) {
-    if (setting.key == "ids" && setting.value == "any" && program.ids_as_numbers) {
+    if (setting.key == "ids" && setting.value == "any" && as_numbers) {
       setting.value = "any from 0";
     }
   }

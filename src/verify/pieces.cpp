@@ -13,12 +13,16 @@ constexpr std::uint64_t least_pieces_for_each_shard = 16;
 
 instance::Family open_family(const Plan& plan, const instance::Poll& poll) {
   lang::Program both = *plan.program;
+  for (const Expectation& expected : plan.claims) {
+    both.ids_as_numbers = both.ids_as_numbers ? both.ids_as_numbers : both.claims[expected.claim].ids_as_numbers;
+  }
   if (plan.filter) {
     const lang::Program& other = *plan.filter->program;
     const auto& [ids, order, initiators, orientation, starting] = both.sight;
     both.sight = {ids || other.sight.ids, order || other.sight.order, initiators || other.sight.initiators,
                   orientation || other.sight.orientation, starting || other.sight.starting};
-    both.ids_as_numbers = both.ids_as_numbers ? both.ids_as_numbers : other.ids_as_numbers;
+    both.ids_as_numbers =
+        both.ids_as_numbers ? both.ids_as_numbers : other.claims[plan.filter->claims[0].claim].ids_as_numbers;
     both.roles = std::max(both.roles, other.roles, [](const auto& a, const auto& b) { return a.size() < b.size(); });
   }
   return instance::open_family(both, plan.request, poll);
