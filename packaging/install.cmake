@@ -16,9 +16,13 @@ foreach(folder IN LISTS example_folders)
   file(CREATE_LINK ${original} ${links}/${folder} SYMBOLIC)
 endforeach()
 
-configure_file(packaging/riffle.1 riffle.1 @ONLY)
-file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/riffle.1.gz PATHS ${PROJECT_BINARY_DIR}/riffle.1
-  FORMAT raw COMPRESSION GZip)
+set(CPACK_PACKAGE_CONTACT "Riffle maintainers <maintainers@users.noreply.riffle.example>")
+string(TIMESTAMP today "%a, %d %b %Y %H:%M:%S +0000" UTC)
+# Debian asks for the best compression and no time stamp, which CMake's own gzip does not give.
+foreach(page riffle.1 changelog)
+  configure_file(packaging/${page} ${page} @ONLY)
+  execute_process(COMMAND gzip --best --no-name --force ${PROJECT_BINARY_DIR}/${page} COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
 
 # The modes are spelt out, since a checkout's own follow its owner's umask.
 set(readable OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
@@ -30,9 +34,14 @@ install(FILES ${PROJECT_BINARY_DIR}/riffle.1.gz DESTINATION ${CMAKE_INSTALL_MAND
 install(DIRECTORY ${example_folders} DESTINATION ${data}/examples PATTERN *.sh PERMISSIONS ${runnable})
 install(DIRECTORY editors DESTINATION ${data})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_BINARY_DIR}/changelog.gz DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+# In a checkout the examples lie beside the manual's folder. Once installed they do not, so its links must follow.
+file(RELATIVE_PATH examples_from_docs ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/riffle/examples)
+configure_file(packaging/relink.cmake relink.cmake @ONLY)
+install(SCRIPT ${PROJECT_BINARY_DIR}/relink.cmake)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The Riffle maintainers" CACHE STRING "The Maintainer field of the package")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "exhaustive model checker for message-passing algorithms")
 set(CPACK_PACKAGE_DESCRIPTION "Riffle checks the theorems of a distributed algorithm over every order of
 delivery, on every small network, for every choice of initiators and ids.")

@@ -35,6 +35,24 @@ class Package(Project):
         self.try_examples(moved / "bin/riffle")
         self.assertTrue((moved / "share/man/man1/riffle.1.gz").exists())
 
+    def test_the_installed_manual_has_no_dead_link(self):
+        self.run_tool("cmake", "--install", BINARY.parent, "--prefix", "installed")
+        links = [(page, *link) for page in (self.folder / "installed/share/doc/riffle").glob("*.md")
+                 for link in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", page.read_text())]
+        self.assertTrue(any(file.endswith(".rfl") for _, file, _ in links))
+        for page, file, anchor in links:
+            with self.subTest(f"{page.name}: {file}#{anchor}"):
+                target = page.parent / (file or page.name)
+                self.assertTrue(target.exists())
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings])
+
+    def test_lintian_misses_only_a_licence(self):
+        self.run_tool("cpack", "--config", BINARY.parent / "CPackConfig.cmake", "-B", self.folder)
+        tags = self.run_tool("lintian", "--fail-on", "none", *self.folder.glob("*.deb"))
+        self.assertEqual(re.findall(r"^E: riffle: (\S+)", tags, re.MULTILINE), ["no-copyright-file"])
+
     def test_the_man_page_has_every_command_and_option(self):
         page = (ROOT / "packaging/riffle.1").read_text().replace("\\-", "-")
         commands = re.findall(r"^  (\w+)  ", self.run_tool(BINARY, "--help"), re.MULTILINE)
