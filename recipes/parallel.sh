@@ -12,17 +12,17 @@ source "$(dirname "$0")/common.sh"
 worker() {
   local riffle=$1 folder=$2 shards=$3 shard=$4
   shift 4
-  "$riffle" check "$@" --threads 1 --shard "$shard/$shards" \
+  "$riffle" check "$@" --shard "$shard/$shards" \
     --resume "$folder/$shard.resume" --json "$folder/$shard.json" >"$folder/$shard.log" || (($? == 1))
 }
 export -f worker
 
 # The arguments travel in the environment, where GNU Parallel does not look for its own {} and :::.
 printf -v before '%q ' "$riffle" "$folder" "$shards"
-printf -v after '%q ' "$@"
+printf -v after '%q ' --threads "${threads:-1}" "${options[@]}"
 export before after
 # shellcheck disable=SC2016
 seq "$shards" | PARALLEL_SHELL=$BASH parallel --retries 3 --joblog "$folder/jobs.log" 'eval "worker $before {} $after"' ||
   echo "Some shards did not finish: see $folder/jobs.log" >&2
 
-exec "$riffle" merge "${reports[@]}" --json "$folder/report.json"
+exec "$BASH" -c "$merge"

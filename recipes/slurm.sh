@@ -9,8 +9,8 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 array=$(
-  sbatch --parsable --array="1-$shards" --requeue --cpus-per-task="${CPUS:-4}" --output="$folder/%a.log" \
-    /dev/stdin "$riffle" "$folder" "$shards" "$@" <<'JOB'
+  sbatch --parsable --array="1-$shards" --requeue --cpus-per-task="${CPUS:-${threads:-4}}" --output="$folder/%a.log" \
+    /dev/stdin "$riffle" "$folder" "$shards" ${threads:+--threads "$threads"} "${options[@]}" <<'JOB'
 #!/bin/sh
 riffle=$1 folder=$2 shards=$3 shard=$SLURM_ARRAY_TASK_ID
 shift 3
@@ -20,7 +20,7 @@ JOB
 
 # `afterany`, since a shard that finds a violation exits with 1.
 sbatch --dependency="afterany:${array%%;*}" --output="$folder/report.log" \
-  /dev/stdin "$riffle" merge "${reports[@]}" --json "$folder/report.json" <<'JOB'
+  /dev/stdin bash -c "$merge" <<'JOB'
 #!/bin/sh
 exec "$@"
 JOB

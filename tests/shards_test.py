@@ -2,9 +2,11 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
+from xml.etree import ElementTree
 
 from cli_test import BINARY, ENDLESS, ROOT, Project
 
@@ -229,12 +231,14 @@ class Recipes(Project):
         for tool, text in (("frail", FRAIL), ("sbatch", SBATCH)):
             self.write("bin/" + tool, text)
             (self.folder / "bin" / tool).chmod(0o755)
-        os.mkfifo(self.folder / "stuck")
+        if not (self.folder / "stuck").exists():
+            os.mkfifo(self.folder / "stuck")
         environment = {**os.environ, "PATH": f"{self.folder}/bin:{os.environ['PATH']}", **environment}
         done = subprocess.run([ROOT / "recipes" / name, "my shards", "3", *arguments], cwd=self.folder, env=environment,
                               capture_output=True, text=True)
         self.assertEqual(done.returncode, code, done.stderr)
-        return essence(json.loads((self.folder / "my shards/report.json").read_text()))
+        merged = self.folder / "my shards/report.json"
+        return essence(json.loads(merged.read_text())) if merged.exists() else None
 
     ARGUMENTS = (ELECTION, "--topology", "trees(2..4)")
 
@@ -246,3 +250,27 @@ class Recipes(Project):
     def test_slurm(self):
         merged = self.recipe("slurm.sh", 0, *self.ARGUMENTS, RIFFLE=str(BINARY))
         self.assertEqual(merged, essence(self.report(1, *self.ARGUMENTS)))
+
+    def test_reports_are_those_of_the_merge(self):
+        whole = essence(self.report(1, *self.ARGUMENTS, "--html", "whole.html"))
+        violated = sum(claim["verdict"] == "violated" for claim in whole["checks"][0]["claims"])
+        for name, code in (("parallel.sh", 1), ("slurm.sh", 0)):
+            with self.subTest(name):
+                shutil.rmtree(self.folder / "my shards", ignore_errors=True)
+                out = self.folder / f"out of {name}"
+                merged = self.recipe(name, code, *self.ARGUMENTS, "--junit", out / "r.xml", f"--json={out}/r.json",
+                                     "--threads", "2", "--html", out / "r.html", "--trace-dir", out / "traces",
+                                     RIFFLE=str(BINARY), PARALLEL_HOME=str(self.folder))
+                self.assertEqual(merged, whole)
+                self.assertEqual(essence(json.loads((out / "r.json").read_text())), merged)
+                self.assertEqual(len(ElementTree.parse(out / "r.xml").findall(".//failure")), violated)
+                self.assertNotIn("in this shard", (out / "r.html").read_text())
+                self.assertTrue(list((out / "traces").glob("*.witness.trace.json")))
+
+    def test_a_sweep_that_cannot_run_leaves_no_green_report_and_every_input(self):
+        self.riffle(0, "check", "specs", "--junit", "r.xml")
+        self.write("my shards/2.json", '{"agents": []}')
+        self.assertIsNone(self.recipe("parallel.sh", 2, "specs", "--junit", "r.xml", RIFFLE=str(BINARY),
+                                      PARALLEL_HOME=str(self.folder)))
+        self.assertFalse((self.folder / "r.xml").exists())
+        self.assertEqual((self.folder / "my shards/2.json").read_text(), '{"agents": []}')
