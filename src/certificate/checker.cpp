@@ -296,7 +296,7 @@ std::vector<Visit> check_level(std::vector<Visit> level, unsigned threads, const
   };
   std::vector<std::future<std::vector<Visit>>> others;
   while (others.size() + 1 < std::min<std::size_t>(threads, level.size() / states_for_a_thread)) {
-    others.push_back(std::async(std::launch::async, work));
+    others.push_back(std::async(work));  // which is deferred if no thread can start
   }
   std::vector<Visit> found = work();
   for (auto& other : others) {

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "report/phrases.hpp"
+#include "search/team.hpp"
 #include "verify/cutoffs.hpp"
 
 namespace riffle::cli {
@@ -65,7 +66,7 @@ class Certification {
             fmt::format("the file with this check's instances has changed since '{}' was written", options_.file));
       }
       const verify::CheckResult about{plan, family.description, family.size};
-      confirmed = confirm(plan, std::move(family), claims, reader_, options_.threads, guard_);
+      confirmed = confirm(plan, std::move(family), claims, reader_, threads_, guard_);
       out_.begin(2).add(
           fmt::format("{}; {}, {}", report::assumptions(about), report::counted(about.family_size, "instance"),
                       report::counted(confirmed.states, "state")),
@@ -94,6 +95,7 @@ class Certification {
   }
 
   const CertifyOptions& options_;
+  unsigned threads_ = search::Team::threads_for(options_.threads);
   certificate::Guard guard_;
   certificate::Reader reader_;
   report::Lines& out_;

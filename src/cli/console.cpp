@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <set>
+#include <system_error>
 
 #include "report/output.hpp"
 
@@ -61,7 +62,7 @@ ProgressLine::ProgressLine(const std::string& check, const verify::Progress& pro
   if (!is_terminal(STDERR_FILENO)) {
     return;
   }
-  painter_ = std::jthread([check, &progress](const std::stop_token& done) {
+  const auto paint = [check, &progress](const std::stop_token& done) {
     const auto began = std::chrono::steady_clock::now();
     std::mutex mutex;
     std::condition_variable_any never;
@@ -73,7 +74,12 @@ ProgressLine::ProgressLine(const std::string& check, const verify::Progress& pro
                        elapsed.count()));
     }
     draw("");
-  });
+  };
+  try {
+    painter_ = std::jthread(paint);
+  } catch (const std::system_error&) {
+    return;  // the check matters more than its line
+  }
 }
 
 }  // namespace riffle::cli

@@ -1,6 +1,9 @@
 #include "search/team.hpp"
 
+#include <algorithm>
 #include <atomic>
+
+#include "search/host.hpp"
 
 namespace riffle::search {
 
@@ -11,12 +14,45 @@ Team::~Team() {
   }
 }
 
-void Team::take_part(unsigned member) {
+void Team::start_threads() {
+  const unsigned cores = default_threads();
   try {
-    errors_[member] = nullptr;
-    (*job_)(member);
-  } catch (...) {
-    errors_[member] = std::current_exception();
+    for (running_ = 1; running_ < size_; ++running_) {
+      threads_.emplace_back([this, thread = running_] {
+        counted_.wait();
+        if (thread >= running_) {
+          return;
+        }
+        for (gate_.arrive_and_wait(); job_ != nullptr; gate_.arrive_and_wait()) {
+          take_part(thread);
+        }
+      });
+    }
+  } catch (const std::exception&) {
+    // Their stacks may have taken all the address space that there is, so some are given back for the search.
+    running_ = std::min((running_ + 1) / 2, cores);
+  }
+  counted_.count_down();
+  threads_.resize(running_ - 1);
+  for (unsigned absent = running_; absent < size_; ++absent) {
+    gate_.arrive_and_drop();
+  }
+}
+
+unsigned Team::threads_for(unsigned size) {
+  Team trial(size);
+  trial.start_threads();
+  return trial.running_;
+}
+
+void Team::take_part(unsigned thread) {
+  for (unsigned member = thread; member < size_; member += running_) {
+    try {
+      errors_[member] = nullptr;
+      (*job_)(member);
+    } catch (...) {
+      errors_[member] = std::current_exception();
+    }
   }
   gate_.arrive_and_wait();
 }
@@ -26,12 +62,8 @@ void Team::run(const std::function<void(unsigned)>& job) {
     job(0);
     return;
   }
-  for (auto member = static_cast<unsigned>(threads_.size()) + 1; member < size_; ++member) {
-    threads_.emplace_back([this, member] {
-      for (gate_.arrive_and_wait(); job_ != nullptr; gate_.arrive_and_wait()) {
-        take_part(member);
-      }
-    });
+  if (running_ == 0) {
+    start_threads();
   }
   job_ = &job;
   gate_.arrive_and_wait();

@@ -1,9 +1,10 @@
-// A fixed number of threads that do one job at a time, together.
+// A fixed number of members that do one job at a time, together. Each has a thread, if the system allows that many.
 #pragma once
 
 #include <barrier>
 #include <exception>
 #include <functional>
+#include <latch>
 #include <thread>
 #include <vector>
 
@@ -18,16 +19,23 @@ class Team {
 
   [[nodiscard]] unsigned size() const { return size_; }
 
-  // Calls job(0) here and job(1) and up on the other threads, waits for all, and rethrows the first exception.
+  // How many threads a team of this size would get now.
+  [[nodiscard]] static unsigned threads_for(unsigned size);
+
+  // Calls job(0) here and job(1) and up on the other threads, waits for all, and rethrows the first exception. Members
+  // may have to share a thread, so none may wait for another.
   void run(const std::function<void(unsigned)>& job);
 
   // Calls job(index, member) for each index below `count`: on all threads if that is `worth` waking them, or else here.
   void share_out(std::size_t count, bool worth, const std::function<void(std::size_t, unsigned)>& job);
 
  private:
-  void take_part(unsigned member);
+  void start_threads();
+  void take_part(unsigned thread);
 
   unsigned size_;
+  unsigned running_ = 0;  // threads, with the caller's
+  std::latch counted_{1};
   std::barrier<> gate_;
   const std::function<void(unsigned)>* job_ = nullptr;
   std::vector<std::exception_ptr> errors_;
