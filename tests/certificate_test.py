@@ -193,5 +193,6 @@ class Certificates(Project):
         spec = self.spec("invariant a: n > 0\ncheck c { topology path(50); initiators 0 }",
                          "process Node { var s: set<node> = {}\n action add(q in nodes) when initiator { s += q } }")
         done = self.riffle(3, "check", spec, "--certificate", "proof", "--timeout", "0.5")
-        self.assertRegex(done.stdout, "Passed.*\nNo certificate was written")
+        self.assertIn("Passed", done.stdout)
+        self.assertIn("proof was not written: the time limit", done.stderr)
         self.assertFalse((self.folder / "proof").exists())

@@ -339,7 +339,7 @@ class Check(Project):
         check(1, "--junit", "r.xml", "--trace-dir", "traces")
         self.assertIn("4,000 steps", (self.folder / "r.xml").read_text())
         self.assertEqual(len(list((self.folder / "traces").iterdir())), 1)
-        check(3, "--html", "r.html")
+        check(1, "--html", "r.html")
 
     def test_a_limit_ends_the_listing_and_the_counting_of_a_family(self):
         spec = self.spec("no_deadlock", "process Node { }")
@@ -356,11 +356,12 @@ class Check(Project):
         self.assertIn("time limit", self.riffle(3, "step", spec, *family).stderr)
 
     def test_a_file_is_written_whole_or_not_at_all(self):
-        self.write("out/r.json", "old")
+        old = '{"format": 1, "exit_code": 0}'
+        self.write("out/r.json", old)
         done = self.riffle(2, "check", "specs", "--json", "out/r.json",
                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
         self.assertIn("cannot write 'out/r.json'", done.stderr)
-        self.assertEqual([(p.name, p.read_text()) for p in (self.folder / "out").iterdir()], [("r.json", "old")])
+        self.assertEqual([(p.name, p.read_text()) for p in (self.folder / "out").iterdir()], [("r.json", old)])
         self.assertIn("No space left", self.riffle(2, "check", "specs", "--junit", "/dev/full").stderr)
 
     def test_standard_output_may_be_a_file(self):

@@ -15,7 +15,7 @@ class Starts(Project):
     def test_the_last_of_many_is_traced_and_replayed(self):
         spec = self.spec("invariant low: any(p in nodes: p.x < 9)\ncheck c { topology path(5) }", DIGITS)
         done = self.riffle(1, "check", spec, "--max-memory", "80M", "--trace-dir", "traces")
-        self.assertEqual(done.stdout.split("In the last state")[0].count("x = 9"), 5)
+        self.assertIn("0. start, choosing 9, 9, 9, 9, 9", done.stdout)
         self.assertIn("low still fails", self.riffle(1, "replay", "traces/own.c.low.trace.json").stdout)
 
     def test_initially_needs_no_room_for_those_that_it_drops(self):

@@ -49,17 +49,13 @@ verify::Programs load_specs(const std::vector<std::string>& paths) {
   return programs;
 }
 
-// Returns false if a limit was in the way.
-bool write_certificate(const std::string& file, const report::Job& job, const Reports& reports,
+void write_certificate(const std::string& file, const report::Job& job, Reports& reports,
                        const search::Limits& limits) {
-  report::Lines out = reports.console().lines();
-  try {
-    report::write_file(file, certificate::write(job, reports.checks(), limits));
-  } catch (const search::Stopped& limit) {
-    reports.console().print(
-        out.begin(0).add("No certificate was written", report::Tone::doubtful).add(fmt::format(": {}", limit.what())));
-    return false;
+  const Phase phase("the certificate was being written");
+  if (!reports.attempt(file, [&] { report::write_file(file, certificate::write(job, reports.checks(), limits)); })) {
+    return;
   }
+  report::Lines out = reports.console().lines();
   out.begin(0).add("Wrote " + file, report::Tone::faint);
   for (const verify::CheckResult& check : reports.checks()) {
     const certificate::Claims covered = certificate::covered(check);
@@ -74,43 +70,101 @@ bool write_certificate(const std::string& file, const report::Job& job, const Re
     }
   }
   reports.console().print(out);
-  return true;
 }
+
+verify::Selection selection_of(const CheckOptions& options, const search::Limits& limits) {
+  verify::Selection selection = options.selection;
+  selection.format_1 = !options.resume.empty() && report::ResumeFile::began_in_format_1(options.resume, limits);
+  return selection;
+}
+
+// One run of the command.
+class Checks {
+ public:
+  Checks(const CheckOptions& options, const search::Limits& limits)
+      : options_(options),
+        limits_(limits),
+        programs_(load_specs(options.paths)),
+        selection_(selection_of(options, limits)),
+        plans_(verify::make_plans(programs_, selection_)),
+        job_(report::describe_job(programs_, selection_, options.search)),
+        ledgers_(plans_.size()),
+        reports_(options.reports, {options.resume, options.certificate}, agenda(), options.reports.strict) {}
+
+  report::Status run() && {
+    for (const verify::Plan& later : std::span(plans_).subspan(1)) {
+      const Phase phase(fmt::format("the check '{}' was being set up", later.name));
+      verify::rehearse(later, limits_);
+    }
+    if (!options_.resume.empty()) {
+      const Phase phase("the resume file was being read");
+      resume_.emplace(options_.resume, job_, plans_, limits_);
+    }
+    for (std::size_t at = 0; at < plans_.size(); ++at) {
+      sweep(at);
+      reports_.add(verify::conclude(plans_[at], options_.search, ledgers_[at]));
+    }
+    if (resume_) {
+      reports_.attempt(options_.resume, [&] { resume_->write(); });
+    }
+    reports_.finish();
+    if (!options_.certificate.empty()) {
+      write_certificate(options_.certificate, job_, reports_, limits_);
+    }
+    return reports_.status();
+  }
+
+ private:
+  // The ledger of a check that is under way may be in any state, so it counts for nothing.
+  [[nodiscard]] Agenda agenda() const {
+    Agenda agenda{plans_.size(), [this](std::size_t at, const std::string& why) {
+                    return verify::conclude(plans_[at], options_.search, verify::halted(plans_[at], why));
+                  }};
+    if (options_.sharded) {
+      agenda.shard_record = [this](std::size_t finished, const std::string& why) {
+        std::vector<verify::Ledger> ledgers;
+        ledgers.reserve(plans_.size());
+        for (std::size_t at = 0; at < plans_.size(); ++at) {
+          ledgers.push_back(at < finished ? ledgers_[at] : verify::halted(plans_[at], why));
+        }
+        return report::shard_record(job_, ledgers, options_.reports.strict);
+      };
+    }
+    return agenda;
+  }
+
+  void sweep(std::size_t at) try {
+    verify::Progress progress;
+    const Phase phase(fmt::format("the check '{}' was under way", plans_[at].name),
+                      [&] { return progress.instances > 0 || progress.states > 0; });
+    const ProgressLine line(plans_[at].name, progress);
+    verify::Ledger& ledger = ledgers_[at] = resume_ ? resume_->ledger(at, limits_) : verify::Ledger{};
+    bool keeping = true;
+    const verify::Keeper keeper = [&](bool last) {
+      keeping = keeping && reports_.attempt(options_.resume, [&] { resume_->keep(at, ledger, last); });
+    };
+    verify::sweep(plans_[at], options_.search, limits_, progress, ledger, resume_ ? keeper : nullptr);
+  } catch (const search::Stopped& limit) {
+    ledgers_[at] = verify::halted(plans_[at], limit.what());
+  } catch (const std::bad_alloc&) {
+    ledgers_[at] = verify::halted(plans_[at], search::no_more_memory);
+  }
+
+  const CheckOptions& options_;
+  const search::Limits& limits_;
+  verify::Programs programs_;
+  verify::Selection selection_;
+  std::vector<verify::Plan> plans_;
+  report::Job job_;
+  std::vector<verify::Ledger> ledgers_;
+  std::optional<report::ResumeFile> resume_;
+  Reports reports_;  // last, since its rescue reads the others
+};
 
 }  // namespace
 
 report::Status check(const CheckOptions& options, const search::Limits& limits) {
-  const verify::Programs programs = load_specs(options.paths);
-  verify::Selection selection = options.selection;
-  selection.format_1 = !options.resume.empty() && report::ResumeFile::began_in_format_1(options.resume, limits);
-  const std::vector<verify::Plan> plans = verify::make_plans(programs, selection);
-  for (const verify::Plan& later : std::span(plans).subspan(1)) {
-    verify::rehearse(later, limits);
-  }
-  Reports reports(options.reports, {options.resume, options.certificate});
-  const report::Job job = report::describe_job(programs, selection, options.search);
-  std::optional<report::ResumeFile> resume;
-  if (!options.resume.empty()) {
-    resume.emplace(options.resume, job, plans, limits);
-  }
-  std::vector<verify::Ledger> ledgers;
-  for (std::size_t at = 0; at < plans.size(); ++at) {
-    verify::Ledger& ledger = ledgers.emplace_back(resume ? resume->ledger(at, limits) : verify::Ledger{});
-    const verify::Keeper keeper = [&](bool last) { resume->keep(at, ledger, last); };
-    {
-      verify::Progress progress;
-      const ProgressLine line(plans[at].name, progress);
-      verify::sweep(plans[at], options.search, limits, progress, ledger, resume ? keeper : nullptr);
-    }
-    reports.add(verify::conclude(plans[at], options.search, ledger));
-  }
-  if (resume) {
-    resume->write();
-  }
-  const report::Status status =
-      reports.finish(options.sharded ? report::shard_record(job, ledgers, options.reports.strict) : "");
-  const bool written = options.certificate.empty() || write_certificate(options.certificate, job, reports, limits);
-  return written || status == report::Status::differs ? status : report::Status::incomplete;
+  return Checks(options, limits).run();
 }
 
 }  // namespace riffle::cli

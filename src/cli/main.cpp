@@ -1,21 +1,23 @@
 // The process: its limits, signals and exit code.
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
-#include <ctime>
 #include <filesystem>
 #include <iostream>
 #include <optional>
 
 #include "cli/options.hpp"
+#include "cli/watchdog.hpp"
 
 namespace riffle::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using report::Status;
 
-// Ctrl-C or SIGTERM ends the search and lets the reports be written. Another, two seconds on, ends the process: sooner
-// it may be the same one, sent to the whole process group as well.
+// Ctrl-C or SIGTERM ends the search and lets the reports be written. Another ends the process, unless it comes sooner
+// than a finger could: then it is the same one, sent to the whole process group as well or passed on by a wrapper.
 class Interrupts {
  public:
   explicit Interrupts(search::Limits& limits) {
@@ -29,9 +31,10 @@ class Interrupts {
 
  private:
   static void handle(int signal) {
-    std::time_t earlier = 0;
-    const std::time_t now = time(nullptr);
-    if (!first.compare_exchange_strong(earlier, now) && now - earlier >= 2) {
+    constexpr std::chrono::milliseconds echo{50};
+    Clock::time_point earlier;
+    const Clock::time_point now = Clock::now();
+    if (!first.compare_exchange_strong(earlier, now) && now - earlier > echo) {
       _Exit(128 + signal);
     }
     if (search::Limits* limits = target) {
@@ -40,13 +43,14 @@ class Interrupts {
   }
 
   static inline std::atomic<search::Limits*> target = nullptr;
-  static inline std::atomic<std::time_t> first = 0;
+  static inline std::atomic<Clock::time_point> first;
 };
 
 Status run(int argc, char** argv) {
   const Invocation invocation = parse_command_line(argc, argv);
   const Budget& budget = invocation.budget;
-  search::Limits limits(budget.memory ? *budget.memory : search::default_memory_limit(), budget.seconds);
+  search::Limits limits(budget.memory ? *budget.memory : search::default_memory_limit(), budget.seconds,
+                        enforce_limits);
   std::optional<Interrupts> interrupts;
   if (invocation.reports_if_interrupted) {
     interrupts.emplace(limits);
@@ -68,7 +72,7 @@ Status run_and_report(int argc, char** argv) {
     std::cerr << "incomplete: " << stopped.what() << '\n';
     return Status::incomplete;
   } catch (const std::bad_alloc&) {
-    std::cerr << "incomplete: the system has no more memory\n";
+    std::cerr << "incomplete: " << search::no_more_memory << '\n';
     return Status::incomplete;
   } catch (const std::exception& error) {
     std::cerr << "internal error: " << error.what() << '\n';

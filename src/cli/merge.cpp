@@ -6,15 +6,15 @@
 namespace riffle::cli {
 
 report::Status merge(const MergeOptions& options, const search::Limits& limits) {
-  report::Merger merger = report::merge_reports(options.paths, limits);
-  Reports reports(options.reports, {});
-  if (merger.strict) {
-    reports.be_strict();
+  const report::Merger merger = report::merge_reports(options.paths, limits);
+  const Agenda agenda{merger.checks.size(),
+                      [&](std::size_t at, const std::string& /*why*/) { return merger.checks[at]; }};
+  Reports reports(options.reports, {}, agenda, options.reports.strict || merger.strict);
+  for (const verify::CheckResult& check : merger.checks) {
+    reports.add(check);
   }
-  for (verify::CheckResult& check : merger.checks) {
-    reports.add(std::move(check));
-  }
-  return reports.finish();
+  reports.finish();
+  return reports.status();
 }
 
 }  // namespace riffle::cli

@@ -77,7 +77,7 @@ void add_budget(CLI::App& command, Budget& budget) {
   command
       .add_option_function<std::string>(
           "--max-memory", [&](const std::string& text) { budget.memory = bytes_in(text); },
-          "Give up at this size, such as 512M (default: 90% of what there is)")
+          "Give up at this size, such as 512M (default: 90% of what is available)")
       ->type_name("SIZE")
       ->group("Search");
   command

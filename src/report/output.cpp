@@ -5,7 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <fstream>
+#include <mutex>
 #include <optional>
 #include <system_error>
 
@@ -64,7 +68,51 @@ std::optional<int> standard_stream(const fs::path& path) {
 // Links are followed, so that they stay links.
 fs::path destination(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 
+// Goes by how the file begins, apart from white space. A scenario has a "format" too, but neither of the keys after it.
+bool is_own_output(const fs::path& path) {
+  constexpr std::array<std::string_view, 9> openings{
+      R"({"format":1,"exit_code":)",
+      R"({"format":1,"kind":)",
+      R"({"#meta":{"format":"ITF")",
+      R"(<?xmlversion="1.0"encoding="UTF-8"?><testsuites)",
+      "<!DOCTYPEhtml>",
+      "<svg",
+      "sequenceDiagram",
+      R"(digraphstates{label=")",
+      "\x28\xb5\x2f\xfd",  // zstd, as in a certificate
+  };
+  constexpr std::size_t enough = 64;
+  std::ifstream file(path, std::ios::binary);
+  std::string start;
+  for (char byte = 0; start.size() < enough && file >> byte;) {
+    start += byte;
+  }
+  return std::ranges::any_of(openings, [&](std::string_view opening) { return start.starts_with(opening); });
+}
+
+// An edge list may have any name, and nearly any content. So a file is taken for an input unless it is clearly none.
+void require_no_input(const fs::path& path) {
+  const auto named = [&](std::initializer_list<std::string_view> extensions, const fs::path& file) {
+    return std::ranges::count(extensions, file.extension().string()) > 0;
+  };
+  const fs::path file = destination(path);
+  if (!fs::exists(file)) {
+    return;
+  }
+  if (named({".spec", ".rfl"}, path) || named({".spec", ".rfl"}, file) ||
+      !(fs::is_empty(file) || named({".html", ".svg", ".mmd"}, file) || is_own_output(file))) {
+    throw lang::Error(fmt::format("cannot write '{}': it exists, and is not an output of Riffle", path.string()),
+                      "name another file, or remove this one if it is not needed");
+  }
+}
+
+std::mutex& replacing() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 void replace(const fs::path& path, std::string_view content) {
+  const std::scoped_lock lock(replacing());
   fs::create_directories(path.parent_path());
   const fs::path draft = path.parent_path() / fmt::format(".riffle-{}.tmp", getpid());
   const OpenFile file(draft, O_CREAT | O_TRUNC | O_NOFOLLOW);
@@ -94,6 +142,7 @@ void write_file(const fs::path& path, std::string_view content) try {
   } else if (fs::exists(path) && !fs::is_regular_file(path)) {
     write_all(OpenFile(path, 0).descriptor(), content);
   } else {
+    require_no_input(path);
     replace(destination(path), content);
   }
 } catch (const std::system_error& error) {
@@ -102,13 +151,19 @@ void write_file(const fs::path& path, std::string_view content) try {
 
 bool is_standard_output(const fs::path& path) { return standard_stream(path) == STDOUT_FILENO; }
 
+bool is_stream(const fs::path& path) {
+  std::error_code missing;
+  return standard_stream(path) || fs::is_other(path, missing);
+}
+
 void require_writable(const fs::path& path) try {
-  if (standard_stream(path) || fs::is_other(path)) {
+  if (is_stream(path)) {
     return;
   }
   if (fs::is_directory(path) || !path.has_filename()) {
     refuse(path, std::make_error_code(std::errc::is_a_directory));
   }
+  require_no_input(path);
   fs::path folder = destination(path).parent_path();
   while (!fs::exists(folder)) {
     folder = folder.parent_path();
@@ -117,5 +172,7 @@ void require_writable(const fs::path& path) try {
 } catch (const std::system_error& error) {
   refuse(path, error.code());
 }
+
+void stop_replacing_files() { replacing().lock(); }
 
 }  // namespace riffle::report

@@ -133,12 +133,17 @@ void print_story(Lines& out, const Story& story, std::size_t indent) {
 }
 
 void print_run(Lines& out, const verify::Evidence& evidence, std::size_t indent) {
-  Lines longer = out;
+  const auto name_only = [&](const char* why) {
+    out.begin(indent).add(fmt::format("Run on {}: {}", outline(evidence), why), Tone::doubtful);
+  };
   try {
+    Lines longer = out;
     print_story(longer, tell(evidence.trace, evidence.confirmation), indent);
     out = std::move(longer);
   } catch (const search::Stopped& limit) {
-    out.begin(indent).add(fmt::format("Run on {}: {}", outline(evidence), limit.what()), Tone::doubtful);
+    name_only(limit.what());
+  } catch (const std::bad_alloc&) {
+    name_only(search::no_more_memory);
   }
 }
 

@@ -52,6 +52,8 @@ struct Explorer::Workers {
     if (new_words > Store::most_words) {
       throw Stopped("a state needs more than 4,096 bytes");
     }
+    // Each member has a mask as wide as a state for every scope, which on a dense graph is most of the memory.
+    limits.reserve(team.size() * rules.signature().scopes.size() * (new_words - words) * sizeof(Word));
     words = new_words;
     each.clear();
     for (unsigned member = 0; member < team.size(); ++member) {
@@ -251,6 +253,7 @@ class Explorer::Run {
       }
       Steps& steps = workers_.each[0].steps();
       const std::size_t known = initial.size();
+      workers_.limits.reserve(known + waiting.size() > initial.capacity() ? known * sizeof(StateId) : 0);
       initial.resize(known + waiting.size(), no_state);
       for (std::size_t step = 0; step < steps.size(); ++step) {
         initial[known + steps.source(step, workers_.words)] = store->writer(0).targets[step];

@@ -359,7 +359,7 @@ Ruling Judge::rule(std::span<const std::vector<bool>> initiator_sets, const Term
   } catch (const search::Stopped& limit) {
     stop(limit.what());
   } catch (const std::bad_alloc&) {
-    stop("the system gave no more memory");
+    stop(search::no_more_memory);
   }
   ruling.survey.states = space_.explorer.states();
   ruling.survey.transitions = space_.explorer.transitions();

@@ -271,11 +271,15 @@ void sweep(const Plan& plan, const Options& options, const search::Limits& limit
     family = open_family(plan, poll);
   } catch (const search::Stopped& limit) {
     // Nothing kept from an earlier attempt counts, as the files that it rests on may have changed.
-    ledger = {.seconds = std::chrono::duration<double>(Clock::now() - began).count(),
-              .accounts = std::vector(plan.claims.size(), Account{.halt = Account::Halt{{}, limit.what(), true}})};
+    ledger = halted(plan, limit.what());
+    ledger.seconds = std::chrono::duration<double>(Clock::now() - began).count();
     return;
   }
   Sweep(plan, options, limits, progress, ledger, keeper, std::move(family), began).run();
+}
+
+Ledger halted(const Plan& plan, const std::string& why) {
+  return {.accounts = std::vector(plan.claims.size(), Account{.halt = Account::Halt{{}, why, true}})};
 }
 
 void rehearse(const Plan& plan, const search::Limits& limits) try {
@@ -294,6 +298,8 @@ void rehearse(const Plan& plan, const search::Limits& limits) try {
   translate(Space(pass, family.next().value().instance, alone, limits));
 } catch (const search::Stopped&) {
   return;  // the sweep will report a limit
+} catch (const std::bad_alloc&) {
+  return;
 }
 
 }  // namespace riffle::verify

@@ -29,6 +29,9 @@ void rehearse(const Plan& plan, const search::Limits& limits);
 
 struct Ledger;
 
+// The ledger of a check that a limit ended before anything was known.
+Ledger halted(const Plan& plan, const std::string& why);
+
 // Called whenever the sweep could go on from the ledger as it is; `last` if there may be no further call.
 using Keeper = std::function<void(bool last)>;
 
