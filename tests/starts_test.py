@@ -35,7 +35,14 @@ class Starts(Project):
         self.assertIn("by zero", json.loads(done.stdout)["checks"][0]["claims"][-1]["counterexample"]["reason"])
 
     def test_a_walk_lists_some_and_takes_any(self):
-        spec = self.spec("no_deadlock\ncheck c { topology path(4) }", DIGITS)
-        shown = self.riffle(0, "step", spec, input="10000\n").stdout
-        self.assertIn("and so on, up to 10000", shown)
-        self.assertEqual(shown.split("and so on")[1].count("x = 9"), 4)
+        spec = self.spec("no_deadlock\ncheck c { topology path(15) }", DIGITS)
+        shown = self.riffle(0, "step", spec, input="123456789012346\n").stdout
+        self.assertIn(f"and so on, up to {10 ** 15}", shown)
+        self.assertIn("choosing " + ", ".join("123456789012345"), shown)
+
+    def test_crashes_at_the_start_keep_within_their_budget(self):
+        spec = self.spec("invariant few: count(p in nodes: p.crashed) <= 2\n"
+                         "check c { topology path(4); network fifo, crashes=2 }",
+                         "message m\nprocess Node { var x in 0..2\n on m { }\n run { send m to self } }")
+        self.riffle(0, "check", spec)
+        self.assertIn(f"up to {3 ** 4 * (1 + 4 + 6)}", self.riffle(0, "step", spec).stdout)

@@ -313,7 +313,8 @@ NodeState World::after(NodeState node, const Outcome& outcome, std::optional<Fau
   return {outcome.local, outcome.lazy ? environment_.gap : node.rest, false};
 }
 
-Starts::Starts(const World& world, const std::vector<bool>& initiators) : world_(&world), ways_(world.size()) {
+Starts::Starts(const World& world, const std::vector<bool>& initiators)
+    : world_(&world), may_crash_(world.environment().crashes()), ways_(world.size()) {
   for (NodeId node = 0; node < world.size(); ++node) {
     for (Outcome& outcome : world.machine().start(node, initiators[node], world.environment().needs_checkpoints())) {
       world.check_limits();
@@ -400,6 +401,13 @@ void Starts::settle(bool more) {
 }
 
 std::size_t Starts::size() {
+  if (nodes_are_independent()) {
+    std::size_t product = 1;
+    for (const std::vector<Way>& ways : ways_) {
+      product = __builtin_mul_overflow(product, ways.size(), &product) ? SIZE_MAX : product;
+    }
+    return product;
+  }
   for (Iterator start = size_ ? Iterator{this} : begin(); !size_;) {
     ++start;
   }
@@ -407,6 +415,14 @@ std::size_t Starts::size() {
 }
 
 const Start& Starts::at(std::size_t index) {
+  if (nodes_are_independent() && index < size()) {
+    chosen_.resize(ways_.size());
+    for (std::size_t node = ways_.size(); node-- > 0; index /= ways_[node].size()) {
+      chosen_[node] = index % ways_[node].size();
+    }
+    assemble();
+    return start_;
+  }
   for (const Start& start : *this) {
     if (made_ > index) {
       return start;

@@ -107,7 +107,8 @@ class Starts {
   Iterator begin();
   static std::default_sentinel_t end() { return {}; }
 
-  // Both go through the starts, though size() does so only once.
+  // If crashes or `initially` tie the nodes together, both go through the starts, though size() does so only once. A
+  // size too large for its type is given as the largest.
   std::size_t size();
   const Start& at(std::size_t index);
 
@@ -126,12 +127,14 @@ class Starts {
     std::optional<Fault> crash;
   };
 
+  [[nodiscard]] bool nodes_are_independent() const { return initially_ == nullptr && !may_crash_; }
   bool advance();
   bool assemble();
   void settle(bool more);
 
   const World* world_;
   const lang::Cutoff* initially_ = nullptr;  // the first such line
+  bool may_crash_;
   bool narrowed_ = false;
   std::vector<std::vector<Way>> ways_;  // of each node
   std::vector<std::size_t> chosen_;     // an odometer over them, with the last node fastest
