@@ -62,11 +62,11 @@ template <class Candidate, class Candidates, class Recorder>
 std::vector<Candidate> nearest(Candidates candidates, const Moves& wanted, Recorder moves_of) {
   std::vector<Candidate> best;
   int least = 0;
-  for (const Candidate& candidate : candidates) {
+  for (auto& candidate : candidates) {
     const std::optional<int> away = distance(wanted, moves_of(candidate));
     if (away && (best.empty() || *away <= least)) {
       best.resize(*away < least ? 0 : best.size());
-      best.push_back(candidate);
+      best.push_back(std::move(candidate));
       least = *away;
     }
   }
