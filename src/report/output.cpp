@@ -68,13 +68,13 @@ std::optional<int> standard_stream(const fs::path& path) {
 // Links are followed, so that they stay links.
 fs::path destination(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 
-// Goes by how the file begins, apart from white space and a byte order mark. A scenario has a "format" too, but
-// none of the other keys.
+// Goes by how the file begins, apart from white space, a byte order mark and the number of its format. A scenario has a
+// "format" too, but none of the other keys.
 bool is_own_output(const fs::path& path) {
   constexpr std::array<std::string_view, 10> openings{
-      R"({"format":1,"exit_code":)",
+      R"({"format":,"exit_code":)",
       R"({"checks":[)",  // a report whose keys a tool has sorted
-      R"({"format":1,"kind":)",
+      R"({"format":,"kind":)",
       R"({"#meta":{"format":"ITF")",
       R"(<?xmlversion="1.0"encoding="UTF-8"?><testsuites)",
       "<!DOCTYPEhtml>",
@@ -87,7 +87,9 @@ bool is_own_output(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   std::string start;
   for (char byte = 0; start.size() < enough && file >> byte;) {
-    start += byte;
+    if (start != R"({"format":)" || byte < '0' || byte > '9') {
+      start += byte;
+    }
     if (start == "\xef\xbb\xbf") {
       start.clear();
     }
