@@ -100,10 +100,10 @@ class Limits(Project):
         self.assertLess(peak, 120 * MB)
 
     def test_a_dense_instance_leaves_room_for_the_next_check(self):
-        spec = self.spec("no_deadlock\ncheck a { topology complete(160) }\ncheck b { topology path(2) }",
-                         "process Node { }")
+        spec = self.spec("invariant i: all(p in nodes: p.x < 10)\n"
+                         "check a { topology complete(160) }\ncheck b { topology path(2) }", COUNTERS)
         _, peak = self.check(3, spec, "--max-memory", "100M", "--threads", "2")
-        self.assertEqual([claim["verdict"] == "incomplete" for claim in self.first_claims()], [True, False])
+        self.assertEqual([claim["verdict"] for claim in self.first_claims()], ["incomplete", "holds"])
         self.assertLess(peak, 100 * MB)
 
     def test_the_time_limit_ends_a_wait_for_input(self):

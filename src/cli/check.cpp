@@ -74,7 +74,10 @@ void write_certificate(const std::string& file, const report::Job& job, Reports&
 
 verify::Selection selection_of(const CheckOptions& options, const search::Limits& limits) {
   verify::Selection selection = options.selection;
-  selection.format_1 = !options.resume.empty() && report::ResumeFile::began_in_format_1(options.resume, limits);
+  if (!options.resume.empty()) {
+    report::require_writable(options.resume);  // or an input would be called a damaged resume file, to be removed
+    selection.format_1 = report::ResumeFile::began_in_format_1(options.resume, limits);
+  }
   return selection;
 }
 
