@@ -14,7 +14,15 @@ using lang::Fact;
 using Stage = lang::Constant::Stage;
 
 Value compute(const Machine::Bound& bound, const lang::Routine& routine, NodeId node) {
-  return or_error([&] { return Interpreter(bound, Interpreter::constant_fuel).on_node(node, routine); });
+  Interpreter interpreter(bound, Interpreter::constant_fuel);
+  try {
+    return interpreter.on_node(node, routine);
+  } catch (const Failure& failure) {
+    if (!interpreter.is_out_of_fuel()) throw lang::Error(failure.where, failure.message);
+    throw lang::Error(failure.where, fmt::format("the constant '{}' takes too long to compute", routine.name),
+                      fmt::format("the limit is {} million rounds of loops, calls, and elements visited or stored",
+                                  Interpreter::constant_fuel / 1'000'000));
+  }
 }
 
 // Parameters that are not given yet get their defaults.
@@ -151,13 +159,20 @@ void bind_instance(Machine::Bound& bound) {
 
 std::vector<Value> parameter_values(const lang::Program& program, std::span<const lang::Setting> settings) {
   std::vector<std::optional<Value>> given(program.parameters.size());
-  for (const lang::Addition& setting : lang::check_settings(program, settings)) {
-    // A plain value needs no constants, which may not be computable until the other settings are in.
+  std::vector<lang::Addition> dependent;
+  for (lang::Addition& setting : lang::check_settings(program, settings)) {
+    // Plain values come first, so that the others see them. They need no constants, which may not be computable yet.
     bool plain = true;
     lang::for_reached(*program.code, setting.routine.body,
                       [&](const lang::Term& term, bool) { plain &= term.op != lang::Op::constant; });
-    given[setting.parameter] = compute(
-        plain ? Machine::Bound{program, *program.code} : without_instance(program, given), setting.routine, nobody);
+    if (plain) {
+      given[setting.parameter] = compute(Machine::Bound{program, *program.code}, setting.routine, nobody);
+    } else {
+      dependent.push_back(std::move(setting));
+    }
+  }
+  for (const lang::Addition& setting : dependent) {
+    given[setting.parameter] = compute(without_instance(program, given), setting.routine, nobody);
   }
   const Machine::Bound bound = without_instance(program, given);
   std::vector<Value> values(given.size());

@@ -37,6 +37,8 @@ class Interpreter {
   Interpreter& operator=(const Interpreter&) = delete;
   ~Interpreter() { stack_.resize(base_); }
 
+  [[nodiscard]] bool is_out_of_fuel() const { return fuel_ < 0; }
+
   // What terms may read. Reads of the `home` node go to `local` and not to the snapshot.
   void look_at(const Situation& situation, const lang::Predicate* predicate = nullptr);
   void set_home(NodeId node, const Value* local) {
