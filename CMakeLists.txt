@@ -23,12 +23,14 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
+pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
+find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(nauty REQUIRED IMPORTED_TARGET nauty)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-# The shared Boost.Graph loads ICU, which takes longer than a small check does.
-option(Boost_USE_STATIC_LIBS "Link Boost statically" ON)
-find_package(Boost CONFIG REQUIRED COMPONENTS graph regex)
+find_package(Boost CONFIG REQUIRED)
 
 foreach(asset page.html run.html page.css picture.css page.js)
   string(MAKE_C_IDENTIFIER ${asset} variable)
@@ -43,8 +45,8 @@ add_library(riffle_core STATIC ${sources} ${PROJECT_BINARY_DIR}/assets.cpp)
 target_include_directories(riffle_core PUBLIC src)
 target_compile_definitions(riffle_core PUBLIC RIFFLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(riffle_core PUBLIC
-  fmt::fmt Threads::Threads CLI11::CLI11 nlohmann_json::nlohmann_json Boost::graph Boost::regex
-  PkgConfig::nauty PkgConfig::nettle PkgConfig::zstd)
+  fmt::fmt Threads::Threads CLI11::CLI11 nlohmann_json::nlohmann_json Boost::headers
+  ${CSV_LIBRARY} PkgConfig::cgraph PkgConfig::expat PkgConfig::nauty PkgConfig::nettle PkgConfig::utf8proc PkgConfig::zstd)
 
 add_executable(riffle src/cli/main.cpp)
 target_link_libraries(riffle PRIVATE riffle_core)

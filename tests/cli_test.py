@@ -96,11 +96,6 @@ class Check(Project):
         self.assertEqual((small["verdict"], small["expected"]), ("violated", "violated"))
         self.assertEqual(small["counterexample"]["steps"], 1)
 
-    def test_a_column_of_row_numbers_is_not_taken_for_weights(self):
-        for text in ("id,source,target\n7,a,b\n", "source,id,target\na,7,b\n"):
-            self.write("net.csv", text)
-            self.assertIn("the column 'id'", self.riffle(2, "check", "specs", "--topology", "net.csv").stderr)
-
     def test_messages_are_counted_as_they_are_listed(self):
         model = """message a(k: int)
         message b

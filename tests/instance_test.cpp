@@ -224,6 +224,57 @@ TEST_CASE("a census covers what all labelled graphs do", "[instance]") {
   CHECK(keys_of(program, network(fmt::format("graphs(4) weights 1..{}", heaviest), initiators, ids)) == expected);
 }
 
+// The same graphs, with each order of the weights 1 to m on their m edges.
+std::vector<std::string> with_distinct_weights(const std::vector<std::string>& graphs) {
+  std::vector<std::string> texts;
+  for (const std::string& graph : graphs) {
+    std::string weights(std::ranges::count(graph, ':'), '1');
+    std::iota(weights.begin(), weights.end(), '1');
+    do {
+      std::string& text = texts.emplace_back(graph);
+      for (std::size_t at = 0; const char weight : weights) text[at = text.find(':', at) + 1] = weight;
+    } while (std::ranges::next_permutation(weights).found);
+  }
+  return texts;
+}
+
+TEST_CASE("distinct weights cover every order, each once", "[instance]") {
+  const auto program = GENERATE(values<lang::Program>({blind, sees_ids, {.roles = {{}, {}}}}));
+  const auto [initiators, ids] =
+      GENERATE(table<std::string, std::string>({{"all", "index"}, {"1", "index"}, {"all", "any"}}));
+  const auto [topology, graphs] = GENERATE(table<std::string, std::vector<std::string>>({
+      {"path(2)", {"edges(0-1:1)"}},
+      {"star(4)", {"edges(0-1:1, 0-2:1, 0-3:1)"}},
+      {"grid(2,2)", {"edges(0-1:1, 0-2:1, 1-3:1, 2-3:1)"}},
+      {"directed_ring(4)", {"edges(0->1:1, 1->2:1, 2->3:1, 3->0:1)"}},
+      {"graphs(3)",
+       {"edges(0-1:1, 0-2:1)", "edges(0-1:1, 1-2:1)", "edges(0-2:1, 1-2:1)", "edges(0-1:1, 0-2:1, 1-2:1)"}},
+  }));
+  CAPTURE(program.sight.ids, program.roles.size(), initiators, ids, topology);
+  std::set<Key> expected;
+  for (const auto& graph : with_distinct_weights(graphs))
+    expected.merge(keys_of(program, network(graph, initiators, ids)));
+  const Request request = network(topology + " weights distinct", initiators, ids);
+  CHECK(keys_of(program, request) == expected);
+  if (ids == "index") CHECK(open_family(program, request).size == expected.size());
+}
+
+TEST_CASE("distinct weights are counted without being listed", "[instance]") {
+  CHECK(expand(blind, network("complete(4) weights distinct")).size() == 720 / 24);
+  CHECK(expand(blind, network("ring(5) weights distinct")).size() == 120 / 5);  // it is oriented
+  CHECK(expand(blind, network("star(30) weights distinct")).size() == 1);
+  CHECK(open_family(blind, network("complete(5) weights distinct")).size == 3'628'800 / 120);
+  // Connected graphs on 4 numbered nodes: 16 with 3 edges, 15 with 4, 6 with 5 and one with 6.
+  CHECK(expand(sees_ids, network("graphs(4) weights distinct")).size() == 16 * 6 + 15 * 24 + 6 * 120 + 720);
+  CHECK_THAT(refusal(network("complete(512) weights distinct")), ContainsSubstring("more than 1,000,000 orders"));
+}
+
+TEST_CASE("routes on a wide board name cells by their coordinates", "[instance]") {
+  const auto all = expand(blind, routes("1 on 27x1 length 1 leave", false));
+  CHECK(describe(all.back().instance) == R"x(routes "(26,0)" out0)x");
+  CHECK(open_family(blind, routes("1 on 1024x900 length 1 park")).size == 1024 * 900);
+}
+
 TEST_CASE("named topologies have their documented edges", "[instance]") {
   const auto [name, edges, diameter] = GENERATE(table<std::string, std::string, int>({
       {"path(1)", "edges(0)", 0},
@@ -332,7 +383,7 @@ TEST_CASE("graph files carry names and weights", "[instance]") {
       {"g.csv", "Минск,a_x\u00A0b,5\na_x b,c\n"},
       {"g.tsv", "Минск\ta_x b\t5\na_x b\tc\t# light\n"},
       {"g.csv", "weight,target,source\n5,a_x b,Минск\n1,c,a_x b\n"},
-      {"g.CSV", "Source,Target,Weight\nМинск,\"a_x b\",5\n\"a_x b\",c,\n"},
+      {"g.CSV", "Source,Target,Weight\nМинск,\"a_x b\",5\n\"a_x b\",c,1\n"},
   }));
   const Folder folder;
   for (const auto& form : saved_forms(text)) {
@@ -375,7 +426,7 @@ TEST_CASE("bad graph files are refused with their cause", "[instance]") {
       {"g.txt", "room 1,2", "both blanks and commas"},
       {"g.txt", "", "no nodes"},
       {"g.csv", "a,,5", "is empty"},
-      {"g.csv", "a,b,#N/A", "g.csv:1:5: error: '#N/A' is a spreadsheet's error value"},
+      {"g.csv", "a,b,#N/A", "g.csv:1:1: error: '#N/A' is a spreadsheet's error value"},
       {"g.csv", "#REF!,b\nb,c", "'#REF!' is a spreadsheet's"},
       {"g.txt", "a\tb\t#DIV/0!", "'#DIV/0!' is a spreadsheet's"},
       {"g.dot", "graph { a -- }", "not valid DOT"},

@@ -5,7 +5,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ORDER = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.M)
-INCLUDES = [(file.parent.name, file.name, header) for file in sorted((ROOT / "src").rglob("*.[ch]pp"))
+INCLUDES = [(file.relative_to(ROOT / "src").parts[0], file.name, header)
+            for file in sorted((ROOT / "src").rglob("*.[ch]pp"))
             for header in re.findall(r'^#include "(.*)"', file.read_text("utf-8"), re.M)]
 
 

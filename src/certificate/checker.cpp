@@ -63,7 +63,7 @@ class Proof {
   Proof(const verify::Plan& plan, Part part, Reader& reader, const Guard& guard, Sightings& sightings)
       : sightings_(sightings),
         part_(std::move(part)),
-        machine_(*plan.program, part_.instance, plan.parameters),
+        machine_(*plan.program, part_.instance, plan.parameters.on(part_.instance)),
         world_(machine_, part_.with_clock ? system::with_clock(plan.environment) : plan.environment),
         duties_(duties(machine_, part_.claims)),
         columns_(columns(duties_, world_.environment(), reader.format() == 1)),

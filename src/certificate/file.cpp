@@ -21,7 +21,13 @@ constexpr std::size_t longest_line = std::size_t{1} << 24U;
 
 }  // namespace
 
-std::string digest_of(const instance::Family& family) { return family.source ? lang::digest(family.source->text) : ""; }
+std::string digest_of(const instance::Family& family) {
+  std::string digests;
+  for (const auto& source : family.sources) {
+    digests += lang::digest(source->text);
+  }
+  return digests;
+}
 
 Compressor::Compressor() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!context_) {

@@ -102,8 +102,10 @@ void add_instance_options(CLI::App& command, verify::Selection& selection) {
       "directed_ring(n), grid(w,h),\nedges(0-1, 1-2), or a file");
   add("initiators", "I", "any, one, all, or nodes such as 0,2");
   add("ids", "I", "any, index, or a list such as 2,0,1");
-  add("set", "NAME=VALUE", "A parameter of the model (repeatable)")->take_all();
-  add("scenario", "FILE", "Agents and their routes");
+  add("set", "NAME=VALUE", "A parameter of the model, or a range such as k=2..5 (repeatable)")->take_all();
+  add("scenario", "FILE", "Agents and their routes: JSON, or a MovingAI .scen");
+  add("agents", "K", "Only the first K agents of a .scen or a plan; also a range");
+  add("plan", "FILE", "Routes from the output of EECBS or LaCAM, for a .scen or .map");
   add("routes", "R", "All tuples of routes, such as '3 on 2x3 length 4 open'");
   add("network", "N", "fifo, unordered or persistent, and faults: unordered,loss=2,crashes=1");
   add("timing", "T", "async, instant or delay=D,gap=H");

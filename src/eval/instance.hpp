@@ -35,11 +35,18 @@ struct Cell {
   int y = 0;
 };
 
+// Blocked cells in a row, from the leftmost on.
+struct Wall {
+  Cell first;
+  int length = 1;
+};
+
 struct Scenario {
   std::string name;
   std::vector<Route> routes;  // one for each node
   std::vector<std::string> resources;
   std::vector<std::optional<Cell>> cells;  // where each resource lies on the board; empty without a board
+  std::vector<Wall> walls;                 // those near the routes, for pictures
 };
 
 struct Instance {
@@ -47,6 +54,7 @@ struct Instance {
   std::shared_ptr<const Scenario> scenario;  // null unless the nodes are agents
   std::vector<int> ids;
   std::vector<bool> initiators;
+  std::vector<std::string> assignments;  // such as "k=3", for each parameter that the family ranges over
 
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(ids.size()); }
 };

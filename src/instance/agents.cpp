@@ -8,8 +8,6 @@
 
 namespace riffle::instance {
 
-std::string cell_name(eval::Cell cell) { return static_cast<char>('a' + cell.x) + std::to_string(cell.y + 1); }
-
 Stream<Group> agent_groups(Stream<WeightedScenario> scenarios) {
   return map(
       std::move(scenarios), [common = eval::Instance(), shape = std::uint64_t{0}](WeightedScenario item) mutable {

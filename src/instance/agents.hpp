@@ -14,12 +14,8 @@ Family open_scenarios(const lang::Program& program, const Request& request, cons
 Family open_routes(const lang::Program& program, const Request& request, const lang::Setting& setting,
                    const Poll& poll);
 
-// Columns are named by one letter.
-inline constexpr int max_board_width = 26;
-inline constexpr int max_board_height = 99;
-
-// As in chess: "a1" is the cell (0, 0), and "b3" is (1, 2).
-std::string cell_name(eval::Cell cell);
+// Throws lang::Error if the request has `agents` or `plan`.
+void refuse_map_settings(const Request& request);
 
 struct WeightedScenario {
   eval::Scenario scenario;

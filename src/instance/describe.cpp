@@ -86,11 +86,7 @@ std::string describe_edges(const eval::Topology& topology, bool numeric) {
   return fmt::format("edges({})", fmt::join(items, ", "));
 }
 
-}  // namespace
-
-std::string describe(const eval::Instance& instance) {
-  if (instance.scenario) return describe_agents(*instance.scenario);
-
+std::string describe_network(const eval::Instance& instance) {
   // The nodes as they will be numbered when the text is read back.
   std::vector<NodeId> order(instance.size());
   std::iota(order.begin(), order.end(), 0);
@@ -110,6 +106,14 @@ std::string describe(const eval::Instance& instance) {
       "{}, initiators {}, ids {}",
       is_numbered_ring(topology) ? describe_ring(topology) : describe_edges(topology, numeric.has_value()),
       fmt::join(initiators, ","), fmt::join(ids, ","));
+}
+
+}  // namespace
+
+std::string describe(const eval::Instance& instance) {
+  std::string text = instance.scenario ? describe_agents(*instance.scenario) : describe_network(instance);
+  for (const std::string& assignment : instance.assignments) text += ", set " + assignment;
+  return text;
 }
 
 }  // namespace riffle::instance

@@ -8,6 +8,7 @@
 #include "instance/assignments.hpp"
 #include "instance/limits.hpp"
 #include "instance/networks.hpp"
+#include "instance/variants.hpp"
 
 namespace riffle::instance {
 namespace {
@@ -36,6 +37,7 @@ void require_default_assignments(const Request& request) {
 
 Family open_source(const lang::Program& program, const Request& request, const Poll& poll) {
   const auto* source = choose_source(request);
+  if (source != &request.scenario) refuse_map_settings(request);
   if (source == &request.scenario || source == &request.routes) {
     require_default_assignments(request);
     return (source == &request.scenario ? open_scenarios : open_routes)(program, request, **source, poll);
@@ -60,7 +62,8 @@ Family open_source(const lang::Program& program, const Request& request, const P
 }  // namespace
 
 Family open_family(const lang::Program& program, const Request& request, const Poll& poll) {
-  Family family = open_source(program, request, poll);
+  const auto open = [&](const Request& single) { return open_source(program, single, poll); };
+  Family family = request.variants.empty() ? open(request) : open_variants(request, open);
   family.next = polled(std::move(family.next), poll);
   return family;
 }

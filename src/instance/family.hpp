@@ -20,16 +20,25 @@ struct Group {
   std::uint64_t shape = 0;  // equal for groups that differ only in `instance.ids`; never decreases along the stream
 };
 
+// One choice of values for the parameters that a family ranges over.
+struct Variant {
+  std::vector<std::string> assignments;    // as in eval::Instance
+  std::optional<eval::NodeId> fixed_size;  // as in Request, which it replaces
+};
+
 // What a check asks for. Relative paths in a setting start at its file, or at the working folder if it has none.
 struct Request {
   std::optional<lang::Setting> topology;
   std::optional<lang::Setting> initiators;  // default: any if the program reads them, else all
   std::optional<lang::Setting> ids;         // default: any if the program reads them on a topology, else index
   std::optional<lang::Setting> scenario;
+  std::optional<lang::Setting> agents;  // these two go with a MovingAI scenario
+  std::optional<lang::Setting> plan;
   std::optional<lang::Setting> routes;
   std::optional<eval::NodeId> fixed_size;  // if the model counts all its roles
   bool reduce = true;                      // if not, `weight` is always 1
   lang::Location where;                    // of the check
+  std::vector<Variant> variants;
 };
 
 struct Family {
@@ -37,7 +46,7 @@ struct Family {
   std::string description;  // such as "trees(2..5), any initiators, any ids"
   bool named = false;       // one scenario from a file
   Stream<Group> next;
-  std::shared_ptr<const lang::Source> source;  // the file that it comes from, if any
+  std::vector<std::shared_ptr<const lang::Source>> sources;  // the files that it comes from
 };
 
 // Covers every case that the program could tell apart. If it sees an order (Sight::order), each instance has its

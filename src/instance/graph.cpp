@@ -166,31 +166,42 @@ NodeId GraphBuilder::add_node(const std::string& name, const lang::Location& whe
   if (name.empty()) throw lang::Error(where, "a node has an empty name");
   const auto [entry, added] = numbers_.emplace(name, graph_.size());
   if (added) graph_.names.push_back(name);
-  if (graph_.size() > max_nodes) throw lang::Error(where, fmt::format("a graph may have at most {} nodes", max_nodes));
+  require_node_count(graph_.size(), where);
   return entry->second;
 }
 
-void GraphBuilder::add_edge(const std::string& from, const std::string& to, int weight, const lang::Location& where) {
+void GraphBuilder::add_edge(const std::string& from, const std::string& to, Arrows arrows, int weight,
+                            const lang::Location& where) {
   if (from == to) {
     throw lang::Error(where, fmt::format("an edge joins '{}' to itself", from), "a node can always send to itself");
   }
   const NodeId p = add_node(from, where);
   const NodeId q = add_node(to, where);
-  const auto [entry, added] = weights_.emplace(graph_.directed || p < q ? std::pair(p, q) : std::pair(q, p), weight);
-  if (added) graph_.edges.push_back({.from = p, .to = q, .weight = weight});
+  if (arrows != Arrows::back) add_arc(p, q, weight, where);
+  if (arrows != Arrows::forward) add_arc(q, p, weight, where);
+  graph_.directed |= arrows != Arrows::both;
+}
+
+void GraphBuilder::add_arc(NodeId from, NodeId to, int weight, const lang::Location& where) {
+  const auto [entry, added] = weights_.emplace(std::pair(from, to), weight);
+  if (added) graph_.edges.push_back({.from = from, .to = to, .weight = weight});
   if (entry->second != weight) {
-    throw lang::Error(
-        where, fmt::format("the edge from '{}' to '{}' has two weights, {} and {}", from, to, entry->second, weight));
+    throw lang::Error(where, fmt::format("the edge from '{}' to '{}' has two weights, {} and {}", graph_.names[from],
+                                         graph_.names[to], entry->second, weight));
   }
 }
 
-Graph GraphBuilder::finish(const lang::Location& where) const {
+Graph GraphBuilder::finish(const lang::Location& where, const std::string& hint_if_disconnected) const {
   Graph graph = graph_;
+  if (!graph.directed) {
+    graph.edges.clear();
+    for (std::size_t k = 0; k < graph_.edges.size(); k += 2) graph.edges.push_back(graph_.edges[k]);
+  }
   if (const auto order = numeric_order(graph.names)) {
     graph = rewire(std::move(graph), *order);
     std::ranges::transform(*order, graph.names.begin(), [&](NodeId p) { return graph_.names[p]; });
   }
-  require_connected(graph, where);
+  require_connected(graph, where, hint_if_disconnected);
   graph.oriented = graph.directed && graph.edges.size() == graph.size();
   return graph;
 }

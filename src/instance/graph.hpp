@@ -1,6 +1,7 @@
 // A network as a list of edges: the form in which topologies are read, generated and compared.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -52,17 +53,21 @@ eval::Topology renumber(const eval::Topology& topology, const std::vector<NodeId
 // The nodes in the order of their names, if those are all numbers.
 std::optional<std::vector<NodeId>> numeric_order(const std::vector<std::string>& names);
 
-// A graph as a user writes it. Its nodes are numbered in numeric order if it has one, and else as they appear.
+// Which ways an edge leads, from the first of its nodes to the second.
+enum class Arrows : std::uint8_t { both, forward, back };
+
+// A graph as a user writes it. Its nodes are numbered in numeric order if it has one, and else as they appear. It is
+// directed if any edge leads one way only.
 class GraphBuilder {
  public:
-  explicit GraphBuilder(bool directed) : graph_{.directed = directed} {}
-
   NodeId add_node(const std::string& name, const lang::Location& where);
-  void add_edge(const std::string& from, const std::string& to, int weight, const lang::Location& where);
-  [[nodiscard]] Graph finish(const lang::Location& where) const;
+  void add_edge(const std::string& from, const std::string& to, Arrows arrows, int weight, const lang::Location& where);
+  [[nodiscard]] Graph finish(const lang::Location& where, const std::string& hint_if_disconnected = {}) const;
 
  private:
-  Graph graph_;
+  void add_arc(NodeId from, NodeId to, int weight, const lang::Location& where);
+
+  Graph graph_;  // until it is finished, an edge that leads both ways is two arcs in a row
   std::map<std::string, NodeId> numbers_;
   std::map<std::pair<NodeId, NodeId>, int> weights_;
 };

@@ -16,6 +16,10 @@ std::string spell(double count) {
 
 }  // namespace
 
+void require_node_count(std::size_t nodes, const lang::Location& where) {
+  if (nodes > max_nodes) throw lang::Error(where, fmt::format("a graph may have at most {} nodes", max_nodes));
+}
+
 void enforce_limit(double count, double limit, std::string_view things, const lang::Location& where,
                    const std::string& hint) {
   if (count <= limit) return;

@@ -104,11 +104,21 @@ Stream<Graph> numbered_graphs(const Plan& plan, const Topologies& topologies) {
   });
 }
 
-NodeOrders id_orders(const Plan& plan, const Graph& graph) {
+// Nodes of one colour differ in nothing but their ids.
+Colours colours_of(const Plan& plan, const Graph& graph) {
   const NodeSet listed = plan.initiators.listed(graph);
   Colours colours(listed.begin(), listed.end());
   if (plan.roles) std::iota(colours.begin(), colours.end(), 0);
-  return {graph, colours, plan.poll};
+  return colours;
+}
+
+NodeOrders id_orders(const Plan& plan, const Graph& graph) { return {graph, colours_of(plan, graph), plan.poll}; }
+
+// On a graph with one numbering, ids that are fixed and read tell all nodes apart.
+Colouring told_apart(const lang::Program& program, const Plan& plan) {
+  return [plan, by_ids = (program.sight.ids || program.sight.order) && !plan.vary_ids](const Graph& graph) {
+    return by_ids ? plan.ids.first(graph.size()) : colours_of(plan, graph);
+  };
 }
 
 // How many instances each labelled graph of a census gives.
@@ -207,7 +217,8 @@ class Grouping {
 
 Family open_networks(const lang::Program& program, const Request& request, const lang::Setting& topology,
                      const Poll& poll) {
-  const Topologies topologies = parse_topologies(topology, poll);
+  const Topologies topologies =
+      parse_topologies(topology, told_apart(program, make_plan(program, request, false, poll)), poll);
   const Plan plan = make_plan(program, request, !topologies.census.empty(), poll);
   const double count = count_instances(plan, topologies, [&](const Graph& graph) {
     require_fit(program, request, graph, topology.where);
@@ -219,7 +230,7 @@ Family open_networks(const lang::Program& program, const Request& request, const
   return {.size = static_cast<std::uint64_t>(count),
           .description = fmt::format("{}, {}, {}", topology.value, plan.initiators.describe(), plan.ids.describe()),
           .next = flat_map(numbered_graphs(plan, topologies), Grouping(plan)),
-          .source = topologies.source};
+          .sources = topologies.sources};
 }
 
 }  // namespace riffle::instance

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "instance/agents.hpp"
+#include "instance/board.hpp"
 #include "instance/limits.hpp"
 #include "instance/requirements.hpp"
 #include "instance/scanner.hpp"
@@ -35,10 +36,9 @@ constexpr std::array<Ending, 4> endings{{
     {.name = "loop", .before = "home", .cyclic = true},
 }};
 
-using Path = std::vector<int>;             // cells, numbered row by row
 using Tuple = std::vector<std::size_t>;    // for each agent, an index into the paths
 using Lengths = std::vector<std::size_t>;  // for each agent, the number of cells in its path
-using Pattern = std::u16string;            // a tuple's cells, renamed in order of first appearance
+using Pattern = std::u32string;            // a tuple's cells, renamed in order of first appearance
 
 struct Counted {
   Tuple tuple;
@@ -56,11 +56,11 @@ class Routes {
     };
     agents_ = static_cast<NodeId>(number("number of agents", max_nodes));
     scanner.expect("on");
-    width_ = number("width", max_board_width);
+    const int width = number("width", max_board_side);
     scanner.expect("x");
-    height_ = number("height", max_board_height);
+    board_ = Board(width, number("height", max_board_side));
     scanner.expect("length");
-    const int length = number("length", max_board_width * max_board_height);
+    const int length = number("length", max_board_side * max_board_side);
     const auto* ending = scanner.at_end() ? endings.end() : std::ranges::find(endings, scanner.name(), &Ending::name);
     if (ending == endings.end()) scanner.fail("expected an ending: open, leave, park or loop");
     ending_ = *ending;
@@ -75,8 +75,8 @@ class Routes {
 
   [[nodiscard]] double count() const {
     if (!ending_.before.empty()) return candidates();
-    std::vector<double> starting(cells());
-    for (const Path& path : paths_) ++starting[path.front()];
+    std::vector<double> starting(board_.size());
+    for (const Path& path : paths_) ++starting[board_.index(path.front())];
     // ways[k] counts the tuples of k paths with distinct starts among the cells so far.
     std::vector<double> ways(agents_ + 1);
     ways[0] = 1;
@@ -139,16 +139,15 @@ class Routes {
     for (NodeId agent = 0; agent < agents_; ++agent) {
       result.routes.push_back({.cyclic = ending_.cyclic});
       if (!ending_.before.empty()) add(fmt::format("{}{}", ending_.before, agent), std::nullopt);
-      for (const int number : paths_[tuple[agent]]) add(cell_name(cell(number)), cell(number));
+      for (const eval::Cell cell : paths_[tuple[agent]]) {
+        add(board_.width() > lettered_columns ? xy_name(cell) : chess_name(cell), cell);
+      }
       if (!ending_.after.empty()) add(fmt::format("{}{}", ending_.after, agent), std::nullopt);
     }
     return result;
   }
 
  private:
-  [[nodiscard]] int cells() const { return width_ * height_; }
-  [[nodiscard]] eval::Cell cell(int number) const { return {.x = number % width_, .y = number / width_}; }
-
   // All lists with first[k] <= list[k] < end[k], in lexicographic order.
   static Stream<Tuple> odometer(const Tuple& first, const Tuple& end, bool ascending) {
     return iterate(first, [=](Tuple& list) {
@@ -161,13 +160,10 @@ class Routes {
   }
 
   void list_paths(std::size_t longest, const lang::Location& where) {
-    for (int start = 0; start < cells(); ++start) paths_.push_back({start});
+    for (std::size_t start = 0; start < board_.size(); ++start) paths_.push_back({board_.cell(start)});
     for (std::size_t k = 0; k < paths_.size() && paths_[k].size() < longest; ++k) {
-      const auto [x, y] = cell(paths_[k].back());
-      for (const auto& [to_x, to_y] : {std::pair(x, y - 1), {x - 1, y}, {x + 1, y}, {x, y + 1}}) {
-        const int to = (to_y * width_) + to_x;
-        if (to_x < 0 || to_x >= width_ || to_y < 0 || to_y >= height_ || std::ranges::count(paths_[k], to) > 0)
-          continue;
+      for (const eval::Cell to : board_.neighbours(paths_[k].back())) {
+        if (std::ranges::count(paths_[k], to) > 0) continue;
         Path longer = paths_[k];
         longer.push_back(to);
         paths_.push_back(std::move(longer));
@@ -195,10 +191,11 @@ class Routes {
     Pattern result;
     Pattern met;
     for (const std::size_t path : tuple) {
-      for (const int number : paths_[path]) {
-        const std::size_t name = std::min(met.find(static_cast<char16_t>(number)), met.size());
-        if (name == met.size()) met += static_cast<char16_t>(number);
-        result += static_cast<char16_t>(name);
+      for (const eval::Cell cell : paths_[path]) {
+        const auto number = static_cast<char32_t>(board_.index(cell));
+        const std::size_t name = std::min(met.find(number), met.size());
+        if (name == met.size()) met += number;
+        result += static_cast<char32_t>(name);
       }
     }
     return result;
@@ -206,8 +203,7 @@ class Routes {
 
   Poll poll_;
   NodeId agents_ = 0;
-  int width_ = 0;
-  int height_ = 0;
+  Board board_{0, 0};
   Ending ending_;
   std::vector<Path> paths_;                   // shortest first
   std::vector<std::size_t> first_of_length_;  // indexes the paths; the last entry is their number

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <cstdint>
 #include <iomanip>
@@ -38,13 +39,11 @@ bool Scanner::at_end() {
   return at_ == text_.size();
 }
 
-bool Scanner::sees(std::string_view token) {
-  start_token();
-  return text_.substr(at_).starts_with(token);
-}
+bool Scanner::sees(std::string_view token) { return rest().starts_with(token); }
 
-bool Scanner::sees_tab() const {
-  return text_.substr(std::min(text_.find_first_not_of(' ', at_), text_.size())).starts_with('\t');
+std::string_view Scanner::rest() {
+  start_token();
+  return text_.substr(at_);
 }
 
 bool Scanner::accept(std::string_view token) {
@@ -126,6 +125,11 @@ lang::Location locate(const std::shared_ptr<const lang::Source>& source, std::si
 
 std::filesystem::path resolve_path(const std::string& path, const lang::Location& where) {
   return where.source ? where.source->path.parent_path() / path : std::filesystem::path(path);
+}
+
+bool has_extension(const std::filesystem::path& path, std::initializer_list<std::string_view> extensions) {
+  const std::string own = path.extension().string();
+  return std::ranges::any_of(extensions, [&](std::string_view extension) { return boost::iequals(own, extension); });
 }
 
 }  // namespace riffle::instance

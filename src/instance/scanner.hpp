@@ -25,7 +25,7 @@ class Scanner {
 
   bool at_end();
   bool sees(std::string_view token);
-  [[nodiscard]] bool sees_tab() const;  // among the blanks that come next
+  std::string_view rest();  // all that is left, which stays unread
   bool accept(std::string_view token);
   void expect(std::string_view token);
   void expect_end();
@@ -60,5 +60,8 @@ lang::Location locate(const std::shared_ptr<const lang::Source>& source, std::si
 
 // A path that was written at `where`, as seen from the working folder.
 std::filesystem::path resolve_path(const std::string& path, const lang::Location& where);
+
+// In any letter case.
+bool has_extension(const std::filesystem::path& path, std::initializer_list<std::string_view> extensions);
 
 }  // namespace riffle::instance

@@ -167,6 +167,25 @@ std::vector<int> canonical_form(const Graph& graph, const Colours& colours) {
 NodeOrders::NodeOrders(const Graph& graph, const Colours& colours, const Poll& poll)
     : parents_(analyse(graph, colours, false, poll).parents) {}
 
+// Each edge becomes a node between its ends. These come first, in number and in colour, so the chain of stabilisers
+// fixes them all before it turns to any other node, and the demands on them name only each other.
+NodeOrders NodeOrders::of_edges(const Graph& graph, const Colours& colours, const Poll& poll) {
+  const auto edges = static_cast<NodeId>(graph.edges.size());
+  Graph split{.names = std::vector<std::string>(edges + graph.size()), .directed = has_arrows(graph)};
+  for (NodeId k = 0; k < edges; ++k) {
+    split.edges.push_back({.from = edges + graph.edges[k].from, .to = k});
+    split.edges.push_back({.from = k, .to = edges + graph.edges[k].to});
+  }
+  Colours all(split.size(), 1);
+  std::fill_n(all.begin(), edges, 0);
+  for (NodeId p = 0; p < colours.size(); ++p) {
+    all[edges + p] += static_cast<int>(std::ranges::find(colours, colours[p]) - colours.begin());
+  }
+  NodeOrders orders(split, all, poll);
+  orders.parents_.resize(edges);
+  return orders;
+}
+
 double NodeOrders::count() const {
   // Shuffles each subtree into its siblings. Every partial product is a whole number.
   const std::size_t n = parents_.size();

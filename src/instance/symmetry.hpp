@@ -22,6 +22,9 @@ class NodeOrders {
  public:
   NodeOrders(const Graph& graph, const Colours& colours, const Poll& poll);
 
+  // The same for the edges, which are numbered by their places in the graph's list. Their weights do not count.
+  static NodeOrders of_edges(const Graph& graph, const Colours& colours, const Poll& poll);
+
   [[nodiscard]] double count() const;
   [[nodiscard]] Stream<std::vector<NodeId>> stream() const;  // starts with 0, 1, 2, ...
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -14,7 +15,7 @@
 #include <utility>
 
 #include "instance/census.hpp"
-#include "instance/graph_files.hpp"
+#include "instance/formats/graph_files.hpp"
 #include "instance/limits.hpp"
 #include "instance/scanner.hpp"
 #include "instance/symmetry.hpp"
@@ -41,7 +42,7 @@ struct Base {
   GraphSource graphs;
   std::shared_ptr<Census> census;
   std::vector<NodeId> sizes;  // of the census
-  SourcePtr source;
+  std::vector<SourcePtr> sources;
 };
 
 std::vector<NodeId> parse_sizes(Scanner& scanner, int least, int most, const std::string& hint = {}) {
@@ -100,10 +101,11 @@ Base parse_edges(Scanner& scanner) {
   } while (scanner.accept(","));
   if (!scanner.sees(")")) scanner.expect(",");
 
-  GraphBuilder builder(directed.value_or(false));
+  GraphBuilder builder;
+  const Arrows arrows = directed.value_or(false) ? Arrows::forward : Arrows::both;
   for (const Item& item : items) {
     builder.add_node(item.from, item.where);
-    if (!item.to.empty()) builder.add_edge(item.from, item.to, item.weight, item.where);
+    if (!item.to.empty()) builder.add_edge(item.from, item.to, arrows, item.weight, item.where);
   }
   return {.graphs = [graph = builder.finish(start)] { return stream_of<Graph>({graph}); }};
 }
@@ -152,7 +154,7 @@ Base parse_base(Scanner& scanner, const Poll& poll) {
   const auto where = scanner.place();
   if (quoted) {
     const Topologies file = read_graphs(name, where, poll);
-    return {.graphs = file.graphs, .source = file.source};
+    return {.graphs = file.graphs, .sources = file.sources};
   }
   scanner.expect("(");
   Base base = parse_arguments(name, where, scanner, poll);
@@ -189,6 +191,46 @@ double weigh_all_ways(Base& base, Range weights, const lang::Location& where, co
   return choices;
 }
 
+double factorial(std::size_t n) {
+  double product = 1;
+  for (; n > 1; --n) product *= static_cast<double>(n);
+  return product;
+}
+
+// Applies `weights distinct`. Returns, for each size in a census, how many such graphs there are on numbered nodes.
+std::map<NodeId, double> weigh_distinctly(Base& base, const Colouring& told_apart, const lang::Location& where,
+                                          const Poll& poll) {
+  // A census stands for every numbering anyway.
+  const auto orders_of = [told_apart, poll, census = base.census != nullptr](const Graph& graph) {
+    return NodeOrders::of_edges(graph, census ? Colours{} : told_apart(graph), poll);
+  };
+  std::map<NodeId, double> labelled;
+  double count = 0;
+  for (const auto next = polled(base.graphs(), poll); const auto graph = next();) {
+    // No graph has more than n! automorphisms, so a large one is refused before they are sought.
+    double least = 1;
+    for (std::size_t k = graph->size() + 1; k <= graph->edges.size(); ++k) least *= static_cast<double>(k);
+    count += least > max_weightings ? least : orders_of(*graph).count();
+    if (count > max_weightings) {
+      throw lang::Error(where,
+                        fmt::format("this family has more than {} orders of weights, which is the limit",
+                                    fmt::group_digits(static_cast<int>(max_weightings))),
+                        "take graphs with fewer edges");
+    }
+    if (base.census) labelled[graph->size()] += NodeOrders(*graph, {}, poll).count() * factorial(graph->edges.size());
+  }
+  base.graphs = [plain = base.graphs, orders_of] {
+    return flat_map(plain(), [orders_of](const Graph& graph) {
+      return map(orders_of(graph).stream(), [graph](const std::vector<NodeId>& order) {
+        Graph weighted = graph;
+        for (int weight = 0; const NodeId edge : order) weighted.edges[edge].weight = ++weight;
+        return weighted;
+      });
+    });
+  };
+  return labelled;
+}
+
 // Applies `weights 3,1,2`, after its first number and comma.
 void weigh_ring(Base& base, int first, Scanner& scanner) {
   std::vector weights{first};
@@ -207,14 +249,18 @@ void weigh_ring(Base& base, int first, Scanner& scanner) {
 
 }  // namespace
 
-Topologies parse_topologies(const lang::Setting& setting, const Poll& poll) {
+Topologies parse_topologies(const lang::Setting& setting, const Colouring& told_apart, const Poll& poll) {
   Scanner scanner(setting);
   if (!scanner.at_end() && !scanner.sees("\"") && names_file(setting)) {
     return read_graphs(setting.value, setting.where, poll);
   }
   Base base = parse_base(scanner, poll);
   double choices = 1;
-  if (scanner.accept("weights")) {
+  std::map<NodeId, double> labelled;
+  const bool weighted = scanner.accept("weights");
+  if (weighted && scanner.accept("distinct")) {
+    labelled = weigh_distinctly(base, told_apart, setting.where, poll);
+  } else if (weighted) {
     const Range weights = scanner.range();
     if (weights.low == weights.high && scanner.accept(",")) {
       weigh_ring(base, weights.low, scanner);
@@ -224,9 +270,10 @@ Topologies parse_topologies(const lang::Setting& setting, const Poll& poll) {
   }
   scanner.expect_end();
 
-  Topologies topologies{.graphs = base.graphs, .source = base.source};
+  Topologies topologies{.graphs = base.graphs, .sources = base.sources};
   for (const NodeId n : base.sizes) {
-    topologies.census.push_back({.densest = base.census->densest(n), .labelled = base.census->labelled(n, choices)});
+    labelled.try_emplace(n, base.census->labelled(n, choices));
+    topologies.census.push_back({.densest = base.census->densest(n), .labelled = labelled[n]});
   }
   return topologies;
 }

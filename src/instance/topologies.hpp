@@ -6,6 +6,7 @@
 
 #include "instance/graph.hpp"
 #include "instance/stream.hpp"
+#include "instance/symmetry.hpp"
 #include "lang/program.hpp"
 
 namespace riffle::instance {
@@ -20,9 +21,12 @@ struct Topologies {
 
   GraphSource graphs;
   std::vector<Size> census;  // only of trees() and graphs(), which give one arbitrary numbering of each graph
-  std::shared_ptr<const lang::Source> source;  // of graphs from a file
+  std::vector<std::shared_ptr<const lang::Source>> sources;  // of graphs from a file
 };
 
-Topologies parse_topologies(const lang::Setting& setting, const Poll& poll);
+// Gives different colours to the nodes of a graph that a check can tell apart by their numbers.
+using Colouring = std::function<Colours(const Graph&)>;
+
+Topologies parse_topologies(const lang::Setting& setting, const Colouring& told_apart, const Poll& poll);
 
 }  // namespace riffle::instance

@@ -197,9 +197,10 @@ Words explanation(const Story& story) {
 
 Words setting_of(const Story& story) {
   Words parts{story.instance, system::describe_network(story.stage->world.environment())};
+  const Words& in_instance = story.stage->machine.instance().assignments;
   for (const lang::Setting& one : story.stage->settings) {
-    if (one.key == "set" || one.key == "timing" || one.key == "throttle" ||
-        (one.key == "timeouts" && story.stage->world.environment().perfect_timeouts)) {
+    if ((one.key == "set" && std::ranges::count(in_instance, one.value) == 0) || one.key == "timing" ||
+        one.key == "throttle" || (one.key == "timeouts" && story.stage->world.environment().perfect_timeouts)) {
       parts.push_back(one.key == "set" ? one.value : one.key + " " + one.value);
     }
   }

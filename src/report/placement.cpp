@@ -92,8 +92,18 @@ std::vector<std::set<ResourceId>> route_neighbours(const eval::Scenario& scenari
   return neighbours;
 }
 
+// Row 1 is at the bottom.
+Point point_of(eval::Cell cell) { return Point(cell.x, -1.0 * cell.y); }
+
 // The free cell nearest to the anchors; of equals, the one farthest from the rest, which keeps corridors straight.
-Point free_cell(const std::vector<Point>& anchors, const std::vector<Point>& taken) {
+Point free_cell(const std::vector<Point>& anchors, const std::vector<Point>& taken,
+                const std::vector<eval::Wall>& walls) {
+  const auto is_walled = [&](Point cell) {
+    return std::ranges::any_of(walls, [&](const eval::Wall& wall) {
+      const Point offset = cell - point_of(wall.first);
+      return offset.imag() == 0 && offset.real() >= 0 && offset.real() < wall.length;
+    });
+  };
   const Point centre = std::accumulate(taken.begin(), taken.end(), Point()) / std::max<double>(taken.size(), 1);
   constexpr double none = std::numeric_limits<double>::infinity();
   double least = none;
@@ -106,7 +116,7 @@ Point free_cell(const std::vector<Point>& anchors, const std::vector<Point>& tak
         for (const Point anchor : anchors) {
           cost += std::norm(cell - anchor);
         }
-        if (cost < least - 1e-9 && std::ranges::find(taken, cell) == taken.end()) {
+        if (cost < least - 1e-9 && std::ranges::find(taken, cell) == taken.end() && !is_walled(cell)) {
           least = cost;
           best = cell;
         }
@@ -128,7 +138,7 @@ std::vector<Point> place_nodes(const eval::Topology& topology) {
   return from_the_corner(round ? on_a_circle(size) : relaxed(topology, on_a_circle(size)));
 }
 
-std::vector<Point> place_resources(const eval::Scenario& scenario) {
+BoardLayout place_board(const eval::Scenario& scenario) {
   const std::vector<std::set<ResourceId>> neighbours = route_neighbours(scenario);
   std::vector<Point> points(neighbours.size());
   std::vector<std::vector<Point>> anchors(neighbours.size());
@@ -143,17 +153,22 @@ std::vector<Point> place_resources(const eval::Scenario& scenario) {
   };
   for (ResourceId resource = 0; resource < points.size(); ++resource) {
     if (resource < scenario.cells.size() && scenario.cells[resource]) {
-      put(resource, Point(scenario.cells[resource]->x, -scenario.cells[resource]->y));  // row 1 is at the bottom
+      put(resource, point_of(*scenario.cells[resource]));
     } else {
       unplaced.push_back(resource);
     }
   }
   while (!unplaced.empty()) {
     const auto next = std::ranges::max_element(unplaced, {}, [&](ResourceId id) { return anchors[id].size(); });
-    put(*next, free_cell(anchors[*next].empty() ? std::vector{Point()} : anchors[*next], taken));
+    put(*next, free_cell(anchors[*next].empty() ? std::vector{Point()} : anchors[*next], taken, scenario.walls));
     unplaced.erase(next);
   }
-  return from_the_corner(points);
+  for (const eval::Wall& wall : scenario.walls) {
+    points.push_back(point_of(wall.first));
+  }
+  points = from_the_corner(points);
+  const auto first_wall = points.begin() + std::ssize(neighbours);
+  return {{points.begin(), first_wall}, {first_wall, points.end()}};
 }
 
 }  // namespace riffle::report

@@ -9,7 +9,12 @@ namespace riffle::report {
 
 std::vector<Point> place_nodes(const eval::Topology& topology);
 
+struct BoardLayout {
+  std::vector<Point> resources;
+  std::vector<Point> walls;  // the leftmost cell of each
+};
+
 // On whole coordinates. A resource that has no cell on a board gets one beside its neighbours on the routes.
-std::vector<Point> place_resources(const eval::Scenario& scenario);
+BoardLayout place_board(const eval::Scenario& scenario);
 
 }  // namespace riffle::report

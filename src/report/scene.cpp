@@ -40,8 +40,15 @@ Scene::Scene(const Story& story)
     return;
   }
   const Point margin = half_cell + Point(8, 8);
-  for (const Point cell : place_resources(*instance_.scenario)) {
+  const BoardLayout layout = place_board(*instance_.scenario);
+  for (const Point cell : layout.resources) {
     cells_.push_back(make_room(margin + cell * cell_pitch, margin));
+  }
+  for (std::size_t k = 0; k < layout.walls.size(); ++k) {
+    const Point first = margin + layout.walls[k] * cell_pitch;
+    const Point last = make_room(first + (instance_.scenario->walls[k].length - 1.0) * cell_pitch, margin);
+    const Point reach = Point(cell_pitch, cell_pitch) / 2.0;
+    walls_ += box(first - reach, last - first + reach * 2.0, "wall");
   }
   if (some_view(story, [](const eval::View& view) { return view.at.empty(); })) {
     const Point bench(margin.real(), size_.imag() + 30);
@@ -74,12 +81,12 @@ Markup Scene::route(NodeId agent) const {
 }
 
 Drawing Scene::backdrop() const {
-  Markup body;
+  Markup body = walls_;
   for (eval::ResourceId resource = 0; resource < cells_.size(); ++resource) {
     const Point corner = cells_[resource] - half_cell;
     body += markup("<g class='resource'><title>{}</title>{}{}</g>\n", story_.resources[resource],
                    box(corner, half_cell * 2.0, "cell"),
-                   label(corner + Point(7, 16), "small faint", shortened(story_.resources[resource], 10)));
+                   label(corner + Point(7, 16), "small faint", shortened(story_.resources[resource], 11)));
   }
   const eval::Topology& topology = *instance_.topology;
   for (NodeId p = 0; p < instance_.size(); ++p) {

@@ -12,7 +12,7 @@ class Scene {
 
   [[nodiscard]] bool is_board() const { return board_; }
 
-  // What no step changes: the edges, or the cells and routes.
+  // What no step changes: the edges, or the walls, cells and routes.
   [[nodiscard]] Drawing backdrop() const;
 
   // The rest, from the bottom up, in pieces that mostly recur from one frame to the next.
@@ -32,6 +32,7 @@ class Scene {
   bool board_ = false;
   std::vector<Point> cells_;  // the middle of each resource
   std::vector<Point> homes_;  // of each node; on a board, where an agent stands that is at no resource
+  Markup walls_;
   Point size_;
 };
 

@@ -62,6 +62,7 @@ Json to_json(const eval::Instance& instance) {
             {"weights", topology.weights},          {"directed", topology.directed}, {"ids", instance.ids},
             {"initiators", instance.initiators}};
   put_unless(json, "successors", topology.successor);
+  put_unless(json, "set", instance.assignments);
   if (const auto& scenario = instance.scenario) {
     Json& agents = json["scenario"] = {{"name", scenario->name}, {"resources", scenario->resources}};
     for (const eval::Route& route : scenario->routes) {
@@ -69,6 +70,9 @@ Json to_json(const eval::Instance& instance) {
     }
     for (const std::optional<eval::Cell>& cell : scenario->cells) {
       agents["cells"].push_back(cell ? Json::array({cell->x, cell->y}) : Json());
+    }
+    for (const eval::Wall& wall : scenario->walls) {
+      agents["walls"].push_back(Json::array({wall.first.x, wall.first.y, wall.length}));
     }
   }
   return json;
@@ -152,7 +156,7 @@ Move read_move(const Json& json, NodeId size, bool is_step) {
 }
 
 eval::Scenario read_scenario(const Json& json, std::size_t size) {
-  require_keys(json, {"name", "resources", "routes", "cells"});
+  require_keys(json, {"name", "resources", "routes", "cells", "walls"});
   eval::Scenario scenario{.name = json.at("name").get<std::string>(), .resources = json.at("resources").get<Words>()};
   for (const Json& entry : array_at(json, "routes")) {
     eval::Route& route = scenario.routes.emplace_back();
@@ -165,6 +169,9 @@ eval::Scenario read_scenario(const Json& json, std::size_t size) {
   for (const Json& cell : json.value("cells", Json::array())) {
     scenario.cells.push_back(cell.is_null() ? std::optional<eval::Cell>()
                                             : eval::Cell{cell.at(0).get<int>(), cell.at(1).get<int>()});
+  }
+  for (const Json& wall : json.value("walls", Json::array())) {
+    scenario.walls.push_back({{wall.at(0).get<int>(), wall.at(1).get<int>()}, wall.at(2).get<int>()});
   }
   require(scenario.routes.size() == size, "there is not one route for each node");
   require(scenario.cells.empty() || scenario.cells.size() == scenario.resources.size(), "the board is not whole");
@@ -192,11 +199,12 @@ eval::Topology read_topology(const Json& json) {
 }
 
 eval::Instance read_instance(const Json& json) {
-  require_keys(json,
-               {"text", "names", "neighbours", "weights", "directed", "ids", "initiators", "successors", "scenario"});
+  require_keys(json, {"text", "names", "neighbours", "weights", "directed", "ids", "initiators", "successors", "set",
+                      "scenario"});
   eval::Instance instance{.topology = std::make_shared<eval::Topology>(read_topology(json))};
   json.at("ids").get_to(instance.ids);
   json.at("initiators").get_to(instance.initiators);
+  instance.assignments = json.value("set", Words{});
   const std::size_t size = instance.topology->names.size();
   require(instance.ids.size() == size && std::set(instance.ids.begin(), instance.ids.end()).size() == size &&
               instance.initiators.size() == size,

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/erase.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -83,8 +81,6 @@ std::uint64_t count_in(std::string word, const Setting& line) {
   return *count;
 }
 
-std::string parameter_of(const Setting& line) { return boost::trim_copy(line.value.substr(0, line.value.find('='))); }
-
 // Two lines with the same subject compete.
 std::string subject_of(const Setting& line) {
   if (line.key == "topology" || line.key == "scenario" || line.key == "routes") {
@@ -98,8 +94,8 @@ std::string subject_of(const Setting& line) {
 }
 
 void require_distinct(const std::vector<Setting>& lines) {
-  const Names keys{"topology", "initiators", "ids",    "scenario", "routes", "set",     "network",
-                   "timing",   "throttle",   "claims", "expect",   "only",   "timeouts"};
+  const Names keys{"topology", "initiators", "ids",      "scenario", "agents", "plan", "routes",  "set",
+                   "network",  "timing",     "throttle", "claims",   "expect", "only", "timeouts"};
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     require_known(line->key, keys, "line of a check", line->where);
     const auto earlier = std::ranges::find(lines.begin(), line, subject_of(*line), subject_of);
@@ -169,32 +165,10 @@ void add_expectation(Plan& plan, const Setting& line) {
   }
 }
 
-// One assignment at a time, so that a fault on the command line, which has no place, can be blamed on its option.
-std::vector<eval::Value> parameters_of(const Plan& plan) {
-  std::vector<Setting> assignments;
-  std::vector<eval::Value> values = eval::parameter_values(*plan.program, assignments);
-  for (const Setting& line : plan.settings) {
-    if (line.key != "set") {
-      continue;
-    }
-    assignments.push_back(line);
-    try {
-      values = eval::parameter_values(*plan.program, assignments);
-    } catch (const Error& error) {
-      if (line.where.source) {
-        throw;
-      }
-      throw Error(
-          fmt::format("--set {}: {}", line.value, boost::erase_first_copy(std::string(error.what()), "error: ")));
-    }
-  }
-  return values;
-}
-
 // Derives what the settings imply, which also finds the faults in them.
 void bind(Plan& plan) {
-  plan.parameters = parameters_of(plan);
-  plan.request.fixed_size = eval::fixed_size(*plan.program, plan.parameters);
+  plan.parameters = Parameters(*plan.program, plan.settings);
+  plan.request.variants = plan.parameters.variants();
   plan.environment = system::make_environment(*plan.program, plan.settings);
   require_meaningful_time(plan);
 }
@@ -243,8 +217,10 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
   const std::vector<Setting>& overrides = selection.overrides;
   const bool agents = line_called(overrides, "scenario") != nullptr || line_called(overrides, "routes") != nullptr;
   for (const Setting& line : check.settings) {
-    const bool replaced = std::ranges::find(overrides, subject_of(line), subject_of) != overrides.end() ||
-                          (agents && (line.key == "initiators" || line.key == "ids"));
+    const bool replaced =
+        std::ranges::find(overrides, subject_of(line), subject_of) != overrides.end() ||
+        (agents && (line.key == "initiators" || line.key == "ids")) ||
+        ((agents || line_called(overrides, "topology") != nullptr) && (line.key == "agents" || line.key == "plan"));
     if (!replaced && line.key != "claims" && line.key != "expect" && line.key != "only") {
       plan.settings.push_back(line);
     }
@@ -262,6 +238,8 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
                   .initiators = given("initiators"),
                   .ids = given("ids"),
                   .scenario = given("scenario"),
+                  .agents = given("agents"),
+                  .plan = given("plan"),
                   .routes = given("routes"),
                   .reduce = selection.reduce && !plan.expected_states,
                   .where = check.where};

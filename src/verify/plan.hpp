@@ -10,6 +10,7 @@
 #include "eval/value.hpp"
 #include "instance/family.hpp"
 #include "system/environment.hpp"
+#include "verify/parameters.hpp"
 
 namespace riffle::verify {
 
@@ -21,7 +22,7 @@ using Programs = std::vector<std::shared_ptr<const lang::Program>>;
 struct Selection {
   std::vector<std::string> checks;  // none means all
   std::vector<std::string> claims;
-  std::vector<lang::Setting> overrides;  // keys: topology, initiators, ids, set, scenario, routes, network, timing
+  std::vector<lang::Setting> overrides;  // from the instance options, each under the key of its line in a check
   bool reduce = true;
   bool needs_claims = true;  // not so for a walk through a model
   bool format_1 = false;     // it comes from a stored file of that format; see migration.hpp
@@ -40,7 +41,7 @@ struct Plan {
   std::vector<lang::Setting> settings;  // those that shape the instances and the environment, overrides applied
   bool overridden = false;              // by an instance option
   instance::Request request;
-  std::vector<eval::Value> parameters;
+  Parameters parameters;
   system::Environment environment;
   std::vector<Expectation> claims;          // in the spec's order
   std::optional<Verdict> expected_runtime;  // `expect no_runtime_error violated`

@@ -10,7 +10,7 @@ Space::Space(const Pass& pass, const eval::Instance& instance, search::Team& tea
     : pass(pass),
       team(team),
       limits(limits),
-      machine(*pass.program, instance, pass.plan->parameters),
+      machine(*pass.program, instance, pass.plan->parameters.on(instance)),
       world(machine, pass.with_clock ? system::with_clock(pass.plan->environment) : pass.plan->environment,
             [&limits] { limits.check(); }),
       coverage(*pass.program),

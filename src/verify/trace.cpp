@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "verify/parameters.hpp"
+
 namespace riffle::verify {
 namespace {
 
@@ -22,7 +24,7 @@ system::Environment environment(const Stage& stage) {
 Stage::Stage(std::shared_ptr<const lang::Program> program, std::vector<lang::Setting> settings, eval::Instance instance,
              bool with_clock, const search::Limits& limits)
     : program(std::move(program)),
-      settings(std::move(settings)),
+      settings(narrowed(std::move(settings), instance.assignments)),
       with_clock(with_clock),
       machine(*this->program, std::move(instance), parameters(*this->program, this->settings), true),
       reserve(limits.memory_check("a run was being written out")),

@@ -20,14 +20,15 @@ function(fuzzer name)
 endfunction()
 
 instrument(language storage/*.cpp lang/*.cpp eval/*.cpp)
-instrument(instances instance/*.cpp system/environment.cpp verify/plan.cpp cli/quantities.cpp)
+instrument(instances instance/*.cpp instance/formats/*.cpp system/environment.cpp verify/plan.cpp
+  verify/parameters.cpp cli/quantities.cpp)
 instrument(runs report/trace_file.cpp report/spec_path.cpp report/recording.cpp report/replay.cpp report/story.cpp
   report/output.cpp report/text.cpp report/stored_json.cpp verify/confirm*.cpp
   verify/trace.cpp system/world.cpp system/action.cpp search/limits.cpp)
 instrument(certificates certificate/checker.cpp certificate/listing.cpp certificate/file.cpp certificate/outline.cpp
   report/job.cpp)
 
-foreach(name language options graph6 edges scenario)
+foreach(name language options graph6 edges dot graphml scenario movingai)
   fuzzer(${name} instances language)
 endforeach()
 fuzzer(trace runs instances language)

@@ -1,4 +1,10 @@
-// A graph as a list of edges.
+// A graph as a list of edges, read as CSV and as words.
 #include "families.hpp"
 
-void riffle::fuzz::feed(const std::string& input) { try_options({{"topology", save("input.txt", input)}}); }
+void riffle::fuzz::feed(const std::string& input) {
+  try {
+    try_options({{"topology", save("input.csv", input)}});
+  } catch (const lang::Error&) {
+    try_options({{"topology", save("input.txt", input)}});
+  }
+}

@@ -26,7 +26,7 @@ inline void try_options(const std::vector<lang::Setting>& options) {
     const std::optional<instance::Group> group = family.next();
     if (!group || group->instance.size() > most_nodes) return;
     instance::describe(group->instance);
-    const eval::Machine machine(*program, group->instance, plan.parameters);
+    const eval::Machine machine(*program, group->instance, plan.parameters.on(group->instance));
   }
 }
 

@@ -1,10 +1,10 @@
-// The `scenario` setting: agents and routes from a JSON file.
+#include "instance/formats/scenario_json.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -13,9 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include "instance/agents.hpp"
+#include "instance/board.hpp"
 #include "instance/limits.hpp"
-#include "instance/requirements.hpp"
 #include "instance/scanner.hpp"
 #include "lang/json.hpp"
 
@@ -39,7 +38,10 @@ class Document {
           });
     } catch (const Json::parse_error& error) {
       const std::string what = error.what();
-      throw lang::Error(locate(source_, error.byte - 1), "this is not valid JSON" + what.substr(what.find(": ")));
+      throw lang::Error(locate(source_, error.byte - 1), "this is not valid JSON" + what.substr(what.find(": ")),
+                        has_extension(source_->path, {".json"})
+                            ? ""
+                            : "a MovingAI scenario needs the extension .scen, and a solver's output goes with --plan");
     } catch (const Json::out_of_range&) {
       fail(open_, "a number is too large");
     }
@@ -161,25 +163,35 @@ eval::Route read_route(const Document& document, const Pointer& agent, ResourceN
   return route;
 }
 
-std::vector<std::optional<eval::Cell>> read_board(const Document& document, const Pointer& board,
-                                                  const ResourceNumbers& numbers) {
-  document.object(board, "the board", {"width", "height", "cells"}, 2);
-  const int width = document.integer(board / "width", 1, max_board_width, "the width");
-  const int height = document.integer(board / "height", 1, max_board_height, "the height");
-  std::vector<std::optional<eval::Cell>> cells(numbers.size());
-  for (int k = 0; k < width * height; ++k) {
-    const eval::Cell cell{.x = k % width, .y = k / width};
-    if (const auto found = numbers.find(cell_name(cell)); found != numbers.end()) cells[found->second] = cell;
+eval::Cell read_cell(const Document& document, const Pointer& at, const Board& board) {
+  if (document.list(at, "a cell", "two numbers") != 2) document.fail(at, "a cell must be [x, y]");
+  return {.x = document.integer(at / 0, 0, board.width() - 1, "x"),
+          .y = document.integer(at / 1, 0, board.height() - 1, "y")};
+}
+
+void read_board(const Document& document, const Pointer& at, const ResourceNumbers& numbers, eval::Scenario& scenario) {
+  document.object(at, "the board", {"width", "height", "cells", "walls"}, 2);
+  const int width = document.integer(at / "width", 1, max_board_side, "the width");
+  Board board(width, document.integer(at / "height", 1, max_board_side, "the height"));
+  for (const std::string& name : scenario.resources) {
+    const std::optional<eval::Cell> cell = cell_called(name);
+    scenario.cells.push_back(cell && board.is_free(*cell) ? cell : std::nullopt);
   }
-  if (!document.has(board / "cells")) return cells;
-  for (const auto& entry : document.get(board / "cells", Json::value_t::object, "'cells' must be an object").items()) {
-    const Pointer at = board / "cells" / entry.key();
-    if (document.list(at, "a cell", "two numbers") != 2) document.fail(at, "a cell must be [x, y]");
-    const eval::Cell cell{.x = document.integer(at / 0, 0, width - 1, "x"),
-                          .y = document.integer(at / 1, 0, height - 1, "y")};
-    if (const auto found = numbers.find(entry.key()); found != numbers.end()) cells[found->second] = cell;
+  if (document.has(at / "cells")) {
+    for (const auto& entry : document.get(at / "cells", Json::value_t::object, "'cells' must be an object").items()) {
+      const eval::Cell cell = read_cell(document, at / "cells" / entry.key(), board);
+      if (const auto found = numbers.find(entry.key()); found != numbers.end()) scenario.cells[found->second] = cell;
+    }
   }
-  return cells;
+  if (!document.has(at / "walls")) return;
+  const std::size_t walls = document.get(at / "walls", Json::value_t::array, "'walls' must be a list of cells").size();
+  for (std::size_t k = 0; k < walls; ++k) board.block(read_cell(document, at / "walls" / k, board));
+  for (std::size_t r = 0; r < scenario.cells.size(); ++r) {
+    if (scenario.cells[r] && !board.is_free(*scenario.cells[r])) {
+      document.fail(at / "walls", fmt::format("a wall lies on the resource '{}'", scenario.resources[r]));
+    }
+  }
+  scenario.walls = board.walls_near(scenario.cells);
 }
 
 eval::Scenario read_scenario(const Document& document, const Pointer& at, const std::string& default_name) {
@@ -206,11 +218,15 @@ eval::Scenario read_scenario(const Document& document, const Pointer& at, const 
       }
     }
   }
-  if (document.has(at / "board")) scenario.cells = read_board(document, at / "board", numbers);
+  if (document.has(at / "board")) read_board(document, at / "board", numbers, scenario);
   return scenario;
 }
 
-std::vector<eval::Scenario> read_scenarios(const Document& document, const std::string& stem) {
+}  // namespace
+
+std::vector<eval::Scenario> parse_scenarios(const SourcePtr& source, const Poll& poll) {
+  const Document document(source, poll);
+  const std::string stem = source->path.stem().string();
   const Pointer root;
   const Pointer list = root / "scenarios";
   if (!document.has(list)) return {read_scenario(document, root, stem)};
@@ -223,66 +239,6 @@ std::vector<eval::Scenario> read_scenarios(const Document& document, const std::
     if (!names.insert(name).second) document.fail(list / k, fmt::format("two scenarios are called '{}'", name));
   }
   return scenarios;
-}
-
-struct Choice {
-  std::string path;
-  std::optional<std::string> name;
-};
-
-Choice parse_choice(const lang::Setting& setting) {
-  if (Scanner scanner(setting); scanner.at_end() || scanner.sees("\"")) {
-    Choice choice{.path = scanner.name()};
-    if (!scanner.at_end()) choice.name = scanner.name("");
-    scanner.expect_end();
-    return choice;
-  }
-  std::error_code unreadable;
-  const auto mark = setting.value.rfind('#');
-  if (mark == std::string::npos || std::filesystem::exists(resolve_path(setting.value, setting.where), unreadable)) {
-    return {.path = setting.value};
-  }
-  return {.path = setting.value.substr(0, mark), .name = setting.value.substr(mark + 1)};
-}
-
-void keep_only(std::vector<eval::Scenario>& scenarios, const std::string& name, const lang::Location& where) {
-  std::vector<std::string> names(scenarios.size());
-  std::ranges::transform(scenarios, names.begin(), &eval::Scenario::name);
-  std::erase_if(scenarios, [&](const eval::Scenario& scenario) { return scenario.name != name; });
-  if (!scenarios.empty()) return;
-  const auto hint = lang::suggest(name, names);
-  throw lang::Error(where, fmt::format("no scenario is called '{}'", name),
-                    hint.empty() ? fmt::format("the file has {}", fmt::join(names, ", ")) : hint);
-}
-
-std::pair<std::size_t, std::size_t> size_of(const eval::Scenario& scenario) {
-  std::size_t actions = 0;
-  for (const auto& route : scenario.routes) actions += route.actions.size();
-  return {scenario.routes.size(), actions};
-}
-
-}  // namespace
-
-Family open_scenarios(const lang::Program& program, const Request& request, const lang::Setting& setting,
-                      const Poll& poll) {
-  const Choice choice = parse_choice(setting);
-  const auto path = resolve_path(choice.path, setting.where);
-  const auto source = lang::read_source(path, setting.where);
-  auto scenarios = read_scenarios(Document(source, poll), path.stem().string());
-  if (choice.name) keep_only(scenarios, *choice.name, setting.where);
-  std::ranges::stable_sort(scenarios, {}, size_of);
-  for (const auto& scenario : scenarios) {
-    poll();
-    require_fit(program, request, complete_graph(static_cast<NodeId>(scenario.routes.size())), setting.where);
-  }
-  const bool named = scenarios.size() == 1;
-  return {.size = scenarios.size(),
-          .description = named ? "scenario " + scenarios.front().name : "the scenarios of " + choice.path,
-          .named = named,
-          .next = agent_groups(
-              map(stream_of(std::move(scenarios)),
-                  [](eval::Scenario scenario) { return WeightedScenario{.scenario = std::move(scenario)}; })),
-          .source = source};
 }
 
 }  // namespace riffle::instance

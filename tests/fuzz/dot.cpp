@@ -1,0 +1,13 @@
+// A graph in DOT. The library's parser is global, so each input must also leave it fit for the next.
+#include <cstdlib>
+
+#include "families.hpp"
+
+void riffle::fuzz::feed(const std::string& input) {
+  try {
+    try_options({{"topology", save("sound.dot", "graph { a -- b }")}});
+  } catch (const lang::Error&) {
+    std::abort();
+  }
+  try_options({{"topology", save("input.dot", input)}});
+}
