@@ -242,7 +242,7 @@ class EdgeList {
 
   [[nodiscard]] Link link(const Row& row, Arrows arrows, const std::optional<std::string>& weight) const {
     const auto where = place(row);
-    const auto checked = [&](const std::string& cell, const char* what) -> const std::string& {
+    const auto checked = [&](std::string cell, const char* what) {
       if (cell.empty()) throw lang::Error(where, fmt::format("the {} is empty", what), "fill in that cell");
       if (starts_with_error_value(cell)) {
         throw lang::Error(where, fmt::format("'{}' is a spreadsheet's error value", cell), "correct that cell");
