@@ -1,4 +1,5 @@
-# One libFuzzer program for each parser, linked with instrumented copies of only the sources that it needs.
+# One libFuzzer program for each parser, linked with instrumented copies of only the sources that it exercises. What
+# else those refer to comes from the plain library.
 add_compile_options(-O1 -UNDEBUG -gline-tables-only -D_GLIBCXX_ASSERTIONS -Wno-deprecated-declarations
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
@@ -16,7 +17,7 @@ endfunction()
 function(fuzzer name)
   add_executable(fuzz_${name} ${name}.cpp)
   target_compile_definitions(fuzz_${name} PRIVATE RIFFLE_ROOT="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN} riffle_core)
 endfunction()
 
 instrument(language storage/*.cpp lang/*.cpp eval/*.cpp)
