@@ -6,7 +6,14 @@ from xml.etree import ElementTree
 
 from cli_test import ROOT, Project
 
-AGENTS = "needs agents\nprocess Agent {\n  var place = 0\n  view { at: route[place] }\n}\n"
+AGENTS = """\
+needs agents
+process Agent {
+  var place = 0
+  action move when place + 1 < size(route) { place += 1 }
+  view { at: route[place] }
+}
+"""
 REPAIRED = str(ROOT / "specs" / "coordination" / "repaired.spec")
 PLANNED = ["(0,1) (0,0) (1,0) (2,0) (3,0)", "(4,0) (3,0) (3,1) (3,2) (3,3) (2,3) (2,2) (1,2)"]
 
@@ -115,7 +122,7 @@ class Maps(Project):
             self.assertIn(cause, self.riffle(2, "check", "own.spec", *options).stderr)
 
     def test_a_certificate_is_tied_to_the_map_and_the_plan(self):
-        spec = self.spec("invariant home: all(p in nodes: p.place == 0)\n", AGENTS)
+        spec = self.spec("invariant on_route: all(p in nodes: p.place < size(p.route))\n", AGENTS)
         self.riffle(0, "check", spec, "--scenario", "yard.scen", "--plan", "eecbs.txt", "--certificate", "a.cert")
         for name, old, new in [("yard.map", "T", "."), ("eecbs.txt", "(1,0)->(1,0)", "(1,0)")]:
             self.riffle(0, "certify", "a.cert")
