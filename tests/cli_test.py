@@ -76,7 +76,8 @@ class Project(unittest.TestCase):
         options = {"cwd": self.folder, "stdout": subprocess.PIPE, "input": "", **options}
         done = subprocess.run([BINARY, command, *arguments, *limits], stderr=subprocess.PIPE, encoding="utf-8",
                               **options)
-        self.assertIn(done.returncode, (0, 1, 3) if code is None else (code,), f"{arguments}\n{done.stdout}\n{done.stderr}")
+        allowed = (0, 1, 3) if code is None else (code,)
+        self.assertIn(done.returncode, allowed, f"{arguments}\n{done.stdout}\n{done.stderr}")
         return done
 
     def report(self, code, *arguments):

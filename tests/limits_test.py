@@ -141,6 +141,12 @@ class Limits(Project):
         self.finish(run, 3)
         self.assertIn("interrupted", self.first_claims()[0]["reason"])
 
+    def test_a_crash_has_the_exit_code_of_a_fault(self):
+        run = self.start("check", "specs", "--topology", self.pipe("graphs.g6"))
+        self.until_it_reads("graphs.g6")
+        run.send_signal(signal.SIGABRT)
+        self.finish(run, 4)
+
     def test_a_second_ctrl_c_ends_the_process(self):
         run = self.start("check", "specs", "--json", self.pipe("unread"), "--topology", self.pipe("graphs.g6"))
         self.until_it_reads("graphs.g6")

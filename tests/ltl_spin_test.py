@@ -75,7 +75,8 @@ class AgreementWithSpin(unittest.TestCase):
                 pan = run("./pan", "-a", *(["-f"] if fair else []), "-n", "-w14", "-N", claim["name"]).stdout
                 expected = "holds" if re.search(r"errors: (\d+)", pan)[1] == "0" else "violated"
                 self.assertFalse(expected == "holds" and "too small" in pan, pan)
-                self.assertEqual(claim["verdict"].replace("vacuous", "holds"), expected, f"{text}, fair: {fair}\n{model}")
+                verdict = claim["verdict"].replace("vacuous", "holds")
+                self.assertEqual(verdict, expected, f"{text}, fair: {fair}\n{model}")
                 verdicts.setdefault(claim["name"], []).append(expected)
         return {tuple(pair) for pair in verdicts.values()}
 

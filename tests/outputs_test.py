@@ -64,6 +64,13 @@ class Outputs(Project):
                 self.assertGreater((self.folder / "out").stat().st_size, 0)
         self.riffle(0, "check", "specs", "--trace-dir", "traces")
 
+    def test_the_report_of_another_tool_is_replaced(self):
+        self.write("r.json", '{"passed": 3}')
+        self.write("r.xml", "<testsuite/>")
+        self.riffle(0, "check", "specs", "--json", "r.json", "--junit", "r.xml")
+        self.assertIn("checks", json.loads((self.folder / "r.json").read_text()))
+        self.assertEqual(ElementTree.parse(self.folder / "r.xml").getroot().tag, "testsuites")
+
     def test_a_trace_that_is_refused_costs_no_report(self):
         os.remove(self.folder / TRACE)
         (self.folder / TRACE).symlink_to("../specs/ping.rfl")

@@ -68,7 +68,8 @@ class FormatOne(Stored):
         check = self.merged(1, "format-1/assumed-1.json", "format-1/assumed-2.json")["checks"][0]
         self.assertEqual((check["instances"], check["network"], check["timeouts"]),
                          (1, "fifo,restarts=1,write_ahead", "perfect"))
-        self.assertEqual([claim["verdict"] for claim in check["claims"]], ["holds", "violated", "vacuous", "incomplete"])
+        self.assertEqual([claim["verdict"] for claim in check["claims"]],
+                         ["holds", "violated", "vacuous", "incomplete"])
         proof = self.riffle(0, "certify", "format-1/assumed.zst").stdout
         self.assertRegex(proof, "proved +logged.*\n.*\n.*nonsense: it is vacuous.*\n.*terminates: a run is cut off")
         self.assertIn("still fails", self.riffle(1, "replay", "format-1/assumed.c.patient.trace.json").stdout)
@@ -83,7 +84,8 @@ class FormatTwo(Stored):
 
     def test_a_shard_joins_a_new_one(self):
         self.riffle(0, "check", *LATER_SWEEP, "--shard", "2/2", "--json", "2.json")
-        self.assertEqual(essence(self.merged(0, "format-2/shard.json", "2.json")), essence(self.report(0, *LATER_SWEEP)))
+        self.assertEqual(essence(self.merged(0, "format-2/shard.json", "2.json")),
+                         essence(self.report(0, *LATER_SWEEP)))
 
     def test_a_finished_sweep(self):
         self.assertEqual(essence(self.report(0, *LATER_SWEEP, "--resume", "format-2/resume.json")),

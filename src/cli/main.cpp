@@ -1,4 +1,7 @@
 // The process: its limits, signals and exit code.
+#include <unistd.h>
+
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -6,6 +9,7 @@
 #include <filesystem>
 #include <iostream>
 #include <optional>
+#include <string_view>
 
 #include "cli/options.hpp"
 #include "cli/watchdog.hpp"
@@ -46,6 +50,25 @@ class Interrupts {
   static inline std::atomic<Clock::time_point> first;
 };
 
+// A crash is a fault in Riffle like any other, so it gets the same exit code. Its own stack serves when the usual is
+// full.
+void report_crashes() {
+  static std::array<char, std::size_t{1} << 16U> memory;
+  const stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int) {
+    constexpr std::string_view text =
+        "internal error: Riffle crashed, and nothing that it has not printed is decided\n";
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+    _exit(static_cast<int>(Status::internal_fault));
+  };
+  for (const int signal : {SIGSEGV, SIGABRT, SIGFPE, SIGILL, SIGBUS}) {
+    sigaction(signal, &action, nullptr);
+  }
+}
+
 Status run(int argc, char** argv) {
   const Invocation invocation = parse_command_line(argc, argv);
   const Budget& budget = invocation.budget;
@@ -60,6 +83,7 @@ Status run(int argc, char** argv) {
 
 Status run_and_report(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // so that a file past its size limit is an error like a full disk
+  report_crashes();
   try {
     return run(argc, argv);
   } catch (const lang::Error& error) {

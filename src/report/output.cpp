@@ -97,6 +97,20 @@ bool is_own_output(const fs::path& path) {
   return std::ranges::any_of(openings, [&](std::string_view opening) { return start.starts_with(opening); });
 }
 
+// Other tools leave JSON and XML reports under the names that Riffle's are given. A scenario or a graph shows by a
+// word.
+bool is_other_report(const fs::path& path) {
+  constexpr std::uintmax_t largest = 1U << 24U;
+  if ((path.extension() != ".json" && path.extension() != ".xml") || fs::file_size(path) > largest) {
+    return false;
+  }
+  std::ifstream file(path, std::ios::binary);
+  std::string text(std::istreambuf_iterator<char>(file), {});
+  std::erase(text, '\0');  // as in UTF-16
+  return std::ranges::none_of(std::array{"agents", "graph", "edge", "node"},
+                              [&](std::string_view word) { return text.find(word) != std::string::npos; });
+}
+
 // An edge list may have any name, and nearly any content. So a file is taken for an input unless it is clearly none.
 void require_no_input(const fs::path& path) {
   const auto named = [&](std::initializer_list<std::string_view> extensions, const fs::path& file) {
@@ -107,7 +121,7 @@ void require_no_input(const fs::path& path) {
     return;
   }
   if (named({".spec", ".rfl"}, path) || named({".spec", ".rfl"}, file) ||
-      !(fs::is_empty(file) || named({".html", ".svg", ".mmd"}, file) || is_own_output(file))) {
+      !(fs::is_empty(file) || named({".html", ".svg", ".mmd"}, file) || is_own_output(file) || is_other_report(file))) {
     throw lang::Error(fmt::format("cannot write '{}': it exists, and is not an output of Riffle", path.string()),
                       "name another file, or remove this one if it is not needed");
   }

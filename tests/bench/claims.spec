@@ -6,5 +6,5 @@ terminates termination
 bound counting: messages <= 4 * n - 4
 recoverable recovery: all(p in nodes: p.awake)
 
-check graded { topology binary(11) }
-check lossy { topology binary(9); network fifo,loss=1 }
+check graded { topology binary(11); initiators all; ids index }
+check lossy { topology binary(9); initiators all; ids index; network fifo,loss=1 }

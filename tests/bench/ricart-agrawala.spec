@@ -3,7 +3,7 @@ model "../../models/textbook/ricart-agrawala.rfl"
 
 invariant mutual_exclusion: count(p in nodes: p.mode == critical) <= 1
 
-check ricart-agrawala-3-1 { topology complete(3); set entries=1 }
-check ricart-agrawala-3-3 { topology complete(3); set entries=3 }
-check ricart-agrawala-4-1 { topology complete(4); set entries=1 }
-check ricart-agrawala-3-10 { topology complete(3); set entries=10 }
+check ricart-agrawala-3-1 { topology complete(3); ids index; set entries=1 }
+check ricart-agrawala-3-3 { topology complete(3); ids index; set entries=3 }
+check ricart-agrawala-4-1 { topology complete(4); ids index; set entries=1 }
+check ricart-agrawala-3-10 { topology complete(3); ids index; set entries=10 }
