@@ -34,14 +34,29 @@ find_package(Boost CONFIG REQUIRED)
 
 foreach(asset page.html run.html page.css picture.css page.js)
   string(MAKE_C_IDENTIFIER ${asset} variable)
-  file(READ src/report/${asset} ${variable})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/${asset})
+  file(READ src/report/html/${asset} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/html/${asset})
 endforeach()
-configure_file(src/report/assets.cpp.in assets.cpp @ONLY)
+configure_file(src/report/html/assets.cpp.in assets.cpp @ONLY)
+
+# The files of a folder are compiled and linted as one unit, since most of the time goes to the headers that they share.
+# So no two of them may use one name for different things, even in an unnamed namespace.
+function(unite_by_folder target)
+  get_target_property(files ${target} SOURCES)
+  foreach(file ${files})
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
-add_library(riffle_core STATIC ${sources} ${PROJECT_BINARY_DIR}/assets.cpp)
+add_library(riffle_core STATIC ${sources})
+unite_by_folder(riffle_core)
+target_sources(riffle_core PRIVATE ${PROJECT_BINARY_DIR}/assets.cpp)
 target_include_directories(riffle_core PUBLIC src)
 target_compile_definitions(riffle_core PUBLIC RIFFLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(riffle_core PUBLIC

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "verify/ledger.hpp"
-#include "verify/sweep.hpp"
+#include "verify/results/sweep_state.hpp"
+#include "verify/sweep/sweep.hpp"
 
 namespace riffle::testing {
 
@@ -19,9 +19,9 @@ inline verify::Plan plan_of(const std::string& model, const std::string& spec,
 inline verify::CheckResult run(const verify::Plan& plan, const verify::Options& options = {}) {
   static const search::Limits limits;
   verify::Progress progress;
-  verify::Ledger ledger;
-  verify::sweep(plan, options, limits, progress, ledger);
-  return verify::conclude(plan, options, ledger);
+  verify::SweepState sweep_state;
+  verify::sweep(plan, options, limits, progress, sweep_state);
+  return verify::conclude(plan, options, sweep_state);
 }
 
 inline const verify::ClaimResult& claim(const verify::CheckResult& result, const std::string& name) {

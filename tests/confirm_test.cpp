@@ -1,12 +1,12 @@
 // Runs made by hand, judged by the plain interpreter: each kind of claim must accept a true counterexample and
 // refuse a false one.
-#include "verify/confirm.hpp"
+#include "verify/trace/confirm.hpp"
 
 #include <algorithm>
 
 #include "catch.hpp"
 #include "instance/family.hpp"
-#include "report/story.hpp"
+#include "report/view/trace_view.hpp"
 
 namespace {
 
@@ -21,17 +21,17 @@ verify::Trace run(const std::string& model, const std::string& spec, const Scrip
                                   .initiators = lang::Setting{"initiators", "0"}};
   const eval::Instance instance = instance::open_family(*program, request).next().value().instance;
   const bool clock = program->claims.at(0).kind == lang::ClaimKind::time_bound;
-  verify::Trace trace{std::make_shared<verify::Stage>(program, settings, instance, clock, search::Limits())};
-  const system::World& world = trace.stage->world;
-  trace.start = world.starts(instance.initiators).at(0);
+  verify::Trace trace{std::make_shared<verify::ReferenceModel>(program, settings, instance, clock, search::Limits())};
+  const system::ReferenceSystem& reference = trace.reference_model->reference;
+  trace.start = reference.starts(instance.initiators).at(0);
   for (const std::string& words : script) {
     if (words == "loop") {
       trace.loop = trace.steps.size();
       continue;
     }
-    const std::vector<system::Step> steps = world.steps(trace.state(trace.steps.size()));
+    const std::vector<system::Step> steps = reference.steps(trace.state(trace.steps.size()));
     const auto step = std::ranges::find_if(
-        steps, [&](const system::Step& s) { return report::describe(world, s).find(words) != std::string::npos; });
+        steps, [&](const system::Step& s) { return report::describe(reference, s).find(words) != std::string::npos; });
     INFO(words);
     REQUIRE(step != steps.end());
     trace.steps.push_back(*step);
@@ -163,15 +163,15 @@ TEST_CASE("a story links each message to its send, whatever the order of deliver
       var sent = false
       on m(k) { }
     })";
-  const report::Story story =
+  const report::TraceView trace_view =
       report::tell(run(model, "terminates", {"go", "duplicates m(2)", "receives m(1)", "loses m(2)"},
                        {{"network", "unordered,loss,duplication=1"}}),
                    {});
-  REQUIRE(story.messages.size() == 3);
-  CHECK(story.frames[1].sent == std::vector<report::MessageId>{0, 1});
-  CHECK(story.frames[1].changes.size() == 1);
-  CHECK(story.messages[2].copy_of == 0U);
-  CHECK(story.frames[3].message == 1U);
-  CHECK(story.frames[4].message == 0U);
-  CHECK(story.frames[4].in_flight == std::vector<report::MessageId>{2});
+  REQUIRE(trace_view.messages.size() == 3);
+  CHECK(trace_view.frames[1].sent == std::vector<report::MessageId>{0, 1});
+  CHECK(trace_view.frames[1].changes.size() == 1);
+  CHECK(trace_view.messages[2].copy_of == 0U);
+  CHECK(trace_view.frames[3].message == 1U);
+  CHECK(trace_view.frames[4].message == 0U);
+  CHECK(trace_view.frames[4].in_flight == std::vector<report::MessageId>{2});
 }

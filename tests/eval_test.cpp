@@ -488,8 +488,8 @@ TEST_CASE("A slice drops what cannot matter, and nothing else", "[eval]") {
                     "bound quick: time <= 3 * diameter + 1\ninvariant one: count(p in nodes: p.status == leader) < 2");
   const std::optional<lang::Program> timed = lang::slice(program, std::vector<std::uint32_t>{0});
   REQUIRE(timed);
-  CHECK(program.sight.ids);
-  CHECK_FALSE(timed->sight.ids);
+  CHECK(program.dependence.ids);
+  CHECK_FALSE(timed->dependence.ids);
   CHECK_FALSE(lang::slice(program, std::vector<std::uint32_t>{1}));
   CHECK(explore(Bench(*timed, binary_tree(5)).machine).states.size() == 744);
 
@@ -504,7 +504,7 @@ TEST_CASE("A slice drops what cannot matter, and nothing else", "[eval]") {
                                                                        ""),
                                                          {});
   REQUIRE(small);
-  CHECK_FALSE(small->sight.ids);
+  CHECK_FALSE(small->dependence.ids);
   CHECK(Bench(*small).step() == Strings{"6 1 0 3 m(3, {})>0"});
 }
 

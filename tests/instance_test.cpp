@@ -33,8 +33,8 @@ Request routes(const std::string& value, bool reduce = true) { return {.routes =
 Request scenario(const std::string& value) { return {.scenario = option(value)}; }
 
 const lang::Program blind{};
-const lang::Program sees_ids{.sight = {.ids = true}};
-const lang::Program sees_order{.sight = {.ids = true, .order = true}};
+const lang::Program sees_ids{.dependence = {.ids = true}};
+const lang::Program sees_order{.dependence = {.ids = true, .order = true}};
 
 struct Weighted {
   eval::Instance instance;
@@ -51,7 +51,7 @@ std::vector<Weighted> expand(const lang::Program& program, const Request& reques
   while (auto group = family.next()) {
     sound =
         sound && group->initiator_sets.size() <= 1024 && group->instance.initiators == group->initiator_sets.front();
-    sound = sound && (!program.sight.order || std::ranges::is_sorted(group->instance.ids));
+    sound = sound && (!program.dependence.order || std::ranges::is_sorted(group->instance.ids));
     sound = sound && (!last || (last->shape <= group->shape && last->instance.size() <= group->instance.size()));
     if (last && last->shape == group->shape) {
       sound = sound && last->instance.topology == group->instance.topology &&
@@ -110,7 +110,7 @@ Key least_key(const eval::Instance& instance, bool with_ids, bool renumber = tru
 std::set<Key> keys_of(const lang::Program& program, const Request& request) {
   std::set<Key> keys;
   for (const auto& [instance, weight] : expand(program, request)) {
-    keys.insert(least_key(instance, program.sight.ids, program.roles.size() < 2));
+    keys.insert(least_key(instance, program.dependence.ids, program.roles.size() < 2));
   }
   return keys;
 }
@@ -210,14 +210,14 @@ TEST_CASE("any ids give each distinct case of a topology exactly once", "[instan
 
 TEST_CASE("a census covers what all labelled graphs do", "[instance]") {
   const auto program =
-      GENERATE(values<lang::Program>({blind, sees_ids, sees_order, {.roles = {{}, {}}, .sight = {.ids = true}}}));
+      GENERATE(values<lang::Program>({blind, sees_ids, sees_order, {.roles = {{}, {}}, .dependence = {.ids = true}}}));
   const auto [initiators, ids, heaviest] = GENERATE(table<std::string, std::string, int>(
       {{"one", "index", 1}, {"0,2", "index", 1}, {"1", "any", 1}, {"3", "7,2,9,4", 1}, {"all", "index", 2}}));
-  CAPTURE(program.sight.ids, program.sight.order, program.roles.size(), initiators, ids, heaviest);
+  CAPTURE(program.dependence.ids, program.dependence.order, program.roles.size(), initiators, ids, heaviest);
   static const std::vector graphs{labelled_graphs(1), labelled_graphs(2)};
   std::set<Key> expected;
   for (const auto& graph : graphs[heaviest - 1]) {
-    for (const auto& list : id_lists(program.sight.ids ? ids : "index", 4)) {
+    for (const auto& list : id_lists(program.dependence.ids ? ids : "index", 4)) {
       expected.merge(keys_of(program, network(graph, initiators, list)));
     }
   }
@@ -250,7 +250,7 @@ TEST_CASE("distinct weights cover every order, each once", "[instance]") {
       {"graphs(3)",
        {"edges(0-1:1, 0-2:1)", "edges(0-1:1, 1-2:1)", "edges(0-2:1, 1-2:1)", "edges(0-1:1, 0-2:1, 1-2:1)"}},
   }));
-  CAPTURE(program.sight.ids, program.roles.size(), initiators, ids, topology);
+  CAPTURE(program.dependence.ids, program.roles.size(), initiators, ids, topology);
   std::set<Key> expected;
   for (const auto& graph : with_distinct_weights(graphs))
     expected.merge(keys_of(program, network(graph, initiators, ids)));
@@ -360,9 +360,10 @@ TEST_CASE("a model's needs are enforced", "[instance]") {
   CHECK(refusal(network("trees(1..9)"), {.needs_tree = true}) == "accepted");
   CHECK_THAT(refusal(network("graphs(3)"), {.needs_ring = true}), ContainsSubstring("needs a ring"));
   CHECK(refusal(network("edges(0-1, 1-2, 2-0)"), {.needs_ring = true}) == "accepted");
-  CHECK_THAT(refusal(network("complete(3)"), {.sight = {.orientation = true}}), ContainsSubstring("oriented ring"));
+  CHECK_THAT(refusal(network("complete(3)"), {.dependence = {.orientation = true}}),
+             ContainsSubstring("oriented ring"));
   CHECK_THAT(refusal(network("path(2)"), {.needs_agents = true}), ContainsSubstring("needs agents"));
-  const lang::Program roles{.roles = {{}, {}}, .sight = sees_order.sight};
+  const lang::Program roles{.roles = {{}, {}}, .dependence = sees_order.dependence};
   CHECK_THAT(refusal(network("path(3)", "all", "any"), roles), ContainsSubstring("several roles"));
   CHECK(expand(roles, network("trees(4)")).size() == 16);
 }
@@ -481,7 +482,8 @@ TEST_CASE("a reduced route family gives the first tuple of each class, with the 
   std::vector<std::pair<std::string, std::uint64_t>> expected;
   std::map<Key, std::size_t> classes;
   for (const auto& each : expand(program, routes(family, false))) {
-    const auto [entry, added] = classes.emplace(route_key(*each.instance.scenario, !program.sight.ids), classes.size());
+    const auto [entry, added] =
+        classes.emplace(route_key(*each.instance.scenario, !program.dependence.ids), classes.size());
     if (added) expected.emplace_back(describe(each.instance), 0);
     ++expected[entry->second].second;
   }

@@ -250,22 +250,23 @@ TEST_CASE("A model sees the order of nodes only where it can matter", "[lang]") 
       {"if [q in s for q in others] == [true] { x = 1 }", true}};
   for (const auto& [body, ordered] : bodies) {
     CAPTURE(body);
-    const Sight sight = compile(in_process("fun twice(): int = 2 * x\nrun { " + body + " }"), "").sight;
-    CHECK(sight.order == ordered);
-    CHECK(sight.ids == ordered);
+    const InstanceDependence dependence =
+        compile(in_process("fun twice(): int = 2 * x\nrun { " + body + " }"), "").dependence;
+    CHECK(dependence.order == ordered);
+    CHECK(dependence.ids == ordered);
   }
 }
 
 TEST_CASE("Sight counts what steps and claims reach", "[lang]") {
-  const auto sight = [](const std::string& members, const std::string& spec = "") {
-    return compile(in_process(members), spec).sight;
+  const auto dependence = [](const std::string& members, const std::string& spec = "") {
+    return compile(in_process(members), spec).dependence;
   };
-  CHECK_FALSE(sight("view { label: id }\nfun unused(): int = id").ids);
-  CHECK(sight("const rank = id", "invariant i: all(p in nodes: p.rank >= 0)").ids);
-  CHECK_FALSE(sight("var y = initiator\naction a when initiator {}").initiators);
-  CHECK(sight("const first = initiator\naction a when first {}").initiators);
-  CHECK(sight("end when initiator", "no_deadlock").initiators);
-  CHECK(sight("action a { send m(0) to successor }").orientation);
+  CHECK_FALSE(dependence("view { label: id }\nfun unused(): int = id").ids);
+  CHECK(dependence("const rank = id", "invariant i: all(p in nodes: p.rank >= 0)").ids);
+  CHECK_FALSE(dependence("var y = initiator\naction a when initiator {}").initiators);
+  CHECK(dependence("const first = initiator\naction a when first {}").initiators);
+  CHECK(dependence("end when initiator", "no_deadlock").initiators);
+  CHECK(dependence("action a { send m(0) to successor }").orientation);
 }
 
 }  // namespace

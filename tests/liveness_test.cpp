@@ -8,9 +8,9 @@
 #include "checking.hpp"
 #include "naive.hpp"
 #include "random_model.hpp"
-#include "verify/automaton.hpp"
-#include "verify/confirm_lasso.hpp"
-#include "verify/fairness.hpp"
+#include "verify/explicit/ltl/automaton.hpp"
+#include "verify/explicit/ltl/fairness.hpp"
+#include "verify/trace/confirm_lasso.hpp"
 
 namespace riffle::testing {
 namespace {
@@ -134,17 +134,17 @@ class Dice {
 class Sampler {
  public:
   Sampler(const verify::Plan& plan, Dice& dice)
-      : trace_{std::make_shared<verify::Stage>(
+      : trace_{std::make_shared<verify::ReferenceModel>(
             plan.program, plan.settings, instance::open_family(*plan.program, plan.request).next().value().instance,
             false, limits())},
-        referee_(trace_.stage->world, limits()) {
-    const eval::Machine& machine = trace_.stage->machine;
+        evaluator_(trace_.reference_model->reference, limits()) {
+    const eval::Machine& machine = trace_.reference_model->machine;
     for (const verify::Expectation& expected : plan.claims) {
       formulas_[plan.program->claims[expected.claim].name] = eval::cases(machine, expected.claim).at(0).formula;
     }
-    for (const system::Start& start : trace_.stage->world.starts(machine.instance().initiators)) {
+    for (const system::Start& start : trace_.reference_model->reference.starts(machine.instance().initiators)) {
       trace_.start = start;
-      if (referee_.cutoff(lang::Cutoff::Kind::constraint, start.state) == nullptr) {
+      if (evaluator_.cutoff(lang::Cutoff::Kind::constraint, start.state) == nullptr) {
         enumerate(3);
         for (int walks = 0; walks < 4; ++walks) {
           wander(dice, 20);
@@ -162,7 +162,7 @@ class Sampler {
   }
 
   bool rests(const system::State& last) {
-    return referee_.cutoff(lang::Cutoff::Kind::stop, last) == nullptr && verify::may_rest(trace_);
+    return evaluator_.cutoff(lang::Cutoff::Kind::stop, last) == nullptr && verify::may_rest(trace_);
   }
 
   // Tries each lasso that ends here, and gives the ways to go on.
@@ -172,16 +172,16 @@ class Sampler {
     for (std::size_t loop = 0; loop <= length; ++loop) {
       if (loop == length ? rests(last) : trace_.state(loop) == last && !verify::neglected(trace_, loop)) {
         for (const auto& [name, formula] : formulas_) {
-          if (!refuted.contains(name) && verify::find_breach(trace_, loop, formula, referee_)) {
+          if (!refuted.contains(name) && verify::find_breach(trace_, loop, formula, evaluator_)) {
             refuted.insert(name);
           }
         }
       }
     }
-    std::vector<system::Step> steps = trace_.stage->world.steps(last);
+    std::vector<system::Step> steps = trace_.reference_model->reference.steps(last);
     std::erase_if(steps, [&](const system::Step& step) {
-      return !step.arrives() || referee_.cutoff(lang::Cutoff::Kind::stop, last) != nullptr ||
-             referee_.cutoff(lang::Cutoff::Kind::constraint, step.next) != nullptr;
+      return !step.arrives() || evaluator_.cutoff(lang::Cutoff::Kind::stop, last) != nullptr ||
+             evaluator_.cutoff(lang::Cutoff::Kind::constraint, step.next) != nullptr;
     });
     return steps;
   }
@@ -204,7 +204,7 @@ class Sampler {
   }
 
   verify::Trace trace_;
-  verify::Referee referee_;
+  verify::ReferenceEvaluator evaluator_;
   std::map<std::string, eval::Formula> formulas_;
 };
 
@@ -258,11 +258,11 @@ TEST_CASE("the usual patterns have small automata", "[ltl]") {
     CAPTURE(text);
     const verify::Plan plan =
         plan_of(counter, fmt::format("{}ltl f: {}\ncheck c {{ topology path(9); ids index }}", ends, text));
-    const verify::Stage stage(plan.program, plan.settings,
-                              instance::open_family(*plan.program, plan.request).next().value().instance, false,
-                              limits);
+    const verify::ReferenceModel reference_model(
+        plan.program, plan.settings, instance::open_family(*plan.program, plan.request).next().value().instance, false,
+        limits);
     verify::NormalForm terms;
-    const verify::TermId negation = terms.add(eval::cases(stage.machine, 0).at(0).formula, false);
+    const verify::TermId negation = terms.add(eval::cases(reference_model.machine, 0).at(0).formula, false);
     CHECK(verify::Automaton::of(terms, negation, limits).value().size() == size);
   }
 }
@@ -330,11 +330,11 @@ TEST_CASE("a lasso is the same at any thread count", "[ltl]") {
         check(model, "ltl f: all(p in nodes: p.x == 9 leadsto all(q in nodes: q.x == 3))", "topology path(4)", threads);
     REQUIRE(result.states == 15 * 15 * 15 * 15);
     const verify::Trace& trace = claim(result, "f").evidence->trace;
-    std::vector<std::size_t> story{trace.loop.value()};
+    std::vector<std::size_t> trace_view{trace.loop.value()};
     for (const system::Step& step : trace.steps) {
-      story.push_back(step.event.node);
+      trace_view.push_back(step.event.node);
     }
-    return story;
+    return trace_view;
   };
   CHECK(lasso(1) == lasso(3));
 }

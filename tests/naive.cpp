@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "system/action.hpp"
-#include "verify/vacuity.hpp"
+#include "verify/results/vacuity.hpp"
 
 namespace riffle::testing {
 namespace {
@@ -41,13 +41,15 @@ class Naive {
  public:
   Naive(const verify::Plan& plan, bool time_bounds)
       : plan_(plan),
-        stage_(plan.program, plan.settings, instance::open_family(*plan.program, plan.request).next().value().instance,
-               time_bounds, search::Limits()) {}
+        reference_model_(plan.program, plan.settings,
+                         instance::open_family(*plan.program, plan.request).next().value().instance, time_bounds,
+                         search::Limits()) {}
 
   NaiveResult result;
 
   bool explore(std::size_t most_states) {
-    for (const system::Start& start : stage_.world.starts(stage_.machine.instance().initiators)) {
+    for (const system::Start& start :
+         reference_model_.reference.starts(reference_model_.machine.instance().initiators)) {
       if (const eval::Failure* failure = start.failure()) {
         throw eval::Failure(*failure);
       }
@@ -63,7 +65,7 @@ class Naive {
         vertices_[at].stopped = true;
         continue;
       }
-      const std::vector<system::Step> steps = stage_.world.steps(*vertices_[at].state);
+      const std::vector<system::Step> steps = reference_model_.reference.steps(*vertices_[at].state);
       vertices_[at].final = system::is_final(steps);
       for (const system::Step& step : steps) {
         if (step.outcome.failure && !step.throttled) {
@@ -80,19 +82,19 @@ class Naive {
   }
 
   void judge(std::uint32_t index) {
-    const lang::Claim& claim = stage_.program->claims[index];
+    const lang::Claim& claim = reference_model_.program->claims[index];
     const lang::Demand demand = lang::traits_of(claim.kind).demand;
     const bool has_subject = demand == lang::Demand::final_states
                                  ? std::ranges::any_of(vertices_, &Vertex::final)
                                  : demand != lang::Demand::every_step || result.transitions > 0;
     Truth worst = Truth::yes;
     verify::Exercise exercise = verify::Exercise::no_case;
-    for (const eval::Case& what : eval::cases(stage_.machine, index)) {
+    for (const eval::Case& what : eval::cases(reference_model_.machine, index)) {
       const Truth truth = truth_of(claim, what);
       worst = worst == Truth::no || truth == Truth::yes ? worst : truth;
       exercise = std::max(exercise, verify::exercise_of(what, has_subject));
     }
-    std::vector<bool> reached(stage_.program->points.size());
+    std::vector<bool> reached(reference_model_.program->points.size());
     for (const lang::PointId point : premises_) {
       reached[point] = true;
     }
@@ -146,10 +148,10 @@ class Naive {
   // Whether some state cannot get, without a fault, to an end, a cut or a state in which time passes.
   [[nodiscard]] bool time_stops() const {
     const system::Environment& environment = plan_.environment;
-    const std::vector<lang::Role>& roles = stage_.program->roles;
+    const std::vector<lang::Role>& roles = reference_model_.program->roles;
     const bool rounds = std::ranges::any_of(roles, &lang::Role::has_round);
     const bool instant = environment.instant && std::ranges::any_of(roles, &lang::Role::has_lazy_action);
-    if ((!rounds && !environment.clocked && !instant) || (stage_.with_clock && !environment.clocked)) {
+    if ((!rounds && !environment.clocked && !instant) || (reference_model_.with_clock && !environment.clocked)) {
       return false;
     }
     const auto passes = [&](const Set& set, const Vertex& vertex) {
@@ -172,9 +174,9 @@ class Naive {
 
   // Whether a cutoff of this kind applies.
   [[nodiscard]] bool cutoff(lang::Cutoff::Kind kind, const eval::Snapshot& state) const {
-    for (std::uint32_t i = 0; i < stage_.program->cutoffs.size(); ++i) {
-      if (stage_.program->cutoffs[i].kind == kind &&
-          eval::test(stage_.machine, eval::cutoff_condition(stage_.machine, i), {&state}) ==
+    for (std::uint32_t i = 0; i < reference_model_.program->cutoffs.size(); ++i) {
+      if (reference_model_.program->cutoffs[i].kind == kind &&
+          eval::test(reference_model_.machine, eval::cutoff_condition(reference_model_.machine, i), {&state}) ==
               (kind == lang::Cutoff::Kind::stop)) {
         return true;
       }
@@ -183,7 +185,7 @@ class Naive {
   }
 
   std::optional<std::size_t> add(const system::State& state, std::size_t depth) {
-    eval::Snapshot snapshot = stage_.world.snapshot(state);
+    eval::Snapshot snapshot = reference_model_.reference.snapshot(state);
     if (cutoff(lang::Cutoff::Kind::constraint, snapshot)) {
       return {};
     }
@@ -248,7 +250,7 @@ class Naive {
 
   Truths where(const eval::Condition& condition, bool only_finals = false) {
     std::vector<Truths> possible;
-    for (const eval::Formula& goal : eval::goals(stage_.machine, condition)) {
+    for (const eval::Formula& goal : eval::goals(reference_model_.machine, condition)) {
       const auto did = [&](std::size_t at) {
         const auto takes = [&](const Arc& arc) { return arc.target && arc.action.is(goal.did); };
         return std::ranges::any_of(vertices_[at].arcs, takes) ? Truth::yes : Truth::no;
@@ -260,9 +262,9 @@ class Naive {
       for (std::size_t goal = 0; goal < can.size(); ++goal) {
         can[goal] = possible[goal][at];
       }
-      return only_finals && !vertices_[at].final
-                 ? Truth::yes
-                 : eval::decide(stage_.machine, condition, {&vertices_[at].snapshot, nullptr, &can, &premises_});
+      return only_finals && !vertices_[at].final ? Truth::yes
+                                                 : eval::decide(reference_model_.machine, condition,
+                                                                {&vertices_[at].snapshot, nullptr, &can, &premises_});
     });
   }
 
@@ -295,7 +297,7 @@ class Naive {
       return each([&](std::size_t at) {
         const auto breaks = [&](const Arc& arc) {
           return arc.target &&
-                 !eval::test(stage_.machine, condition,
+                 !eval::test(reference_model_.machine, condition,
                              {&vertices_[at].snapshot, &vertices_[*arc.target].snapshot, nullptr, &premises_});
         };
         return std::ranges::count_if(vertices_[at].arcs, breaks) > 0 ? Truth::no : Truth::yes;
@@ -348,7 +350,7 @@ class Naive {
   }
 
   const verify::Plan& plan_;
-  verify::Stage stage_;
+  verify::ReferenceModel reference_model_;
   bool start_cut_ = false;
   std::vector<lang::PointId> premises_;
   std::map<system::State, std::size_t> numbers_;

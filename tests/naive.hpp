@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "verify/result.hpp"
+#include "verify/results/result.hpp"
 
 namespace riffle::testing {
 

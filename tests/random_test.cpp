@@ -14,7 +14,6 @@
 #include "naive.hpp"
 #include "property.hpp"
 #include "traps.hpp"
-#include "verify/judge.hpp"
 
 namespace riffle::testing {
 namespace {
@@ -105,7 +104,8 @@ std::string essence(const verify::CheckResult& result) {
     }
     if (claim.evidence) {
       const verify::Trace& trace = claim.evidence->trace;
-      text += fmt::format(", {} steps on {}", trace.steps.size(), instance::describe(trace.stage->machine.instance()));
+      text += fmt::format(", {} steps on {}", trace.steps.size(),
+                          instance::describe(trace.reference_model->machine.instance()));
     }
     text += "\n";
   }
@@ -126,15 +126,15 @@ std::string essence(const verify::CheckResult& result) {
 // Whether the instance in which all nodes are initiators is small enough for a quick test.
 bool is_small(const verify::Plan& plan, std::uint64_t most_states) {
   static const search::Limits limits;
-  search::Team team(1);
+  search::ThreadPool pool(1);
   eval::Instance instance = instance::open_family(*plan.program, plan.request).next().value().instance;
   instance.initiators.assign(instance.size(), true);
   const verify::Pass pass{&plan, plan.program};
   try {
-    return !verify::Judge(pass, instance, team, limits)
-                .rule({&instance.initiators, 1}, {.most_states = most_states})
+    return !verify::make_engine(pass, instance, pool, limits)
+                ->check({&instance.initiators, 1}, {.most_states = most_states})
                 .stopped;
-  } catch (const verify::Outgrown&) {
+  } catch (const verify::TooManyStates&) {
     return false;
   }
 }

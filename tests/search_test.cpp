@@ -46,7 +46,7 @@ class Counters final : public system::Rules {
 
 struct Bench {
   Bench(system::Rules& rules, unsigned threads, std::uint64_t memory = default_memory_limit())
-      : limits(memory), team(threads), explorer(rules, team, limits), observers(threads) {
+      : limits(memory), pool(threads), explorer(rules, pool, limits), observers(threads) {
     search.initial = [&rules](const Search::AddState& add) { add(system::Values(rules.signature().fields)); };
     for (Observer& observer : observers) {
       search.observers.push_back(&observer);
@@ -54,7 +54,7 @@ struct Bench {
   }
 
   Limits limits;
-  Team team;
+  ThreadPool pool;
   Explorer explorer;
   std::vector<Observer> observers;
   Search search;

@@ -14,8 +14,8 @@
 
 #include "certificate/listing.hpp"
 #include "system/coverage.hpp"
-#include "verify/measure.hpp"
-#include "verify/vacuity.hpp"
+#include "verify/results/vacuity.hpp"
+#include "verify/trace/measure.hpp"
 
 namespace riffle::certificate {
 namespace {
@@ -30,9 +30,13 @@ constexpr std::size_t states_in_a_batch = 100'000;
 constexpr std::size_t parts_in_a_batch = 1'000;
 constexpr std::size_t states_for_a_thread = 16;
 
-std::uint64_t cost(const Duty& bound, const Step& step) { return verify::PlainMeasure{*bound.claim, bound.what}(step); }
+std::uint64_t cost(const ClaimCase& bound, const Step& step) {
+  return verify::PlainMeasure{*bound.claim, bound.what}(step);
+}
 
-bool is_of_steps(const Duty& duty) { return lang::traits_of(duty.claim->kind).demand == lang::Demand::every_step; }
+bool is_of_steps(const ClaimCase& claim_case) {
+  return lang::traits_of(claim_case.claim->kind).demand == lang::Demand::every_step;
+}
 
 class Proof;
 
@@ -64,10 +68,10 @@ class Proof {
       : sightings_(sightings),
         part_(std::move(part)),
         machine_(*plan.program, part_.instance, plan.parameters.on(part_.instance)),
-        world_(machine_, part_.with_clock ? system::with_clock(plan.environment) : plan.environment),
-        duties_(duties(machine_, part_.claims)),
-        columns_(columns(duties_, world_.environment(), reader.format() == 1)),
-        listing_(past_headings(reader), world_.size() + world_.channels().size() + 1, columns_.size(), guard),
+        reference_(machine_, part_.with_clock ? system::with_clock(plan.environment) : plan.environment),
+        claim_cases_(claim_cases(machine_, part_.claims)),
+        columns_(columns(claim_cases_, reference_.environment(), reader.format() == 1)),
+        listing_(past_headings(reader), reference_.size() + reference_.channels().size() + 1, columns_.size(), guard),
         reached_(listing_.size()) {
     for (std::uint32_t cutoff = 0; cutoff < plan.program->cutoffs.size(); ++cutoff) {
       cutoffs_.emplace_back(plan.program->cutoffs[cutoff].kind, eval::cutoff_condition(machine_, cutoff));
@@ -78,7 +82,7 @@ class Proof {
 
   void check_starts(std::vector<Visit>& found) try {
     for (const std::vector<bool>& initiators : part_.initiator_sets) {
-      for (const system::Start& start : world_.starts(initiators)) {
+      for (const system::Start& start : reference_.starts(initiators)) {
         if (const eval::Failure* failure = start.failure()) {
           throw eval::Failure(*failure);
         }
@@ -97,12 +101,13 @@ class Proof {
   }
 
   void check(const Visit& visit, std::vector<Visit>& found) try {
-    const Snapshot now = world_.snapshot(visit.state);
+    const Snapshot now = reference_.snapshot(visit.state);
     const bool stopped = has_cutoff(lang::Cutoff::Kind::stop, now, true);
-    std::vector<Step> steps = stopped ? std::vector<Step>() : world_.steps(visit.state);
+    std::vector<Step> steps = stopped ? std::vector<Step>() : reference_.steps(visit.state);
     const bool final = !stopped && system::is_final(steps);
-    check_conditions(visit.row, {&now},
-                     [&](const Duty& duty) { return lang::traits_of(duty.claim->kind).binds_state(final); });
+    check_conditions(visit.row, {&now}, [&](const ClaimCase& claim_case) {
+      return lang::traits_of(claim_case.claim->kind).binds_state(final);
+    });
 
     std::vector<Arrival> arrivals;
     bool cut = stopped;
@@ -117,7 +122,7 @@ class Proof {
       const std::optional<std::size_t> row = listing_.find(step.next, &visit.state, visit.row);
       demand(row.has_value(), visit.row, "a step leads from this state to one that is missing");
       if (judges_steps_) {
-        const Snapshot next = world_.snapshot(step.next);
+        const Snapshot next = reference_.snapshot(step.next);
         check_conditions(visit.row, {&now, &next}, is_of_steps);
       }
       arrivals.push_back({&step, *row});
@@ -138,14 +143,14 @@ class Proof {
       demand(reached_[row].test(), row, "no run reaches this state");
     }
     sightings_.cut |= cut_;
-    for (const Duty& duty : duties_) {
-      const lang::ClaimTraits& traits = lang::traits_of(duty.claim->kind);
+    for (const ClaimCase& claim_case : claim_cases_) {
+      const lang::ClaimTraits& traits = lang::traits_of(claim_case.claim->kind);
       const bool has_subject =
-          traits.demand == lang::Demand::final_states ? has_final_state_.load() : !is_of_steps(duty) || has_step_;
-      verify::Exercise& best = sightings_.exercise[duty.claim];
-      best = std::max(best, verify::exercise_of(duty.what, has_subject));
-      if (traits.proof == lang::ClaimTraits::Proof::numbers && (duty.what.condition ? start_cut_ : cut_.load())) {
-        sightings_.cut_short.insert(duty.claim);
+          traits.demand == lang::Demand::final_states ? has_final_state_.load() : !is_of_steps(claim_case) || has_step_;
+      verify::Exercise& best = sightings_.exercise[claim_case.claim];
+      best = std::max(best, verify::exercise_of(claim_case.what, has_subject));
+      if (traits.proof == lang::ClaimTraits::Proof::numbers && (claim_case.what.condition ? start_cut_ : cut_.load())) {
+        sightings_.cut_short.insert(claim_case.claim);
       }
     }
   }
@@ -184,7 +189,7 @@ class Proof {
   [[nodiscard]] bool admitted(const State& state) const {
     constexpr auto constraint = lang::Cutoff::Kind::constraint;
     return std::ranges::count(machine_.program().cutoffs, constraint, &lang::Cutoff::kind) == 0 ||
-           !has_cutoff(constraint, world_.snapshot(state), false);
+           !has_cutoff(constraint, reference_.snapshot(state), false);
   }
 
   void reach(std::size_t row, State&& state, std::vector<Visit>& found) {
@@ -202,24 +207,25 @@ class Proof {
   }
 
   void check_conditions(std::size_t row, const eval::Situation& situation, const auto& applies) const {
-    for (const Duty& duty : duties_) {
-      if (applies(duty) && !test(duty.what.condition.value(), situation)) {
-        reject(row, duty.name() + " is false");
+    for (const ClaimCase& claim_case : claim_cases_) {
+      if (applies(claim_case) && !test(claim_case.what.condition.value(), situation)) {
+        reject(row, claim_case.name() + " is false");
       }
     }
   }
 
   void check_limits(const system::Start& start, std::size_t row) const {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
-      const auto& [kind, duty] = columns_[column];
+      const auto& [kind, claim_case] = columns_[column];
       const std::int64_t total = static_cast<std::int64_t>(listing_.value(row, column)) +
-                                 verify::PlainMeasure{*duty->claim, duty->what}(start);
+                                 verify::PlainMeasure{*claim_case->claim, claim_case->what}(start);
       if (kind != Kind::least && listing_.value(row, column) == never) {
-        reject(row, fmt::format("a run from this initial state has no value for {}", duty->name()));
+        reject(row, fmt::format("a run from this initial state has no value for {}", claim_case->name()));
       }
-      if ((kind == Kind::most && total > duty->what.limit) || (kind == Kind::least && total < duty->what.limit)) {
-        reject(row, fmt::format("{} has the limit {}, but this initial state has {}", duty->name(), duty->what.limit,
-                                total));
+      if ((kind == Kind::most && total > claim_case->what.limit) ||
+          (kind == Kind::least && total < claim_case->what.limit)) {
+        reject(row, fmt::format("{} has the limit {}, but this initial state has {}", claim_case->name(),
+                                claim_case->what.limit, total));
       }
     }
   }
@@ -227,14 +233,14 @@ class Proof {
   // A proof needs only an inequality for each step. Asking for the tightest number shows up any that was changed.
   void check_column(std::size_t row, std::size_t column, const Snapshot& now, Ending ending,
                     const std::vector<Arrival>& arrivals) const {
-    const auto& [kind, duty] = columns_[column];
-    const std::optional<eval::Condition>& until = duty->what.condition;
+    const auto& [kind, claim_case] = columns_[column];
+    const std::optional<eval::Condition>& until = claim_case->what.condition;
     const bool over = (kind != Kind::rank && until && test(*until, {&now})) ||
                       (kind == Kind::stall && listing_.value(row, column - 1) == 0);
     // That matters only if a run gets here while it is being measured, and then `never` goes all the way to a start.
     const bool misses = until && !over && (ending.final || ending.cut);
-    if (misses && kind == Kind::least && (column == 0 || columns_[column - 1].duty != duty)) {
-      reject(row, fmt::format("a run ends without the condition of {}", duty->name()));
+    if (misses && kind == Kind::least && (column == 0 || columns_[column - 1].claim_case != claim_case)) {
+      reject(row, fmt::format("a run ends without the condition of {}", claim_case->name()));
     }
     std::uint64_t due = (kind == Kind::least ? !ending.final && !over : misses) ? never : 0;
     for (const auto& [step, target] : over ? std::span<const Arrival>() : arrivals) {
@@ -247,13 +253,13 @@ class Proof {
           due = std::max(due, after + 1);
           break;
         case Kind::most:
-          due = std::max(due, after + cost(*duty, *step));
+          due = std::max(due, after + cost(*claim_case, *step));
           break;
         case Kind::least:
-          due = std::min(due, after + cost(*duty, *step));
+          due = std::min(due, after + cost(*claim_case, *step));
           break;
         case Kind::stall:
-          due = std::max(due, cost(*duty, *step) == 0 ? after + 1 : 0);
+          due = std::max(due, cost(*claim_case, *step) == 0 ? after + 1 : 0);
           break;
       }
     }
@@ -267,8 +273,8 @@ class Proof {
   Sightings& sightings_;
   Part part_;
   eval::Machine machine_;
-  system::World world_;
-  std::vector<Duty> duties_;
+  system::ReferenceSystem reference_;
+  std::vector<ClaimCase> claim_cases_;
   std::vector<Column> columns_;
   Listing listing_;
   std::vector<std::atomic_flag> reached_;
@@ -277,7 +283,7 @@ class Proof {
   std::atomic<bool> cut_ = false;
   std::atomic<bool> has_final_state_ = false;
   std::atomic<bool> has_step_ = false;
-  bool judges_steps_ = std::ranges::any_of(duties_, is_of_steps);
+  bool judges_steps_ = std::ranges::any_of(claim_cases_, is_of_steps);
 };
 
 // Returns the states that are reached for the first time.

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/job.hpp"
+#include "report/stored/job.hpp"
 
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;

@@ -11,7 +11,7 @@
 
 #include "certificate/file.hpp"
 #include "storage/index.hpp"
-#include "system/world.hpp"
+#include "system/reference_system.hpp"
 
 namespace riffle::certificate {
 

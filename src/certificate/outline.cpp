@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "report/text.hpp"
+#include "report/view/text.hpp"
 
 namespace riffle::certificate {
 namespace {
@@ -66,7 +66,7 @@ instance::Stream<Part> parts(const verify::Plan& plan, instance::Family family, 
     by_clock.at(needs_clock ? 1 : 0).push_back(claim);
   }
   // See eval::Machine. A node that restarts looks up whether it is an initiator.
-  const bool together = !plan.program->sight.initiators && plan.environment.budgets[system::crash_restart] == 0;
+  const bool together = !plan.program->dependence.initiators && plan.environment.budgets[system::crash_restart] == 0;
   return instance::flat_map(std::move(family.next), [by_clock, together](const instance::Group& group) {
     std::vector<Part> result;
     const auto& sets = group.initiator_sets;
@@ -83,12 +83,12 @@ instance::Stream<Part> parts(const verify::Plan& plan, instance::Family family, 
   });
 }
 
-std::string Duty::name() const {
+std::string ClaimCase::name() const {
   return report::printable(what.binding.empty() ? claim->name : fmt::format("{} for {}", claim->name, what.binding));
 }
 
-std::vector<Duty> duties(const eval::Machine& machine, const Claims& claims) {
-  std::vector<Duty> result;
+std::vector<ClaimCase> claim_cases(const eval::Machine& machine, const Claims& claims) {
+  std::vector<ClaimCase> result;
   for (const std::uint32_t claim : claims) {
     for (eval::Case& what : eval::cases(machine, claim)) {
       result.push_back({&machine.program().claims[claim], std::move(what)});
@@ -97,25 +97,26 @@ std::vector<Duty> duties(const eval::Machine& machine, const Claims& claims) {
   return result;
 }
 
-std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment, bool format_1) {
+std::vector<Column> columns(const std::vector<ClaimCase>& claim_cases, const system::Environment& environment,
+                            bool format_1) {
   using enum Column::Kind;
-  const auto terminates = [](const Duty& duty) { return duty.claim->kind == ClaimKind::terminates; };
-  const bool all_runs_end = !environment.clocked && std::ranges::any_of(duties, terminates);
+  const auto terminates = [](const ClaimCase& claim_case) { return claim_case.claim->kind == ClaimKind::terminates; };
+  const bool all_runs_end = !environment.clocked && std::ranges::any_of(claim_cases, terminates);
   std::vector<Column> result;
-  for (const Duty& duty : duties) {
+  for (const ClaimCase& claim_case : claim_cases) {
     const auto add_if = [&](bool needed, Column::Kind kind) {
       if (needed) {
-        result.push_back({kind, &duty});
+        result.push_back({kind, &claim_case});
       }
     };
-    const bool timed = duty.claim->kind == ClaimKind::time_bound;
-    add_if(terminates(duty), rank);
-    if (lang::is_bound(duty.claim->kind)) {
-      const bool must_end = timed || duty.what.condition;
-      const bool from_below = duty.claim->relation != Relation::at_most;
-      const bool may_miss = duty.what.condition && duty.claim->relation == Relation::at_least && !format_1;
+    const bool timed = claim_case.claim->kind == ClaimKind::time_bound;
+    add_if(terminates(claim_case), rank);
+    if (lang::is_bound(claim_case.claim->kind)) {
+      const bool must_end = timed || claim_case.what.condition;
+      const bool from_below = claim_case.claim->relation != Relation::at_most;
+      const bool may_miss = claim_case.what.condition && claim_case.claim->relation == Relation::at_least && !format_1;
       add_if((must_end && !all_runs_end) || may_miss, length);
-      add_if(duty.claim->relation != Relation::at_least, most);
+      add_if(claim_case.claim->relation != Relation::at_least, most);
       add_if(from_below, least);
       add_if(from_below && !must_end && !all_runs_end, stall);
     }
@@ -128,7 +129,8 @@ std::string heading(const std::vector<Column>& columns) {
   std::vector<std::string> names;
   names.reserve(columns.size());
   for (const Column& column : columns) {
-    names.push_back(fmt::format("{} of {}", kinds.at(static_cast<std::size_t>(column.kind)), column.duty->name()));
+    names.push_back(
+        fmt::format("{} of {}", kinds.at(static_cast<std::size_t>(column.kind)), column.claim_case->name()));
   }
   return names.empty() ? "none" : fmt::format("{}", fmt::join(names, "; "));
 }

@@ -10,8 +10,8 @@
 
 #include "eval/claims.hpp"
 #include "instance/stream.hpp"
-#include "system/world.hpp"
-#include "verify/plan.hpp"
+#include "system/reference_system.hpp"
+#include "verify/plan/plan.hpp"
 
 namespace riffle::certificate {
 
@@ -35,16 +35,16 @@ struct Part {
 instance::Stream<Part> parts(const verify::Plan& plan, instance::Family family, const Claims& claims);
 
 // A claim for one binding of its `for`.
-struct Duty {
+struct ClaimCase {
   const lang::Claim* claim = nullptr;
   eval::Case what;
 
   [[nodiscard]] std::string name() const;
 };
-std::vector<Duty> duties(const eval::Machine& machine, const Claims& claims);
+std::vector<ClaimCase> claim_cases(const eval::Machine& machine, const Claims& claims);
 
-// A number for each state. All are 0 where the duty's `until` is true. `length` and `most` are `never` where a run can
-// miss that condition, or count without end.
+// A number for each state. All are 0 where the claim case's `until` is true. `length` and `most` are `never` where a
+// run can miss that condition, or count without end.
 struct Column {
   enum class Kind : std::uint8_t {
     rank,    // the most steps still to come, ticks apart
@@ -54,10 +54,10 @@ struct Column {
     stall,   // the most steps in a row that count nothing, while the column before it is above 0
   };
   Kind kind = Kind::rank;
-  const Duty* duty = nullptr;
+  const ClaimCase* claim_case = nullptr;
 };
 inline constexpr std::uint32_t never = std::numeric_limits<std::uint32_t>::max();
-std::vector<Column> columns(const std::vector<Duty>& duties, const system::Environment& environment,
+std::vector<Column> columns(const std::vector<ClaimCase>& claim_cases, const system::Environment& environment,
                             bool format_1 = false);
 std::string heading(const std::vector<Column>& columns);
 

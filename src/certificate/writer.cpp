@@ -10,7 +10,7 @@
 
 #include "certificate/file.hpp"
 #include "search/components.hpp"
-#include "verify/lookout.hpp"
+#include "verify/explicit/monitors.hpp"
 
 namespace riffle::certificate {
 namespace {
@@ -19,7 +19,7 @@ using search::all_edges;
 using search::Edge;
 using search::no_state;
 using search::StateId;
-using verify::Space;
+using verify::StateSpace;
 using Kind = Column::Kind;
 using Numbers = search::Array<std::uint32_t>;
 
@@ -30,18 +30,18 @@ constexpr std::size_t parts_for_each_thread = 16;
   throw search::Stopped("without slicing, a step passes a limit of the interpreter");
 }
 
-void explore(Space& space, verify::Lookouts& lookouts, const Part& part) {
+void explore(StateSpace& space, verify::SafetyMonitors& monitors, const Part& part) {
   for (const std::vector<bool>& initiators : part.initiator_sets) {
-    if (space.starts.emplace_back(space.world, initiators).first_failing() != nullptr) {
+    if (space.starts.emplace_back(space.reference, initiators).first_failing() != nullptr) {
       throw_failure();
     }
   }
   search::Search search = space.new_search();
   search.records = true;
-  lookouts.attend(search);
+  monitors.attend(search);
   space.explorer.run(std::move(search));
-  lookouts.gather(space.explorer.depth());
-  if (lookouts.failed()) {
+  monitors.gather(space.explorer.depth());
+  if (monitors.failed()) {
     throw_failure();
   }
 }
@@ -49,29 +49,29 @@ void explore(Space& space, verify::Lookouts& lookouts, const Part& part) {
 // One column's numbers.
 class Potential {
  public:
-  Potential(Space& space, const Column& column, const Numbers* before)
+  Potential(StateSpace& space, const Column& column, const Numbers* before)
       : space_(space),
         graph_(space.graph()),
         kind_(column.kind),
         over_(graph_.size()),
-        has_until_(column.duty->what.condition),
-        costs_(space.tables.action_count()),
+        has_until_(column.claim_case->what.condition),
+        costs_(space.rule_system.action_count()),
         values_(graph_.size(), space.limits) {
-    const Duty& duty = *column.duty;
+    const ClaimCase& claim_case = *column.claim_case;
     for (std::uint32_t number = 1; number < costs_.size(); ++number) {
-      const system::Action& action = space.tables.action(number);
+      const system::Action& action = space.rule_system.action(number);
       const bool tick = action.kind == system::EventKind::tick;
       if (kind_ == Kind::rank || kind_ == Kind::length) {
         costs_[number] = kind_ == Kind::rank && tick ? 0 : 1;
       } else {
-        costs_[number] =
-            duty.claim->kind == lang::ClaimKind::time_bound ? static_cast<int>(tick) : action.messages(duty.what);
+        costs_[number] = claim_case.claim->kind == lang::ClaimKind::time_bound ? static_cast<int>(tick)
+                                                                               : action.messages(claim_case.what);
       }
     }
     if (kind_ == Kind::stall) {
       search::for_each_state(graph_.levels.all(), [&](StateId state) { over_[state] = (*before)[state] == 0; });
-    } else if (kind_ != Kind::rank && duty.what.condition) {
-      verify::Conditions until = space.conditions({{&*duty.what.condition}});
+    } else if (kind_ != Kind::rank && claim_case.what.condition) {
+      verify::PredicateCache until = space.conditions({{&*claim_case.what.condition}});
       search::for_each_state(graph_.levels.all(), [&](StateId state) {
         over_[state] = until({space.explorer.state(state)})[0] == verify::Truth::yes;
       });
@@ -148,7 +148,7 @@ class Potential {
     return changed;
   }
 
-  Space& space_;
+  StateSpace& space_;
   const search::Graph& graph_;
   Kind kind_;
   std::vector<bool> over_;  // the states from which nothing more counts
@@ -160,8 +160,8 @@ class Potential {
 // The states in the order of their spelling, since the engine's own numbers depend on the timing of threads.
 class Catalogue {
  public:
-  explicit Catalogue(Space& space)
-      : fields_(space.tables.fields().size()),
+  explicit Catalogue(StateSpace& space)
+      : fields_(space.rule_system.fields().size()),
         keys_(space.graph().size() * fields_, space.limits),
         order_(space.explorer.states(), space.limits),
         entries_(fields_) {
@@ -169,7 +169,7 @@ class Catalogue {
     search::for_each_state(space.graph().levels.all(), [&](StateId state) {
       space.limits.check();
       order_[count++] = state;
-      note(space.tables.fields(), space.explorer.state(state), key(state));
+      note(space.rule_system.fields(), space.explorer.state(state), key(state));
     });
     for (std::uint32_t number = 0; auto& entry : dictionary_) {
       entry.second = number++;
@@ -210,7 +210,7 @@ class Catalogue {
   [[nodiscard]] std::span<std::uint32_t> key(StateId state) const { return {&keys_[state * fields_], fields_}; }
 
   void note(const system::Fields& fields, search::Packed state, std::span<std::uint32_t> key) {
-    const eval::NodeId nodes = fields.world().size();
+    const eval::NodeId nodes = fields.reference().size();
     for (system::FieldId field = 0; field < fields_; ++field) {
       std::vector<const std::uint32_t*>& known = entries_[field];
       key[field] = state[field];
@@ -230,14 +230,15 @@ class Catalogue {
   std::vector<std::vector<const std::uint32_t*>> entries_;  // for each field and each of the engine's numbers
 };
 
-std::string write_part(const verify::Plan& plan, const Part& part, search::Team& team, const search::Limits& limits) {
+std::string write_part(const verify::Plan& plan, const Part& part, search::ThreadPool& pool,
+                       const search::Limits& limits) {
   const verify::Pass pass{&plan, plan.program, part.with_clock};
-  Space space(pass, part.instance, team, limits);
-  verify::Lookouts cutoffs(space, nullptr);
+  StateSpace space(pass, part.instance, pool, limits);
+  verify::SafetyMonitors cutoffs(space, nullptr);
   explore(space, cutoffs, part);
 
-  const std::vector<Duty> own = duties(space.machine, part.claims);
-  const std::vector<Column> kinds = columns(own, space.world.environment());
+  const std::vector<ClaimCase> own = claim_cases(space.machine, part.claims);
+  const std::vector<Column> kinds = columns(own, space.reference.environment());
   std::vector<Numbers> numbers;
   numbers.reserve(kinds.size());
   for (const Column& column : kinds) {
@@ -251,13 +252,13 @@ std::string write_part(const verify::Plan& plan, const Part& part, search::Team&
 }
 
 // One part to a thread. Those that fail so, for want of memory or otherwise, are tried again with all threads.
-void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, search::Team& team,
+void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, search::ThreadPool& pool,
                  const search::Limits& limits, std::string& file) {
   std::vector<std::string> frames(batch.size());
   std::atomic<std::size_t> next = 0;
-  if (batch.size() > 1 && team.size() > 1) {
-    team.run([&](unsigned) {
-      search::Team alone(1);
+  if (batch.size() > 1 && pool.size() > 1) {
+    pool.run([&](unsigned) {
+      search::ThreadPool alone(1);
       try {
         for (std::size_t at = next++; at < batch.size(); at = next++) {
           frames[at] = write_part(plan, batch[at], alone, limits);
@@ -270,7 +271,7 @@ void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, searc
   for (std::size_t at = 0; at < batch.size(); ++at) {
     if (frames[at].empty()) {
       limits.recover();
-      frames[at] = write_part(plan, batch[at], team, limits);
+      frames[at] = write_part(plan, batch[at], pool, limits);
     }
     const std::string frame = std::move(frames[at]);
     if (file.size() + frame.size() > file.capacity()) {
@@ -296,7 +297,7 @@ Claims covered(const verify::CheckResult& check) {
 
 std::string write(const report::Job& job, const std::vector<verify::CheckResult>& checks,
                   const search::Limits& limits) {
-  search::Team team(job.options.threads);
+  search::ThreadPool pool(job.options.threads);
   Header header{job};
   std::string file;
   for (const verify::CheckResult& check : checks) {
@@ -313,10 +314,10 @@ std::string write(const report::Job& job, const std::vector<verify::CheckResult>
     const instance::Stream<Part> next = parts(check.plan, std::move(family), claims);
     for (std::optional<Part> part = next(); part;) {
       std::vector<Part> batch;
-      for (; part && batch.size() < team.size() * parts_for_each_thread; part = next()) {
+      for (; part && batch.size() < pool.size() * parts_for_each_thread; part = next()) {
         batch.push_back(std::move(*part));
       }
-      write_parts(check.plan, batch, team, limits, file);
+      write_parts(check.plan, batch, pool, limits, file);
     }
   }
   Compressor first;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "certificate/outline.hpp"
-#include "report/job.hpp"
+#include "report/stored/job.hpp"
 
 namespace riffle::certificate {
 

@@ -7,9 +7,9 @@
 #include "certificate/checker.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "report/phrases.hpp"
-#include "search/team.hpp"
-#include "verify/cutoffs.hpp"
+#include "report/view/phrases.hpp"
+#include "search/thread_pool.hpp"
+#include "verify/plan/cutoffs.hpp"
 
 namespace riffle::cli {
 namespace {
@@ -95,7 +95,7 @@ class Certification {
   }
 
   const CertifyOptions& options_;
-  unsigned threads_ = search::Team::threads_for(options_.threads);
+  unsigned threads_ = search::ThreadPool::threads_for(options_.threads);
   certificate::Guard guard_;
   certificate::Reader reader_;
   report::Lines& out_;

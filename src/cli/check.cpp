@@ -10,9 +10,9 @@
 #include "cli/console.hpp"
 #include "cli/reports.hpp"
 #include "report/output.hpp"
-#include "report/phrases.hpp"
-#include "report/resume_file.hpp"
-#include "report/shard_reports.hpp"
+#include "report/stored/resume_file.hpp"
+#include "report/stored/shard_reports.hpp"
+#include "report/view/phrases.hpp"
 
 namespace riffle::cli {
 namespace {
@@ -91,7 +91,7 @@ class Checks {
         selection_(selection_of(options, limits)),
         plans_(verify::make_plans(programs_, selection_)),
         job_(report::describe_job(programs_, selection_, options.search)),
-        ledgers_(plans_.size()),
+        sweep_states_(plans_.size()),
         reports_(options.reports, {options.resume, options.certificate}, agenda(), options.reports.strict) {}
 
   report::Status run() && {
@@ -105,7 +105,7 @@ class Checks {
     }
     for (std::size_t at = 0; at < plans_.size(); ++at) {
       sweep(at);
-      reports_.add(verify::conclude(plans_[at], options_.search, ledgers_[at]));
+      reports_.add(verify::conclude(plans_[at], options_.search, sweep_states_[at]));
     }
     if (resume_) {
       reports_.attempt(options_.resume, [&] { resume_->write(); });
@@ -118,19 +118,19 @@ class Checks {
   }
 
  private:
-  // The ledger of a check that is under way may be in any state, so it counts for nothing.
+  // The sweep state of a check that is under way may be in any state, so it counts for nothing.
   [[nodiscard]] Agenda agenda() const {
     Agenda agenda{plans_.size(), [this](std::size_t at, const std::string& why) {
                     return verify::conclude(plans_[at], options_.search, verify::halted(plans_[at], why));
                   }};
     if (options_.sharded) {
       agenda.shard_record = [this](std::size_t finished, const std::string& why) {
-        std::vector<verify::Ledger> ledgers;
-        ledgers.reserve(plans_.size());
+        std::vector<verify::SweepState> sweep_states;
+        sweep_states.reserve(plans_.size());
         for (std::size_t at = 0; at < plans_.size(); ++at) {
-          ledgers.push_back(at < finished ? ledgers_[at] : verify::halted(plans_[at], why));
+          sweep_states.push_back(at < finished ? sweep_states_[at] : verify::halted(plans_[at], why));
         }
-        return report::shard_record(job_, ledgers, options_.reports.strict);
+        return report::shard_record(job_, sweep_states, options_.reports.strict);
       };
     }
     return agenda;
@@ -141,16 +141,17 @@ class Checks {
     const Phase phase(fmt::format("the check '{}' was under way", plans_[at].name),
                       [&] { return progress.instances > 0 || progress.states > 0; });
     const ProgressLine line(plans_[at].name, progress);
-    verify::Ledger& ledger = ledgers_[at] = resume_ ? resume_->ledger(at, limits_) : verify::Ledger{};
+    verify::SweepState& sweep_state = sweep_states_[at] =
+        resume_ ? resume_->sweep_state(at, limits_) : verify::SweepState{};
     bool keeping = true;
-    const verify::Keeper keeper = [&](bool last) {
-      keeping = keeping && reports_.attempt(options_.resume, [&] { resume_->keep(at, ledger, last); });
+    const verify::Checkpointer checkpointer = [&](bool last) {
+      keeping = keeping && reports_.attempt(options_.resume, [&] { resume_->keep(at, sweep_state, last); });
     };
-    verify::sweep(plans_[at], options_.search, limits_, progress, ledger, resume_ ? keeper : nullptr);
+    verify::sweep(plans_[at], options_.search, limits_, progress, sweep_state, resume_ ? checkpointer : nullptr);
   } catch (const search::Stopped& limit) {
-    ledgers_[at] = verify::halted(plans_[at], limit.what());
+    sweep_states_[at] = verify::halted(plans_[at], limit.what());
   } catch (const std::bad_alloc&) {
-    ledgers_[at] = verify::halted(plans_[at], search::no_more_memory);
+    sweep_states_[at] = verify::halted(plans_[at], search::no_more_memory);
   }
 
   const CheckOptions& options_;
@@ -159,7 +160,7 @@ class Checks {
   verify::Selection selection_;
   std::vector<verify::Plan> plans_;
   report::Job job_;
-  std::vector<verify::Ledger> ledgers_;
+  std::vector<verify::SweepState> sweep_states_;
   std::optional<report::ResumeFile> resume_;
   Reports reports_;  // last, since its rescue reads the others
 };

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "report/findings.hpp"
-#include "report/terminal.hpp"
+#include "report/text/terminal.hpp"
+#include "report/view/findings.hpp"
 #include "search/limits.hpp"
-#include "verify/sweep.hpp"
+#include "verify/sweep/sweep.hpp"
 
 namespace riffle::cli {
 

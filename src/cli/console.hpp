@@ -5,8 +5,8 @@
 #include <thread>
 #include <vector>
 
-#include "report/text.hpp"
-#include "verify/sweep.hpp"
+#include "report/view/text.hpp"
+#include "verify/sweep/sweep.hpp"
 
 namespace riffle::cli {
 

@@ -1,7 +1,7 @@
 // riffle merge: the reports of one run, from those of its shards.
 #include "cli/commands.hpp"
 #include "cli/reports.hpp"
-#include "report/shard_reports.hpp"
+#include "report/stored/shard_reports.hpp"
 
 namespace riffle::cli {
 

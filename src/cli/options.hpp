@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "report/findings.hpp"
+#include "report/view/findings.hpp"
 #include "search/limits.hpp"
 
 namespace riffle::cli {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "verify/result.hpp"
+#include "verify/results/result.hpp"
 
 namespace riffle::cli {
 

@@ -3,11 +3,11 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "report/exports.hpp"
+#include "report/export/exports.hpp"
+#include "report/html/page.hpp"
 #include "report/output.hpp"
-#include "report/page.hpp"
-#include "report/replay.hpp"
-#include "report/trace_file.hpp"
+#include "report/stored/replay.hpp"
+#include "report/stored/trace_file.hpp"
 
 namespace riffle::cli {
 namespace {
@@ -38,14 +38,14 @@ report::Status replay(const ReplayOptions& options, const search::Limits& limits
   const Console console({options.html, options.svg, options.mermaid, options.itf});
   const report::Recording recording = report::read_trace(options.trace, limits, options.spec);
   const report::Replay result = report::replay(recording, limits);
-  const report::Story story = report::tell(result.evidence.trace, result.evidence.confirmation);
+  const report::TraceView trace_view = report::tell(result.evidence.trace, result.evidence.confirmation);
 
   report::Lines out = console.lines();
   out.begin(0).add(fmt::format("Replay against {}", recording.spec.string()), report::Tone::strong);
   for (const lang::Setting& setting : recording.settings) {
     out.add(fmt::format("; {} {}", setting.key, setting.value), report::Tone::faint);
   }
-  report::print_story(out, story, 2);
+  report::print_trace(out, trace_view, 2);
   out.begin(0).add(conclusion(recording, result), result.fails ? report::Tone::bad : report::Tone::good);
   console.print(out);
 
@@ -54,10 +54,10 @@ report::Status replay(const ReplayOptions& options, const search::Limits& limits
       report::write_file(file, content());
     }
   };
-  write(options.html, [&] { return report::story_page(story); });
-  write(options.svg, [&] { return report::svg_export(story); });
-  write(options.mermaid, [&] { return report::mermaid_export(story); });
-  write(options.itf, [&] { return report::itf_export(result.evidence.trace, story); });
+  write(options.html, [&] { return report::trace_page(trace_view); });
+  write(options.svg, [&] { return report::svg_export(trace_view); });
+  write(options.mermaid, [&] { return report::mermaid_export(trace_view); });
+  write(options.itf, [&] { return report::itf_export(result.evidence.trace, trace_view); });
   return result.fails ? report::Status::differs : report::Status::as_expected;
 }
 

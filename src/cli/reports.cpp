@@ -4,11 +4,11 @@
 
 #include <iostream>
 
-#include "report/ci.hpp"
-#include "report/json_report.hpp"
+#include "report/html/page.hpp"
 #include "report/output.hpp"
-#include "report/page.hpp"
-#include "report/trace_file.hpp"
+#include "report/stored/json_report.hpp"
+#include "report/stored/trace_file.hpp"
+#include "report/text/ci.hpp"
 
 namespace riffle::cli {
 namespace {

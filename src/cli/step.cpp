@@ -8,10 +8,10 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/walk.hpp"
+#include "report/export/state_graph.hpp"
 #include "report/output.hpp"
-#include "report/replay.hpp"
-#include "report/state_graph.hpp"
-#include "report/trace_file.hpp"
+#include "report/stored/replay.hpp"
+#include "report/stored/trace_file.hpp"
 
 namespace riffle::cli {
 namespace {
@@ -54,8 +54,8 @@ verify::Trace from_spec(const StepOptions& options, const search::Limits& limits
                                  report::counted(family.size, "instance")),
                      Tone::faint);
   }
-  return {
-      std::make_shared<verify::Stage>(program, plan.settings, family.next().value().instance, options.clock, limits)};
+  return {std::make_shared<verify::ReferenceModel>(program, plan.settings, family.next().value().instance,
+                                                   options.clock, limits)};
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ report::Status step(const StepOptions& options, const search::Limits& limits) {
       options.path.ends_with(".json") ? from_trace(options, limits, out) : from_spec(options, limits, out);
   if (!options.dot.empty()) {
     console.print(out);
-    report::write_file(options.dot, report::state_graph_dot(*trace.stage, limits));
+    report::write_file(options.dot, report::state_graph_dot(*trace.reference_model, limits));
     return report::Status::as_expected;
   }
   Walk walk(std::move(trace), options.seed, limits);

@@ -7,8 +7,8 @@
 
 #include "instance/family.hpp"
 #include "lang/text.hpp"
-#include "report/terminal.hpp"
-#include "report/trace_file.hpp"
+#include "report/stored/trace_file.hpp"
+#include "report/text/terminal.hpp"
 
 namespace riffle::cli {
 namespace {
@@ -39,18 +39,21 @@ std::string offer(const report::Move& move) {
 
 Walk::Walk(verify::Trace trace, std::uint64_t seed, const search::Limits& limits)
     : trace_(std::move(trace)),
-      world_(trace_.stage->world),
-      starts_(world_.starts(world_.machine().instance().initiators)),
+      reference_(trace_.reference_model->reference),
+      starts_(reference_.starts(reference_.machine().instance().initiators)),
       random_(seed),
       limits_(limits) {
-  trace_ = {.stage = trace_.stage, .claim = verify::runtime_claim, .start = trace_.start, .steps = trace_.steps};
+  trace_ = {.reference_model = trace_.reference_model,
+            .claim = verify::runtime_claim,
+            .start = trace_.start,
+            .steps = trace_.steps};
   if (!started() && starts_.size() == 1) {
     trace_.start = starts_.at(0);
   }
 }
 
 void Walk::show_trace(Lines& out) const {
-  out.begin(0).add("Walk on " + instance::describe(world_.machine().instance()), Tone::strong);
+  out.begin(0).add("Walk on " + instance::describe(reference_.machine().instance()), Tone::strong);
   show_frames(out, 0);
 }
 
@@ -58,22 +61,24 @@ void Walk::show_choices(Lines& out) const {
   std::vector<std::string> offers;
   for (std::size_t i = 0; !started() && i < std::min(starts_.size(), most_starts_listed); ++i) {
     std::vector<std::string> parts;
-    for (report::Move& move : report::record(world_, starts_.at(i))) {
-      move.text = world_.machine().instance().topology->names[move.cause.node] + (move.cause.crash ? " crashes" : "");
+    for (report::Move& move : report::record(reference_, starts_.at(i))) {
+      move.text =
+          reference_.machine().instance().topology->names[move.cause.node] + (move.cause.crash ? " crashes" : "");
       parts.push_back(offer(move));
     }
     offers.push_back(fmt::format("start with {}", fmt::join(parts, " | ")));
   }
   const std::vector<system::Step> steps = enabled();
   for (const system::Step& step : steps) {
-    offers.push_back(offer(report::record(world_, last(), step)) + (step.outcome.failure ? "; fails" : ""));
+    offers.push_back(offer(report::record(reference_, last(), step)) + (step.outcome.failure ? "; fails" : ""));
   }
   for (const Violation& broken : violations()) {
-    const std::string name = broken.claim == verify::runtime_claim ? verify::runtime_claim_name
-                                                                   : trace_.stage->program->claims[broken.claim].name;
+    const std::string name = broken.claim == verify::runtime_claim
+                                 ? verify::runtime_claim_name
+                                 : trace_.reference_model->program->claims[broken.claim].name;
     out.begin(0).add(fmt::format("{} is violated: {}", name, broken.reason), Tone::bad);
   }
-  if (has_state() && system::is_final(world_.steps(last()))) {
+  if (has_state() && system::is_final(reference_.steps(last()))) {
     out.begin(0).add("This state is final.");
   }
   for (std::size_t i = 0; i < offers.size(); ++i) {
@@ -94,7 +99,7 @@ bool Walk::obey(const std::string& command, const std::string& argument, Lines& 
     wander(number_in(argument));
   } else if (command == "print") {
     require_state();
-    out.begin(0).add(eval::evaluate(world_.machine(), argument, world_.snapshot(last())));
+    out.begin(0).add(eval::evaluate(reference_.machine(), argument, reference_.snapshot(last())));
   } else if (command == "state") {
     require_state();
     report::print_state(out, report::tell(trace_, {}), 2);
@@ -133,7 +138,7 @@ void Walk::require_state() const {
 }
 
 std::vector<system::Step> Walk::enabled() const {
-  std::vector<system::Step> steps = has_state() ? world_.steps(last()) : std::vector<system::Step>{};
+  std::vector<system::Step> steps = has_state() ? reference_.steps(last()) : std::vector<system::Step>{};
   std::erase_if(steps, [](const system::Step& step) { return step.throttled; });
   return steps;
 }
@@ -159,16 +164,16 @@ void Walk::undo(std::uint64_t count) {
 
 void Walk::show_frames(Lines& out, std::size_t first) const {
   if (started() && first <= trace_.steps.size()) {
-    const report::Story story = report::tell(trace_, {});
-    for (std::size_t frame = first; frame < story.frames.size(); ++frame) {
-      report::print_frame(out, story, frame, 0);
+    const report::TraceView trace_view = report::tell(trace_, {});
+    for (std::size_t frame = first; frame < trace_view.frames.size(); ++frame) {
+      report::print_frame(out, trace_view, frame, 0);
     }
   }
 }
 
 std::vector<Walk::Violation> Walk::violations() const {
   std::vector<Violation> found;
-  verify::Trace tail{.stage = trace_.stage, .claim = verify::runtime_claim, .start = trace_.start};
+  verify::Trace tail{.reference_model = trace_.reference_model, .claim = verify::runtime_claim, .start = trace_.start};
   if (!trace_.steps.empty()) {
     tail.start.state = trace_.state(trace_.steps.size() - 1);
     tail.steps = {trace_.steps.back()};
@@ -186,10 +191,10 @@ std::vector<Walk::Violation> Walk::violations() const {
     }
     return found;
   }
-  for (tail.claim = 0; tail.claim < trace_.stage->program->claims.size(); ++tail.claim) {
-    const lang::Claim& claim = trace_.stage->program->claims[tail.claim];
+  for (tail.claim = 0; tail.claim < trace_.reference_model->program->claims.size(); ++tail.claim) {
+    const lang::Claim& claim = trace_.reference_model->program->claims[tail.claim];
     const bool local = lang::traits_of(claim.kind).demand != lang::Demand::none;
-    const std::size_t cases = local && !claim.uses_can ? eval::cases(world_.machine(), tail.claim).size() : 0;
+    const std::size_t cases = local && !claim.uses_can ? eval::cases(reference_.machine(), tail.claim).size() : 0;
     for (tail.case_index = 0; tail.case_index < cases && !shows();) {
       ++tail.case_index;
     }

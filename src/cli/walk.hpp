@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "report/text.hpp"
+#include "report/view/text.hpp"
 #include "search/limits.hpp"
-#include "verify/trace.hpp"
+#include "verify/trace/trace.hpp"
 
 namespace riffle::cli {
 
@@ -48,7 +48,7 @@ class Walk {
   void save(const std::string& file) const;
 
   verify::Trace trace_;
-  const system::World& world_;
+  const system::ReferenceSystem& reference_;
   mutable system::Starts starts_;
   std::mt19937_64 random_;  // its numbers, unlike a distribution's, are the same everywhere
   const search::Limits& limits_;

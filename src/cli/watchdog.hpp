@@ -8,7 +8,7 @@
 #include <functional>
 #include <string>
 
-#include "report/findings.hpp"
+#include "report/view/findings.hpp"
 #include "search/limits.hpp"
 
 namespace riffle::cli {

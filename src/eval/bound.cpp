@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "eval/interpreter.hpp"
-#include "lang/reach.hpp"
+#include "lang/analysis/reach.hpp"
 
 namespace riffle::eval {
 namespace {
@@ -148,7 +148,7 @@ void assign_roles(Machine::Bound& bound) {
 }  // namespace
 
 void bind_instance(Machine::Bound& bound) {
-  bound.reorders = bound.program.sight.order && !std::ranges::is_sorted(bound.instance.ids);
+  bound.reorders = bound.program.dependence.order && !std::ranges::is_sorted(bound.instance.ids);
   Facts(bound).compute();
   bound.constants.resize(std::max<std::size_t>(bound.instance.size(), 1) * bound.code.constants.size());
   compute_constants(bound, Stage::parameters, {bound.parameters.begin(), bound.parameters.end()});

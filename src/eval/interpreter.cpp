@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "lang/reach.hpp"
+#include "lang/analysis/reach.hpp"
 
 namespace riffle::eval {
 namespace {
@@ -215,7 +215,7 @@ Value Interpreter::channels(const Term& term) {
   for (const Parcel& parcel : all_parcels(at_.now)) {
     if (lists(term, receiver, parcel)) parcels.push_back(&parcel);
   }
-  if (bound_.program.sight.order) {
+  if (bound_.program.dependence.order) {
     const std::vector<int>& ids = bound_.instance.ids;
     std::ranges::stable_sort(parcels, {}, [&](const Parcel* parcel) {
       return std::pair(parcel->from == nobody ? std::optional<int>() : ids[parcel->from], ids[parcel->to]);

@@ -40,7 +40,7 @@ class Stepper : Interpreter {
         node_(node),
         before_(before),
         header_(Header::of(before[0])),
-        initiator_(bound.program.sight.initiators ? bound.instance.initiators[node] : header_.initiator != 0),
+        initiator_(bound.program.dependence.initiators ? bound.instance.initiators[node] : header_.initiator != 0),
         around_(around),
         report_(report) {
     // Kept by the thread, so that a step allocates nothing.
@@ -170,7 +170,7 @@ class Stepper : Interpreter {
     Header header{.variables = header_.variables};
     header.wait = flow == Flow::wait ? waits_at_ : 0;
     const lang::Wait& wait = process_.waits[header.wait];
-    header.initiator = wait.reads_initiator && initiator_ && !bound_.program.sight.initiators ? 1 : 0;
+    header.initiator = wait.reads_initiator && initiator_ && !bound_.program.dependence.initiators ? 1 : 0;
     const Value* const frame = at_.frame;
     const std::span<Value> after = open_frame(static_cast<std::uint32_t>(1 + header.variables + wait.live.size()));
     std::copy_n(variables_, 1 + header.variables, after.begin());

@@ -82,7 +82,7 @@ std::optional<NodeId> fixed_size(const lang::Program& program, std::span<const V
 //
 // A node's local state is one Value: its variables, its waiting point, the temporaries still needed, whether it has
 // crashed or has a round due, and `initiator` for as long as its code may still read that. So unless
-// Sight::initiators is set, one Machine serves every initiator set.
+// InstanceDependence::initiators is set, one Machine serves every initiator set.
 class Machine {
  public:
   // Throws lang::Error if the roles do not fit the instance or a constant cannot be computed.

@@ -49,8 +49,8 @@ struct Family {
   std::vector<std::shared_ptr<const lang::Source>> sources;  // the files that it comes from
 };
 
-// Covers every case that the program could tell apart. If it sees an order (Sight::order), each instance has its
-// nodes numbered in the order of their ids. Throws lang::Error. Both this and Family::next call `poll`.
+// Covers every case that the program could tell apart. If it sees an order (InstanceDependence::order), each instance
+// has its nodes numbered in the order of their ids. Throws lang::Error. Both this and Family::next call `poll`.
 Family open_family(const lang::Program& program, const Request& request, const Poll& poll = [] {});
 
 // One line, such as "edges(0-1, 1-2), initiators 0, ids 2,0,1". For a topology, the values work as options.

@@ -36,8 +36,8 @@ struct Plan {
 
 // What a check leaves unsaid, it does not assume. Counted roles with no topology have their ids by index.
 void fill_in_defaults(Plan& plan, const lang::Program& program, const Request& request) {
-  if (!request.initiators && program.sight.starting) plan.initiators.kind = Initiators::Kind::any;
-  if (!request.ids && request.topology && program.sight.ids) {
+  if (!request.initiators && program.dependence.starting) plan.initiators.kind = Initiators::Kind::any;
+  if (!request.ids && request.topology && program.dependence.ids) {
     plan.ids.kind = Ids::Kind::any;
     plan.ids.where = request.where;
   }
@@ -57,7 +57,7 @@ Plan make_plan(const lang::Program& program, const Request& request, bool census
   const bool listed = plan.initiators.kind == Initiators::Kind::list;
   plan.vary_ids = plan.ids.kind == Ids::Kind::any;
   if (census) {
-    const bool ids_show_numbers = program.sight.ids && !plan.vary_ids;
+    const bool ids_show_numbers = program.dependence.ids && !plan.vary_ids;
     if (ids_show_numbers && !plan.roles && !listed && plan.ids.kind == Ids::Kind::index) {
       plan.vary_ids = true;  // the same cases as all numberings, but on shared topologies
     } else if (ids_show_numbers || plan.roles) {
@@ -66,8 +66,8 @@ Plan make_plan(const lang::Program& program, const Request& request, bool census
       plan.numberings = Numberings::placements;
     }
   }
-  plan.fold_ids = plan.vary_ids && !program.sight.ids && request.reduce;
-  plan.sort_by_id = program.sight.order && (plan.vary_ids || !std::ranges::is_sorted(plan.ids.values));
+  plan.fold_ids = plan.vary_ids && !program.dependence.ids && request.reduce;
+  plan.sort_by_id = program.dependence.order && (plan.vary_ids || !std::ranges::is_sorted(plan.ids.values));
   if (plan.sort_by_id && plan.roles) {
     throw lang::Error(plan.ids.where,
                       "a model that has several roles and can see an order of nodes needs ids that ascend",
@@ -116,7 +116,7 @@ NodeOrders id_orders(const Plan& plan, const Graph& graph) { return {graph, colo
 
 // On a graph with one numbering, ids that are fixed and read tell all nodes apart.
 Colouring told_apart(const lang::Program& program, const Plan& plan) {
-  return [plan, by_ids = (program.sight.ids || program.sight.order) && !plan.vary_ids](const Graph& graph) {
+  return [plan, by_ids = (program.dependence.ids || program.dependence.order) && !plan.vary_ids](const Graph& graph) {
     return by_ids ? plan.ids.first(graph.size()) : colours_of(plan, graph);
   };
 }

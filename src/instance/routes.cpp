@@ -223,7 +223,8 @@ Family open_routes(const lang::Program& program, const Request& request, const l
 
   // Equal tuples have equal lengths, so only the classes of one choice of lengths are held at a time.
   const bool reduce = request.reduce;
-  const bool interchangeable = reduce && !program.sight.ids && !program.sight.order && program.roles.size() <= 1;
+  const bool interchangeable =
+      reduce && !program.dependence.ids && !program.dependence.order && program.roles.size() <= 1;
   auto tuples = flat_map(stream_of(routes->all_lengths(interchangeable)), [=](const Lengths& lengths) {
     if (reduce) return stream_of(routes->classes(lengths, interchangeable));
     return map(routes->tuples(lengths, false), [](Tuple tuple) { return Counted{.tuple = std::move(tuple)}; });

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "lang/program.hpp"
-#include "lang/syntax.hpp"
-#include "lang/types.hpp"
+#include "lang/syntax/syntax.hpp"
+#include "lang/typing/types.hpp"
 
 namespace riffle::lang {
 

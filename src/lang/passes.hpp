@@ -38,6 +38,6 @@ void plan_observations(Code& code);
 
 // These two run again after slicing.
 void find_waits(Code& code);
-Sight find_sight(const Code& code, std::span<const std::uint32_t> claims);
+InstanceDependence find_instance_dependence(const Code& code, std::span<const std::uint32_t> claims);
 
 }  // namespace riffle::lang

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <set>
 
-#include "lang/checker.hpp"
 #include "lang/passes.hpp"
+#include "lang/typing/checker.hpp"
 
 namespace riffle::lang {
 namespace {
@@ -70,8 +70,8 @@ class Loader {
     plan_observations(*code);
     std::vector<std::uint32_t> claims(program_.claims.size());
     std::iota(claims.begin(), claims.end(), 0);
-    program_.sight = find_sight(*code, claims);
-    if (program_.sight.ids) find_ids_as_numbers(program_, *code);
+    program_.dependence = find_instance_dependence(*code, claims);
+    if (program_.dependence.ids) find_ids_as_numbers(program_, *code);
     program_.code = std::move(code);
     return std::move(program_);
   }

@@ -123,7 +123,7 @@ struct Check {
 };
 
 // What the model, the claims or the cutoffs can tell about an instance.
-struct Sight {
+struct InstanceDependence {
   bool ids = false;          // also true whenever `order` is
   bool order = false;        // of nodes or resources, through a loop or a list
   bool initiators = false;   // anywhere but as a node's own `initiator` in its steps and initial values
@@ -147,7 +147,7 @@ struct Program {
   bool needs_tree = false;
   bool needs_ring = false;
   bool needs_agents = false;
-  Sight sight;
+  InstanceDependence dependence;
   std::optional<Location> ids_as_numbers;  // where the model or a cutoff mixes ids with other numbers, if it does
 
   std::vector<Claim> claims;
@@ -165,7 +165,7 @@ Program load(const std::filesystem::path& path);
 Program compile(const std::string& model, const std::string& spec);
 
 // The program without the variables and message fields that can influence neither its steps, nor its run-time
-// errors, nor its cutoffs, nor the given claims: those hold one fixed value. `sight` is that of what remains.
+// errors, nor its cutoffs, nor the given claims: those hold one fixed value. `dependence` is that of what remains.
 // With `keep_branches`, it passes the same points as the program. Nothing if there is nothing to drop.
 std::optional<Program> slice(const Program& program, std::span<const std::uint32_t> claims, bool keep_branches = false);
 

@@ -10,7 +10,7 @@
 
 #include "search/graph.hpp"
 #include "search/large_component.hpp"
-#include "search/team.hpp"
+#include "search/thread_pool.hpp"
 
 namespace riffle::search {
 
@@ -117,10 +117,10 @@ inline constexpr auto no_states = [](StateId) { return false; };
 inline constexpr auto all_edges = [](const Edge&) { return true; };
 
 // Reports every component of the graph after all that it leads to, as report(members, inside), where inside(edge) tells
-// whether a member's edge stays in it. States that are `closed` count as having no edges. With a team, the states of a
+// whether a member's edge stays in it. States that are `closed` count as having no edges. With a pool, the states of a
 // layered graph's level may be reported at once, from its threads.
 void for_each_component(const Graph& graph, const Limits& limits, const auto& closed, const auto& keep,
-                        const auto& report, Team* team = nullptr) {
+                        const auto& report, ThreadPool* pool = nullptr) {
   if (graph.layered) {
     constexpr std::size_t ranges_worth_sharing = 16;
     for (std::size_t depth = graph.levels.size(); depth-- > 0;) {
@@ -131,8 +131,8 @@ void for_each_component(const Graph& graph, const Limits& limits, const auto& cl
           report(std::span<const StateId, 1>(&state, 1), [](const Edge&) { return false; });
         });
       };
-      if (team != nullptr && level.size() >= ranges_worth_sharing) {
-        team->share_out(level.size(), true, [&](std::size_t index, unsigned) { report_each(level.subspan(index, 1)); });
+      if (pool != nullptr && level.size() >= ranges_worth_sharing) {
+        pool->share_out(level.size(), true, [&](std::size_t index, unsigned) { report_each(level.subspan(index, 1)); });
       } else {
         report_each(level);
       }

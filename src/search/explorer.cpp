@@ -14,7 +14,7 @@ namespace {
 // Large enough to hide the latency of memory, small enough for a batch's steps to stay in the cache.
 constexpr std::size_t batch_size = 128;
 
-// Waking the team costs about as much as exploring this many states.
+// Waking the pool costs about as much as exploring this many states.
 constexpr std::size_t worth_sharing = 2048;
 
 constexpr std::size_t worth_reporting = 4096;
@@ -44,7 +44,7 @@ struct alignas(64) Share {
 }  // namespace
 
 struct Explorer::Workers {
-  Workers(system::Rules& rules, Team& team, const Limits& limits) : rules(rules), team(team), limits(limits) {
+  Workers(system::Rules& rules, ThreadPool& pool, const Limits& limits) : rules(rules), pool(pool), limits(limits) {
     resize(std::max<std::size_t>(2, rules.signature().fields / word_bits));
   }
 
@@ -53,16 +53,16 @@ struct Explorer::Workers {
       throw Stopped("a state needs more than 4,096 bytes");
     }
     // Each member has a mask as wide as a state for every scope, which on a dense graph is most of the memory.
-    limits.reserve(team.size() * rules.signature().scopes.size() * (new_words - words) * sizeof(Word));
+    limits.reserve(pool.size() * rules.signature().scopes.size() * (new_words - words) * sizeof(Word));
     words = new_words;
     each.clear();
-    for (unsigned member = 0; member < team.size(); ++member) {
+    for (unsigned member = 0; member < pool.size(); ++member) {
       each.emplace_back(rules, member, owners, words);
     }
   }
 
   system::Rules& rules;
-  Team& team;
+  ThreadPool& pool;
   const Limits& limits;
   BitOwners owners;
   std::size_t words = 0;
@@ -72,12 +72,12 @@ struct Explorer::Workers {
 class Explorer::Run {
  public:
   Run(Workers& workers, Search search)
-      : store(std::make_unique<Store>(workers.limits, workers.team.size())),
-        shares(workers.team.size()),
+      : store(std::make_unique<Store>(workers.limits, workers.pool.size())),
+        shares(workers.pool.size()),
         workers_(workers),
         search_(std::move(search)) {
     graph.storage = std::make_unique<Arena>(workers.limits);
-    store->rebuild(1, workers_.words, workers_.team);
+    store->rebuild(1, workers_.words, workers_.pool);
   }
 
   End explore() {
@@ -137,7 +137,7 @@ class Explorer::Run {
       if (size < worth_sharing) {
         work(0);
       } else {
-        workers_.team.run(work);
+        workers_.pool.run(work);
       }
       if (!pause_) {
         return;
@@ -148,7 +148,7 @@ class Explorer::Run {
   void revisit(std::size_t at, std::span<const Range> states,
                const std::function<void(StateId, std::span<const Edge>)>& visit) {
     if (by_levels_) {
-      store->recall(graph.levels[at + 1], workers_.team);
+      store->recall(graph.levels[at + 1], workers_.pool);
     }
     visit_ = &visit;
     expand(states);
@@ -165,7 +165,7 @@ class Explorer::Run {
       }
     };
     if (shares.size() > 1 && !shares[1].recorded.empty()) {
-      workers_.team.run(link);
+      workers_.pool.run(link);
     } else {
       for (unsigned member = 0; member < shares.size(); ++member) {
         link(member);
@@ -195,17 +195,17 @@ class Explorer::Run {
         previous_size == 0 ? 0 : std::min(4 * level_size_, level_size_ * level_size_ / previous_size);
     const std::size_t room = expected + (expected / 2) + (shares.size() * std::min(batch_size, level_size_) * 16);
     if (search_.may_forget == Search::Forget::index) {
-      store->retire(room, workers_.words, workers_.team);
+      store->retire(room, workers_.words, workers_.pool);
       return;
     }
     if (!sources) {
-      sources = std::make_unique<Store>(workers_.limits, workers_.team.size());
+      sources = std::make_unique<Store>(workers_.limits, workers_.pool.size());
       search_.records = false;
       graph = {};
     }
     forgotten += store->size();
     store.swap(sources);
-    store->clear(room, workers_.words, workers_.team);
+    store->clear(room, workers_.words, workers_.pool);
   }
 
   bool take(std::span<const Range> ranges, unsigned member) {
@@ -239,7 +239,7 @@ class Explorer::Run {
     if (too_wide) {
       workers_.resize(workers_.words + 1 + (workers_.words / 8));
     }
-    store->rebuild(wanted, workers_.words, workers_.team);
+    store->rebuild(wanted, workers_.words, workers_.pool);
     if (sources) {
       sources->widen(workers_.words);
     }
@@ -375,8 +375,8 @@ class Explorer::Run {
   std::vector<bool> stopped_;
 };
 
-Explorer::Explorer(system::Rules& rules, Team& team, const Limits& limits)
-    : workers_(std::make_unique<Workers>(rules, team, limits)) {}
+Explorer::Explorer(system::Rules& rules, ThreadPool& pool, const Limits& limits)
+    : workers_(std::make_unique<Workers>(rules, pool, limits)) {}
 
 Explorer::~Explorer() = default;
 

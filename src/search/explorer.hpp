@@ -10,7 +10,7 @@
 #include "search/graph.hpp"
 #include "search/layout.hpp"
 #include "search/limits.hpp"
-#include "search/team.hpp"
+#include "search/thread_pool.hpp"
 
 namespace riffle::search {
 
@@ -42,7 +42,7 @@ struct Search {
   // Gives the initial states one at a time, since they may be too many to hold unpacked.
   using AddState = std::function<void(system::Values)>;
   std::function<void(const AddState&)> initial;
-  std::vector<Observer*> observers;  // one for each member of the team
+  std::vector<Observer*> observers;  // one for each member of the pool
   bool filters = false;
   bool watches_steps = false;
   bool reduces = false;
@@ -66,7 +66,7 @@ struct Search {
 class Explorer {
  public:
   // What it learns of the rules serves all its searches.
-  Explorer(system::Rules& rules, Team& team, const Limits& limits);
+  Explorer(system::Rules& rules, ThreadPool& pool, const Limits& limits);
   Explorer(const Explorer&) = delete;
   Explorer& operator=(const Explorer&) = delete;
   ~Explorer();
@@ -93,10 +93,10 @@ class Explorer {
   // From Search::go_on, if the search records: makes graph() that of the states so far.
   void link_graph();
 
-  // The state is readable until this member of the team next asks for one.
+  // The state is readable until this member of the pool next asks for one.
   [[nodiscard]] Packed state(StateId number, unsigned member = 0);
 
-  // Generates again the steps of explored states at this depth. `visit` is called from the team's threads.
+  // Generates again the steps of explored states at this depth. `visit` is called from the pool's threads.
   void revisit(std::size_t depth, std::span<const Range> states,
                const std::function<void(StateId, std::span<const Edge>)>& visit);
 

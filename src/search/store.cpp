@@ -333,17 +333,17 @@ void Store::widen(std::size_t words) {
   }
 }
 
-void Store::clear(std::size_t room, std::size_t words, Team& team) {
+void Store::clear(std::size_t room, std::size_t words, ThreadPool& pool) {
   arena_.rewind();
   opened_ = 0;
   for (PaddedWriter& padded : writers_) {
     padded.writer.next = padded.writer.end = 0;
     padded.writer.stored = 0;
   }
-  retire(room, words, team);
+  retire(room, words, pool);
 }
 
-void Store::retire(std::size_t room, std::size_t words, Team& team) {
+void Store::retire(std::size_t room, std::size_t words, ThreadPool& pool) {
   promised_ = retired_ = size();
   retired_chunks_ = opened_;
   recalled_.clear();
@@ -355,18 +355,18 @@ void Store::retire(std::size_t room, std::size_t words, Team& team) {
   if (room > capacity_ || 2 * room < capacity_) {
     capacity_ = std::min<std::uint64_t>(room + (room / 4), most_states);
   }
-  rebuild(0, words, team);
+  rebuild(0, words, pool);
 }
 
-void Store::recall(std::span<const Range> states, Team& team) {
+void Store::recall(std::span<const Range> states, ThreadPool& pool) {
   const std::size_t count = count_states(states);
-  retire(count + (count / 8) + (writers_.size() * chunk_size), words_, team);
+  retire(count + (count / 8) + (writers_.size() * chunk_size), words_, pool);
   retired_ -= count;
   recalled_.assign(states.begin(), states.end());
-  refill(team);
+  refill(pool);
 }
 
-void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
+void Store::rebuild(std::size_t more, std::size_t words, ThreadPool& pool) {
   const std::uint64_t needed = promised_.exchange(size()) + more;
   if (needed > most_states) {
     throw Stopped("one instance has more than 4,000,000,000 states");
@@ -398,17 +398,17 @@ void Store::rebuild(std::size_t more, std::size_t words, Team& team) {
   }
 
   if (size() != retired_) {
-    refill(team);
+    refill(pool);
   }
 }
 
-void Store::refill(Team& team) {
+void Store::refill(ThreadPool& pool) {
   std::vector<Range> ranges = recalled_;
   for (std::uint32_t chunk = retired_chunks_.value_or(0); chunk < opened_; ++chunk) {
     const StateId first = chunk * chunk_size;
     ranges.push_back({first + (retired_chunks_ ? chunks_[chunk].closed : 0), first + chunks_[chunk].filled});
   }
-  team.share_out(ranges.size(), ranges.size() > roomy_chunks, [&](std::size_t index, unsigned /*member*/) {
+  pool.share_out(ranges.size(), ranges.size() > roomy_chunks, [&](std::size_t index, unsigned /*member*/) {
     with_width(words_, [&](auto width) {
       const Table table(*this);
       const auto [first, last] = ranges[index];

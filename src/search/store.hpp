@@ -16,7 +16,7 @@
 #include "search/graph.hpp"
 #include "search/layout.hpp"
 #include "search/successors.hpp"
-#include "search/team.hpp"
+#include "search/thread_pool.hpp"
 
 namespace riffle::search {
 
@@ -52,16 +52,16 @@ class Store {
   [[nodiscard]] bool insert(Steps& steps, std::size_t count, const Layout& layout, Writer& writer, bool needs_targets);
 
   // Makes room for so many more states of this width. No thread may be inserting.
-  void rebuild(std::size_t more, std::size_t words, Team& team);
+  void rebuild(std::size_t more, std::size_t words, ThreadPool& pool);
 
   // Keeps the states so far, which must all be closed, but finds them no more; and makes room for so many.
-  void retire(std::size_t room, std::size_t words, Team& team);
+  void retire(std::size_t room, std::size_t words, ThreadPool& pool);
 
   // The same, but it finds these retired states again.
-  void recall(std::span<const Range> states, Team& team);
+  void recall(std::span<const Range> states, ThreadPool& pool);
 
   // As retire(), but does not keep them. A state that comes again after either may or may not count as new.
-  void clear(std::size_t room, std::size_t words, Team& team);
+  void clear(std::size_t room, std::size_t words, ThreadPool& pool);
 
   // Changes the width in which load() gives states. Before the next insert(), rebuild() must be called.
   void widen(std::size_t words);
@@ -113,7 +113,7 @@ class Store {
                                                     auto width) const;
   const Chunk& open_chunk(Writer& writer, std::uint32_t stride);
   bool allow(Writer& writer, std::size_t count);
-  void refill(Team& team);
+  void refill(ThreadPool& pool);
   void note_filled(const Writer& writer);
   [[nodiscard]] std::size_t unused_at_end() const;
 

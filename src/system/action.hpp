@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "eval/claims.hpp"
-#include "system/world.hpp"
+#include "system/reference_system.hpp"
 
 namespace riffle::system {
 

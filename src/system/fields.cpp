@@ -7,9 +7,9 @@
 
 namespace riffle::system {
 
-Fields::Fields(const World& world, Watch watch)
-    : world_(&world), watch_(std::move(watch)), nodes_(world.size()), queues_(world.channels().size()) {
-  budgets_.intern(world.environment().budgets);
+Fields::Fields(const ReferenceSystem& reference, Watch watch)
+    : reference_(&reference), watch_(std::move(watch)), nodes_(reference.size()), queues_(reference.channels().size()) {
+  budgets_.intern(reference.environment().budgets);
 }
 
 Change Fields::set(ChannelId channel, const Queue& queue) {
@@ -47,7 +47,7 @@ std::size_t Fields::longest_queue() const {
 
 std::string Fields::describe_growth() const {
   constexpr std::uint32_t sample = 20'000;
-  const eval::Machine& machine = world_->machine();
+  const eval::Machine& machine = reference_->machine();
   const std::vector<std::string>& names = machine.instance().topology->names;
   std::size_t most = 1;  // what has had one value has not grown
   std::string culprit;
@@ -67,7 +67,7 @@ std::string Fields::describe_growth() const {
     }
   }
   for (ChannelId id = 0; id < queues_.size(); ++id) {
-    if (const Channel& channel = world_->channels()[id]; queues_[id].size() > most) {
+    if (const Channel& channel = reference_->channels()[id]; queues_[id].size() > most) {
       most = queues_[id].size();
       culprit = fmt::format("the channel from {} to {}, with up to {} message{}",
                             channel.from == eval::nobody ? "anyone" : names[channel.from], names[channel.to],

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "storage/interner.hpp"
+#include "system/reference_system.hpp"
 #include "system/rules.hpp"
-#include "system/world.hpp"
 
 namespace riffle::system {
 
@@ -24,19 +24,19 @@ struct Watch {
   bool channels = false;
 };
 
-// What Grading has noted of a local state. Null is all zeros.
-using Ledger = const std::int32_t*;
+// What ProgressMeasure has noted of a local state. Null is all zeros.
+using StepCount = const std::int32_t*;
 
 class Fields {
  public:
-  Fields(const World& world, Watch watch);
+  Fields(const ReferenceSystem& reference, Watch watch);
 
-  [[nodiscard]] const World& world() const { return *world_; }
+  [[nodiscard]] const ReferenceSystem& reference() const { return *reference_; }
   [[nodiscard]] const Watch& watch() const { return watch_; }
 
   [[nodiscard]] std::size_t size() const { return of_budgets() + 1; }
   [[nodiscard]] static FieldId of_node(NodeId node) { return node; }
-  [[nodiscard]] FieldId of_channel(ChannelId channel) const { return world_->size() + channel; }
+  [[nodiscard]] FieldId of_channel(ChannelId channel) const { return reference_->size() + channel; }
   [[nodiscard]] FieldId of_budgets() const { return of_channel(static_cast<ChannelId>(queues_.size())); }
 
   // `values` is anything that gives a field's number. An empty channel is 0.
@@ -48,9 +48,9 @@ class Fields {
   }
   [[nodiscard]] const Budgets& budgets(const auto& values) const { return budgets_[values[of_budgets()]].key; }
 
-  Change set(NodeId node, const NodeState& state, const auto& ledger_if_new) {
+  Change set(NodeId node, const NodeState& state, const auto& count_if_new) {
     return {of_node(node),
-            nodes_[node].intern(state, [&] { return Notes{watch_.node(node, state.local), ledger_if_new()}; })};
+            nodes_[node].intern(state, [&] { return Notes{watch_.node(node, state.local), count_if_new()}; })};
   }
   Change set(NodeId node, const NodeState& state) {
     return set(node, state, [] { return nullptr; });
@@ -60,7 +60,9 @@ class Fields {
 
   [[nodiscard]] std::uint32_t local_count(NodeId node) const { return nodes_[node].size(); }
 
-  [[nodiscard]] Ledger ledger(NodeId node, std::uint32_t number) const { return nodes_[node][number].payload.ledger; }
+  [[nodiscard]] StepCount step_count(NodeId node, std::uint32_t number) const {
+    return nodes_[node][number].payload.step_count;
+  }
 
   // Whether claims could tell the two numbers of a node's field apart.
   [[nodiscard]] bool look_different(NodeId node, std::uint32_t a, std::uint32_t b) const {
@@ -91,7 +93,7 @@ class Fields {
     snapshot.in_flight.clear();
     for (ChannelId id = first; id < last; ++id) {
       for (const Transit& transit : queue(id, values)) {
-        snapshot.in_flight.push_back({world_->channels()[id].from, world_->channels()[id].to, transit.message});
+        snapshot.in_flight.push_back({reference_->channels()[id].from, reference_->channels()[id].to, transit.message});
       }
     }
   }
@@ -103,12 +105,12 @@ class Fields {
  private:
   struct Notes {
     eval::Value seen;  // by Watch::node
-    Ledger ledger = nullptr;
+    StepCount step_count = nullptr;
   };
 
   [[nodiscard]] std::size_t longest_queue(ChannelId channel) const;
 
-  const World* world_;
+  const ReferenceSystem* reference_;
   Watch watch_;
   std::vector<storage::Interner<NodeState, Notes, 4>> nodes_;
   std::vector<storage::Interner<Queue>> queues_;

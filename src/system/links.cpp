@@ -2,7 +2,7 @@
 
 namespace riffle::system {
 
-Links::Links(const Fields& fields) : fields_(fields), environment_(fields.world().environment()) {
+Links::Links(const Fields& fields) : fields_(fields), environment_(fields.reference().environment()) {
   links_.intern({});
   signature_.fields = fields.size();
   add_scopes();
@@ -12,13 +12,14 @@ Links::Links(const Fields& fields) : fields_(fields), environment_(fields.world(
 // With a node come all the fields that its steps may depend on.
 ScopeId Links::add_scope(std::vector<FieldId> fields, NodeId with_node) {
   if (with_node != eval::nobody) {
-    const lang::Role& role = world().machine().role(with_node);
-    for (NodeId node = 0; node < world().size(); ++node) {
+    const lang::Role& role = reference().machine().role(with_node);
+    for (NodeId node = 0; node < reference().size(); ++node) {
       if (node == with_node || role.reads_others) {
         fields.push_back(Fields::of_node(node));
       }
     }
-    for (ChannelId id = world().first_channel_into(with_node); id < world().first_channel_into(with_node + 1); ++id) {
+    for (ChannelId id = reference().first_channel_into(with_node); id < reference().first_channel_into(with_node + 1);
+         ++id) {
       if (role.reads_inbox) {
         fields.push_back(fields_.of_channel(id));
       }
@@ -32,16 +33,16 @@ ScopeId Links::add_scope(std::vector<FieldId> fields, NodeId with_node) {
 }
 
 void Links::add_scopes() {
-  for (NodeId node = 0; node < world().size(); ++node) {
+  for (NodeId node = 0; node < reference().size(); ++node) {
     node_scopes_.push_back(add_scope({}, node));
     // A node's own channels are mostly unused, so they share a station with its first neighbour's.
     const std::size_t first = stations_.size();
     stations_.push_back({.node = node, .first = true});
-    for (ChannelId id = world().first_channel_into(node); id < world().first_channel_into(node + 1); ++id) {
+    for (ChannelId id = reference().first_channel_into(node); id < reference().first_channel_into(node + 1); ++id) {
       queue_scopes_.push_back(add_scope({fields_.of_channel(id)}));
       delivery_scopes_.push_back(add_scope({fields_.of_channel(id)}, node));
-      const NodeId from = world().channels()[id].from;
-      if (from == node || from == eval::nobody || id == world().first_channel_into(node)) {
+      const NodeId from = reference().channels()[id].from;
+      if (from == node || from == eval::nobody || id == reference().first_channel_into(node)) {
         stations_[first].channels.push_back(id);
       } else {
         stations_.push_back({node, {id}});
@@ -64,11 +65,11 @@ void Links::add_roots() {
   using Kind = Link::Kind;
   std::vector<Root>& roots = signature_.roots;
   bool rounds = false;
-  for (NodeId node = 0; node < world().size(); ++node) {
+  for (NodeId node = 0; node < reference().size(); ++node) {
     for (const Rule first : acts(node, environment_.instant ? Link::Laziness::urgent : Link::Laziness::any)) {
       roots.push_back({first});
     }
-    for (ChannelId id = world().first_channel_into(node); id < world().first_channel_into(node + 1); ++id) {
+    for (ChannelId id = reference().first_channel_into(node); id < reference().first_channel_into(node + 1); ++id) {
       roots.push_back({rule({Kind::deliver, id}), fields_.of_channel(id)});
       if (environment_.budgets[loss] != 0 || environment_.budgets[duplication] != 0) {
         roots.push_back({rule({Kind::misdeliver, id}), fields_.of_channel(id)});
@@ -77,10 +78,10 @@ void Links::add_roots() {
     if (environment_.crashes()) {
       roots.push_back({rule({Kind::crash, node})});
     }
-    if (world().machine().role(node).has_timeout && environment_.perfect_timeouts) {
+    if (reference().machine().role(node).has_timeout && environment_.perfect_timeouts) {
       roots.push_back({rule({Kind::timeout, node}), no_field, Root::Turn::idle});
     }
-    rounds |= world().machine().role(node).has_round;
+    rounds |= reference().machine().role(node).has_round;
   }
   if (environment_.instant) {
     roots.push_back({rule({Kind::quiet})});

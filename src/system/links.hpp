@@ -1,4 +1,5 @@
-// How a World's steps are cut into rules: what each rule does, which fields it reads, and which rules begin a step.
+// How a ReferenceSystem's steps are cut into rules: what each rule does, which fields it reads, and which rules begin a
+// step.
 #pragma once
 
 #include <tuple>
@@ -67,7 +68,7 @@ class Links {
   std::vector<Rule> acts(NodeId node, Link::Laziness laziness);
 
  private:
-  [[nodiscard]] const World& world() const { return fields_.world(); }
+  [[nodiscard]] const ReferenceSystem& reference() const { return fields_.reference(); }
   void add_scopes();
   void add_roots();
   ScopeId add_scope(std::vector<FieldId> fields, NodeId with_node = eval::nobody);

@@ -9,10 +9,10 @@ using eval::Trigger;
 
 constexpr std::size_t most_room = std::size_t{1} << 20U;
 
-Trigger trigger_of(const World& world, const Event& event) {
+Trigger trigger_of(const ReferenceSystem& reference, const Event& event) {
   switch (event.kind) {
     case EventKind::receive:
-      return {Trigger::Kind::receive, world.channels()[event.channel].from, event.message};
+      return {Trigger::Kind::receive, reference.channels()[event.channel].from, event.message};
     case EventKind::timeout:
       return {Trigger::Kind::timeout};
     case EventKind::restart:
@@ -32,26 +32,26 @@ Label Moves::label(const Event& event, const eval::Outcome& outcome) {
 }
 
 eval::Snapshot Moves::surroundings(NodeId node, const Values& values) const {
-  const World& world = fields_.world();
-  const lang::Role& role = world.machine().role(node);
+  const ReferenceSystem& reference = fields_.reference();
+  const lang::Role& role = reference.machine().role(node);
   eval::Snapshot around;
   if (role.reads_others) {
     fields_.read_locals(around, values);
   }
   if (role.reads_inbox) {
-    fields_.read_parcels(around, world.first_channel_into(node), world.first_channel_into(node + 1), values);
+    fields_.read_parcels(around, reference.first_channel_into(node), reference.first_channel_into(node + 1), values);
   }
   return around;
 }
 
 void Moves::interpret(const Event& event, const Values& values, storage::Vector<Move>& moves) {
-  const World& world = fields_.world();
+  const ReferenceSystem& reference = fields_.reference();
   const auto add = [&](Event cut_short, const eval::Outcome& outcome, std::optional<Fault> crash) {
     cut_short.crash = crash;
     Rule sends;
     for (auto sent = outcome.sends.rbegin(); !outcome.failure && sent != outcome.sends.rend(); ++sent) {
       sends = links_.rule(
-          {.kind = Link::Kind::push, .at = world.channel_of(*sent), .message = sent->message, .next = sends});
+          {.kind = Link::Kind::push, .at = reference.channel_of(*sent), .message = sent->message, .next = sends});
     }
     moves.push_back({outcome.local, sends, label(cut_short, outcome), outcome.name, outcome.lazy, crash});
   };
@@ -61,10 +61,10 @@ void Moves::interpret(const Event& event, const Values& values, storage::Vector<
       add(event, interruption.outcome, interruption.crash);
     }
   };
-  Trigger trigger = trigger_of(world, event);
-  trigger.checkpoints = world.environment().needs_checkpoints();
-  world.machine().step(event.node, fields_.node(event.node, values).local, trigger, surroundings(event.node, values),
-                       std::cref(add_with_crashes));
+  Trigger trigger = trigger_of(reference, event);
+  trigger.checkpoints = reference.environment().needs_checkpoints();
+  reference.machine().step(event.node, fields_.node(event.node, values).local, trigger,
+                           surroundings(event.node, values), std::cref(add_with_crashes));
 }
 
 // Outside the processor's cache a lookup costs as much as a simple step does, so the memory grows only while it is
@@ -82,7 +82,7 @@ void Moves::make_room() {
 // The search remembers rules, but many of its keys put the same question to the interpreter: they differ in the rest of
 // the channel, or in the clock. Where a node looks around, the questions differ too, and are not worth keeping twice.
 std::span<const Move> Moves::of(const Event& event, const Values& values) {
-  if (looks_around(fields_.world().machine().role(event.node))) {
+  if (looks_around(fields_.reference().machine().role(event.node))) {
     unkept_.clear();
     interpret(event, values, unkept_);
     return unkept_;

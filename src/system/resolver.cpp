@@ -6,14 +6,14 @@ namespace riffle::system {
 
 using eval::Machine;
 
-Resolver::Resolver(Fields& fields, Links& links, Labels& labels, Grading& grading, Coverage& coverage)
+Resolver::Resolver(Fields& fields, Links& links, Labels& labels, ProgressMeasure& progress_measure, Coverage& coverage)
     : fields_(fields),
       links_(links),
       labels_(labels),
       coverage_(coverage),
-      environment_(fields.world().environment()),
+      environment_(fields.reference().environment()),
       moves_(fields, links, labels),
-      ledgers_(fields, grading) {}
+      step_counter_(fields, progress_measure) {}
 
 Change Resolver::change_queue(ChannelId id, const Values& values, const auto& change) {
   queue_ = fields_.queue(id, values);
@@ -29,9 +29,9 @@ void Resolver::add_move(const Event& event, const Move& move, const Values& valu
     return;
   }
   const std::uint32_t before = values[Fields::of_node(event.node)];
-  const Change change = ledgers_.step(
+  const Change change = step_counter_.step(
       event, action, before,
-      world().after(fields_.node(event.node, values), {.local = move.local, .lazy = move.lazy}, move.crash));
+      reference().after(fields_.node(event.node, values), {.local = move.local, .lazy = move.lazy}, move.crash));
   effect.changes.push_back(change);
   effect.label |= fields_.look_different(event.node, before, change.value) ? label_watched : 0;
   if (move.crash) {
@@ -46,7 +46,7 @@ void Resolver::take_all(const Event& event, const Values& values, std::vector<Ef
 }
 
 void Resolver::deliver(ChannelId id, const Values& values, std::vector<Effect>& effects) {
-  const Channel& channel = world().channels()[id];
+  const Channel& channel = reference().channels()[id];
   const Queue& queue = fields_.queue(id, values);
   const bool crashed = Machine::crashed(fields_.node(channel.to, values).local);
   for (std::uint32_t position = 0; position < queue.size(); ++position) {
@@ -76,7 +76,7 @@ void Resolver::act(const Link& link, const Values& values, std::vector<Effect>& 
     take_all({EventKind::restart, link.at}, values, effects);
   }
   take_own({EventKind::unprompted, link.at}, link, values, effects);
-  if (world().times_out_freely(link.at)) {
+  if (reference().times_out_freely(link.at)) {
     take_own({EventKind::timeout, link.at}, link, values, effects);
   }
 }
@@ -99,7 +99,7 @@ void Resolver::take_own(const Event& event, const Link& link, const Values& valu
 }
 
 Rule Resolver::after_backlog(Link link, const Values& values) {
-  const std::vector<Channel>& channels = world().channels();
+  const std::vector<Channel>& channels = reference().channels();
   const auto touches = [&](ChannelId id) { return channels[id].from == link.at || channels[id].to == link.at; };
   link.flag = touches(link.position) &&
               fields_.queue(link.position, values).size() > environment_.throttles[link.throttle].backlog;
@@ -119,7 +119,7 @@ std::optional<int> Resolver::oldest_receivable(const Station& station, const Val
   for (const ChannelId id : station.channels) {
     const Queue& queue = fields_.queue(id, values);
     for (std::uint32_t position = 0; position < queue.size(); ++position) {
-      if (may_come_next(queue, position, world().channels()[id].order) &&
+      if (may_come_next(queue, position, reference().channels()[id].order) &&
           (crashed || has_moves({EventKind::receive, station.node, id, position, queue[position].message}, values))) {
         oldest = std::max(oldest.value_or(0), queue[position].age);
       }
@@ -136,7 +136,7 @@ void Resolver::quiet(Link link, const Values& values, std::vector<Effect>& effec
     effects.push_back({.next = links_.rule(link)});
     return;
   }
-  for (NodeId node = 0; node < world().size(); ++node) {
+  for (NodeId node = 0; node < reference().size(); ++node) {
     for (const Rule first : links_.acts(node, Link::Laziness::lazy)) {
       effects.push_back({.next = first});
     }
@@ -172,12 +172,12 @@ void Resolver::tick(Link link, const Values& values, std::vector<Effect>& effect
 void Resolver::round(Link link, const Values& values, std::vector<Effect>& effects) {
   NodeState node = fields_.node(link.at, values);
   Effect effect;
-  if (const auto due = world().machine().begin_round(link.at, node.local, moves_.surroundings(link.at, values))) {
+  if (const auto due = reference().machine().begin_round(link.at, node.local, moves_.surroundings(link.at, values))) {
     link.flag |= *due != node.local;
     node.local = *due;
     effect.changes.push_back(fields_.set(link.at, node));
   }
-  pass_on(link, world().size(), EventKind::round, std::move(effect), effects);
+  pass_on(link, reference().size(), EventKind::round, std::move(effect), effects);
 }
 
 // A step of the whole network goes from place to place, and exists only if one of them has raised the flag.
@@ -218,13 +218,13 @@ void Resolver::crash(NodeId node, const Values& values, std::vector<Effect>& eff
 }
 
 void Resolver::resolve(Rule rule, const Values& values, std::vector<Effect>& effects) {
-  world().check_limits();  // one step may take the interpreter a long time, and a batch has many
+  reference().check_limits();  // one step may take the interpreter a long time, and a batch has many
   const Link& link = links_[rule];
   switch (link.kind) {
     case Link::Kind::deliver:
       return deliver(link.at, values, effects);
     case Link::Kind::push: {
-      const auto change = [&](Queue& queue) { push(queue, link.message, world().channels()[link.at].order); };
+      const auto change = [&](Queue& queue) { push(queue, link.message, reference().channels()[link.at].order); };
       return effects.push_back({{change_queue(link.at, values, change)}, link.next});
     }
     case Link::Kind::act:

@@ -5,25 +5,25 @@
 #include <vector>
 
 #include "system/coverage.hpp"
-#include "system/grading.hpp"
 #include "system/moves.hpp"
+#include "system/progress_measure.hpp"
 
 namespace riffle::system {
 
 class alignas(storage::cache_line) Resolver {
  public:
-  Resolver(Fields& fields, Links& links, Labels& labels, Grading& grading, Coverage& coverage);
+  Resolver(Fields& fields, Links& links, Labels& labels, ProgressMeasure& progress_measure, Coverage& coverage);
 
   // As Rules::resolve().
   void resolve(Rule rule, const Values& values, std::vector<Effect>& effects);
 
   bool has_moves(const Event& event, const Values& values) { return !moves_.of(event, values).empty(); }
   bool times_out(NodeId node, const Values& values) {
-    return world().times_out_freely(node) && has_moves({EventKind::timeout, node}, values);
+    return reference().times_out_freely(node) && has_moves({EventKind::timeout, node}, values);
   }
 
  private:
-  [[nodiscard]] const World& world() const { return fields_.world(); }
+  [[nodiscard]] const ReferenceSystem& reference() const { return fields_.reference(); }
   void add_move(const Event& event, const Move& move, const Values& values, std::vector<Effect>& effects);
   void take_all(const Event& event, const Values& values, std::vector<Effect>& effects);
   Change change_queue(ChannelId id, const Values& values, const auto& change);
@@ -46,7 +46,7 @@ class alignas(storage::cache_line) Resolver {
   Coverage& coverage_;
   const Environment& environment_;
   Moves moves_;
-  Ledgers ledgers_;
+  StepCounter step_counter_;
   Queue queue_;  // kept for its memory
 };
 

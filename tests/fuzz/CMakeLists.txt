@@ -21,13 +21,13 @@ function(fuzzer name)
 endfunction()
 
 instrument(language storage/*.cpp lang/*.cpp eval/*.cpp)
-instrument(instances instance/*.cpp instance/formats/*.cpp system/environment.cpp verify/plan.cpp
-  verify/parameters.cpp cli/quantities.cpp)
-instrument(runs report/trace_file.cpp report/spec_path.cpp report/recording.cpp report/replay.cpp report/story.cpp
-  report/output.cpp report/text.cpp report/stored_json.cpp verify/confirm*.cpp
-  verify/trace.cpp system/world.cpp system/action.cpp search/limits.cpp)
+instrument(instances instance/*.cpp instance/formats/*.cpp system/environment.cpp verify/plan/plan.cpp
+  verify/plan/parameters.cpp cli/quantities.cpp)
+instrument(runs report/stored/trace_file.cpp report/stored/spec_path.cpp report/stored/recording.cpp report/stored/replay.cpp report/view/trace_view.cpp
+  report/output.cpp report/view/text.cpp report/stored/stored_json.cpp verify/trace/confirm*.cpp
+  verify/trace/trace.cpp system/reference_system.cpp system/action.cpp search/limits.cpp)
 instrument(certificates certificate/checker.cpp certificate/listing.cpp certificate/file.cpp certificate/outline.cpp
-  report/job.cpp)
+  report/stored/job.cpp)
 
 foreach(name language options graph6 edges dot graphml scenario movingai)
   fuzzer(${name} instances language)

@@ -7,7 +7,7 @@
 
 #include "eval/machine.hpp"
 #include "fuzz.hpp"
-#include "verify/plan.hpp"
+#include "verify/plan/plan.hpp"
 
 namespace riffle::fuzz {
 

@@ -2,9 +2,9 @@
 #include <filesystem>
 
 #include "fuzz.hpp"
-#include "report/replay.hpp"
-#include "report/story.hpp"
-#include "report/trace_file.hpp"
+#include "report/stored/replay.hpp"
+#include "report/stored/trace_file.hpp"
+#include "report/view/trace_view.hpp"
 
 void riffle::fuzz::feed(const std::string& input) {
   namespace fs = std::filesystem;

@@ -173,21 +173,21 @@ class EdgeList {
     start_ = row.line + 1;
   }
 
-  struct Survey {
+  struct SearchStats {
     std::size_t rows = 0;
     std::set<std::string> nodes;  // as if there were no header
     bool weighted = false;
   };
 
-  [[nodiscard]] Survey survey_after(const Row& first) const {
-    Survey survey;
+  [[nodiscard]] SearchStats stats_after(const Row& first) const {
+    SearchStats stats;
     for (const auto next = rows_from(first.line + 1); const auto row = next();) {
-      ++survey.rows;
-      survey.nodes.insert(row->cells.begin(), row->cells.begin() + std::min<std::ptrdiff_t>(std::ssize(row->cells), 2));
-      survey.weighted |= filled_width(*row) > 2;
-      if (survey.nodes.size() > max_nodes) break;
+      ++stats.rows;
+      stats.nodes.insert(row->cells.begin(), row->cells.begin() + std::min<std::ptrdiff_t>(std::ssize(row->cells), 2));
+      stats.weighted |= filled_width(*row) > 2;
+      if (stats.nodes.size() > max_nodes) break;
     }
-    return survey;
+    return stats;
   }
 
   // A graph is connected, so an edge has a node that some other edge has too.
@@ -196,13 +196,13 @@ class EdgeList {
         row.cells[2].find_first_not_of("+-.e0123456789") != std::string::npos) {
       return true;
     }
-    const Survey rest = survey_after(row);
+    const SearchStats rest = stats_after(row);
     return row.cells[0].empty() || (!rest.nodes.contains(row.cells[0]) && !rest.nodes.contains(row.cells[1]));
   }
 
   // Many programs start an edge list with the numbers of its nodes and edges.
   void refuse_counts(const Row& row) {
-    const Survey rest = survey_after(row);
+    const SearchStats rest = stats_after(row);
     weighted_ = rest.weighted || filled_width(row) > 2;
     if (filled_width(row) != 2 || rest.rows == 0) return;
     if (lang::to_integer<std::size_t>(row.cells[0]) == rest.nodes.size() &&

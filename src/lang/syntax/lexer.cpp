@@ -1,0 +1,104 @@
+#include "lang/syntax/lexer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/locale/utf.hpp>
+
+namespace riffle::lang {
+namespace {
+
+namespace utf = boost::locale::utf;
+
+// Those from "&&" on belong to other languages, and are recognised only so that they can get a hint.
+constexpr std::array<std::string_view, 15> pairs = {"==", "!=", "<=", ">=", "+=", "-=", "->", "..",
+                                                    "&&", "||", ":=", "++", "//", "/*", "=>"};
+
+bool is_digit(utf::code_point c) { return c >= '0' && c <= '9'; }
+
+// Beyond ASCII, all but the blocks of spaces, punctuation and mathematical signs.
+bool is_letter(utf::code_point c) {
+  const auto within = [c](utf::code_point low, utf::code_point high) { return c >= low && c <= high; };
+  if (c < 0xC0) return within('a', 'z') || within('A', 'Z') || c == '_';
+  return c != 0xD7 && c != 0xF7 && !within(0x2000, 0x206F) && !within(0x2190, 0x2BFF) && !within(0x3000, 0x303F) &&
+         !within(0xFE00, 0xFF20) && c <= 0x10FFFF;
+}
+
+class Lexer {
+ public:
+  explicit Lexer(const std::shared_ptr<const Source>& source) : rest_(source->text), where_{source, 1, 1, 0} {}
+
+  Token next() {
+    const std::uint32_t last_line = where_.line;
+    skip_blanks();
+    Token token{Token::Kind::end, rest_, where_, where_.line != last_line};
+    if (!rest_.empty()) token.kind = scan();
+    token.text.remove_suffix(rest_.size());
+    token.where.length = where_.column - token.where.column;
+    return token;
+  }
+
+ private:
+  [[nodiscard]] utf::code_point peek() const {
+    const auto* at = rest_.begin();
+    return utf::utf_traits<char>::decode(at, rest_.end());
+  }
+
+  void advance() {
+    const auto* at = rest_.begin();
+    if (utf::utf_traits<char>::decode(at, rest_.end()) == '\n') {
+      ++where_.line;
+      where_.column = 0;
+    }
+    ++where_.column;
+    rest_ = std::string_view(at, rest_.end());
+  }
+
+  template <class Test>
+  void advance_while(Test test) {
+    while (!rest_.empty() && test(peek())) advance();
+  }
+
+  void skip_blanks() {
+    for (;;) {
+      advance_while([](utf::code_point c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
+      if (!rest_.starts_with('#')) return;
+      advance_while([](utf::code_point c) { return c != '\n'; });
+    }
+  }
+
+  Token::Kind scan() {
+    if (is_digit(peek())) {
+      advance_while(is_digit);
+      return Token::Kind::number;
+    }
+    if (is_letter(peek())) {
+      advance_while([](utf::code_point c) { return is_letter(c) || is_digit(c); });
+      return Token::Kind::word;
+    }
+    if (rest_.starts_with('"')) {
+      const std::size_t close = rest_.find_first_of("\"\n", 1);
+      if (close != std::string_view::npos && rest_[close] == '"') {
+        const std::size_t left = rest_.size() - close - 1;
+        while (rest_.size() > left) advance();
+        return Token::Kind::string;
+      }
+    }
+    if (std::ranges::find(pairs, rest_.substr(0, 2)) != pairs.end()) advance();
+    advance();
+    return Token::Kind::sign;
+  }
+
+  std::string_view rest_;
+  Location where_;
+};
+
+}  // namespace
+
+std::vector<Token> tokenise(const std::shared_ptr<const Source>& source) {
+  Lexer lexer(source);
+  std::vector<Token> tokens{lexer.next()};
+  while (tokens.back().kind != Token::Kind::end) tokens.push_back(lexer.next());
+  return tokens;
+}
+
+}  // namespace riffle::lang

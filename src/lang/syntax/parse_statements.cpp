@@ -1,0 +1,134 @@
+// Blocks, statements and the arms of a receive.
+#include "lang/syntax/parser.hpp"
+
+namespace riffle::lang {
+
+Syntax Parser::block() {
+  Syntax result{Form::block, {}, peek().where};
+  braced_lines(result, &Parser::statement);
+  return result;
+}
+
+Syntax Parser::statement() {
+  // A word such as `mark` or `send` is the user's own name if what follows could not follow the keyword.
+  const bool own_name = at_any({"=", "+=", "-=", "."}, 1) || (peek(1).text == "[" && !at_any({"assert", "await"})) ||
+                        (peek(1).text == "(" && at_any({"send", "receive", "mark", "loop", "either"}));
+  if (!own_name || at_any({"if", "while", "return"})) {
+    if (Syntax result = keyword_statement(); result.present()) return result;
+  }
+  if (peek().kind != Token::Kind::word) fail("a statement");
+  const Token first = peek();
+  Syntax place = postfix();
+  if (place.form == Form::call || place.form == Form::method) return place;
+  if (!at_any({"=", "+=", "-="})) {
+    const std::string keyword =
+        suggest(first.text, {"send", "receive", "yield", "await", "choose", "either", "mark", "assert", "while"});
+    if (first.text == "elif") throw Error(first.where, "expected a statement", "write 'else if'");
+    if (!keyword.empty() && peek().kind != Token::Kind::sign) throw Error(first.where, "expected a statement", keyword);
+    fail("'=', '+=', '-=' or '('");
+  }
+  Syntax result = leaf(Form::assign);
+  result.where = first.where;
+  add(result, std::move(place));
+  add(result, expression());
+  return result;
+}
+
+// Absent if no such statement starts here.
+Syntax Parser::keyword_statement() {
+  if (at("if")) return branch();
+  if (accept("send")) return send();
+  if (accept("mark")) return named(Form::mark, "a name for this step");
+  Syntax result;
+  if (at_any({"let", "var"})) {
+    result = leaf(Form::let);
+    add(result, pattern());
+    add(result, accept(":") ? type() : Syntax{});
+    expect("=");
+    add(result, expression());
+  } else if (at_any({"while", "loop"})) {
+    result = leaf(Form::loop);
+    add(result, result.text == "while" ? expression() : Syntax{});
+    add(result, block());
+  } else if (at("for")) {
+    result = leaf(Form::for_each);
+    add(result, binders());
+    add(result, block());
+  } else if (at_any({"break", "continue", "return"})) {
+    result = leaf(Form::jump);
+    add(result, result.text == "return" && !at_line_end() ? expression() : Syntax{});
+  } else if (at("receive")) {
+    result = leaf(Form::receive);
+    if (at("{")) {
+      braced_lines(result, &Parser::arm);
+    } else {
+      Syntax only = arm_head();
+      add(only, {});
+      add(result, std::move(only));
+    }
+  } else if (at_any({"yield", "await"})) {
+    result = leaf(Form::await);
+    add(result, result.text == "await" ? expression() : Syntax{});
+  } else if (at("choose")) {
+    result = leaf(Form::choose);
+    add(result, binders());
+  } else if (at("either")) {
+    result = leaf(Form::either);
+    add(result, block());
+    while (accept("or")) add(result, block());
+  } else if (at("assert")) {
+    result = leaf(Form::assertion);
+    add(result, expression());
+  }
+  return result;
+}
+
+Syntax Parser::branch() {
+  const auto nesting = deeper();
+  Syntax result = leaf(Form::branch);
+  add(result, expression());
+  if (at("then")) fail("'{'", "as a statement, write 'if c { ... } else { ... }'");
+  add(result, block());
+  if (accept("else")) {
+    add(result, at("if") ? branch() : block());
+  } else {
+    add(result, {});
+  }
+  return result;
+}
+
+Syntax Parser::send() {
+  Syntax result = named(Form::send, "a kind of message");
+  Syntax fields{Form::group};
+  if (accept("(")) comma_list(fields, ")", &Parser::expression);
+  add(result, std::move(fields));
+  expect("to");
+  add(result, expression());
+  return result;
+}
+
+Syntax Parser::arm_head() {
+  Syntax result = named(Form::arm, "a kind of message");
+  Syntax fields;
+  if (accept("(")) {
+    fields.form = Form::group;
+    comma_list(fields, ")", &Parser::expression);
+  }
+  add(result, std::move(fields));
+  add(result, !at_any({"=", "+=", "-="}, 1) && accept("from") ? expression() : Syntax{});
+  add(result, guard());
+  return result;
+}
+
+Syntax Parser::arm() {
+  Syntax result = arm_head();
+  add(result, block());
+  return result;
+}
+
+Syntax Parser::guard() {
+  if (!peek().starts_line && at_any({"if", "where"})) fail("'when'");
+  return accept("when") ? expression() : Syntax{};
+}
+
+}  // namespace riffle::lang

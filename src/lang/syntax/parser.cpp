@@ -1,0 +1,205 @@
+#include "lang/syntax/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace riffle::lang {
+namespace {
+
+// Every later pass recurses over the tree, so this also bounds their stacks.
+constexpr std::uint32_t max_nesting = 200;
+
+[[noreturn]] void too_deep(const Location& where) {
+  throw Error(where, fmt::format("this is nested or chained more than {} deep", max_nesting),
+              "give a part of it a name");
+}
+
+bool is_reserved(std::string_view word) {
+  static const std::set<std::string_view> words = {"and",   "or",       "not",    "implies", "if",    "then", "else",
+                                                   "let",   "var",      "in",     "for",     "while", "when", "where",
+                                                   "break", "continue", "return", "true",    "false", "none", "self"};
+  return words.contains(word);
+}
+
+std::string hint_for(const Token& token) {
+  static const std::map<std::string_view, std::string_view> slips = {
+      {"&&", "write 'and'"},
+      {"||", "write 'or'"},
+      {"|", "write 'or', or '+' for a union"},
+      {"!", "write 'not'"},
+      {"=>", "write 'implies'"},
+      {":=", "assign with '='"},
+      {"=", "compare with '=='"},
+      {"++", "write '+= 1'"},
+      {"//", "a comment starts with '#'"},
+      {"/*", "a comment starts with '#'"},
+      {"\\", "write '-' for a difference of sets"},
+      {"\"", "this quote is not closed on its line"},
+      {"\u2264", "write '<='"},
+      {"\u2265", "write '>='"},
+      {"\u2260", "write '!='"},
+      {"\u2208", "write 'in'"},
+      {"\u2212", "write '-'"},
+      {"\u00A0", "this is a no-break space; type a plain one"}};
+  if (const auto slip = slips.find(token.text); slip != slips.end()) return std::string(slip->second);
+  if (token.text.starts_with('"')) return "text is no value; use an enum, as in 'var mode: {idle, busy} = idle'";
+  if (token.kind == Token::Kind::sign && static_cast<unsigned char>(token.text[0]) >= 0x80) {
+    return "outside names and comments, only ASCII signs and spaces are allowed";
+  }
+  return {};
+}
+
+// Words of other languages parse as names, so the fault shows only at the token after them.
+std::string hint_after(const Token& token) {
+  static const std::map<std::string_view, std::string_view> slips = {
+      {"forall", "write 'all(p in nodes: ...)'"},
+      {"exists", "write 'any(p in nodes: ...)'"},
+      {"broadcast", "write 'send MESSAGE to neighbours'"},
+      {"always", "'always' belongs in an 'ltl' claim; an 'invariant' needs none"},
+      {"eventually", "'eventually' belongs in an 'ltl' claim"}};
+  const auto slip = slips.find(token.text);
+  return slip == slips.end() ? "" : std::string(slip->second);
+}
+
+std::string describe(const Token& token) {
+  if (token.kind == Token::Kind::end) return "the end of the text";
+  if (static_cast<unsigned char>(token.text[0]) < ' ') return "a control character";
+  return fmt::format("'{}'", token.text);
+}
+
+}  // namespace
+
+const Token& Parser::peek(std::size_t ahead) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
+
+bool Parser::at_any(std::initializer_list<std::string_view> texts, std::size_t ahead) const {
+  return std::ranges::find(texts, peek(ahead).text) != texts.end();
+}
+
+bool Parser::at_line_end() const { return peek().starts_line || peek().kind == Token::Kind::end || at_any({";", "}"}); }
+
+const Token& Parser::take() {
+  const Token& token = peek();
+  if (token.kind != Token::Kind::end) ++next_;
+  return token;
+}
+
+bool Parser::accept(std::string_view text) {
+  if (!at(text)) return false;
+  take();
+  return true;
+}
+
+void Parser::expect(std::string_view text) {
+  if (!accept(text)) fail(fmt::format("'{}'", text));
+}
+
+void Parser::end_line() {
+  if (!at_line_end() && tokens_[next_ - 1].text != "}") fail("';' or a new line");
+  while (accept(";")) {
+  }
+}
+
+void Parser::fail(std::string_view expected, std::string hint) const {
+  if (hint.empty()) hint = hint_for(peek());
+  if (hint.empty() && next_ > 0 && peek().kind == Token::Kind::word) hint = hint_after(tokens_[next_ - 1]);
+  const Token& blamed = peek().kind == Token::Kind::end && next_ > 0 ? tokens_[next_ - 1] : peek();
+  throw Error(blamed.where, fmt::format("expected {}, but found {}", expected, describe(peek())), hint);
+}
+
+Syntax Parser::leaf(Form form) {
+  const Token& token = take();
+  return {form, std::string(token.text), token.where};
+}
+
+Syntax Parser::named(Form form, std::string_view what) {
+  if (peek().kind != Token::Kind::word) fail(what);
+  if (is_reserved(peek().text)) fail(what, "that word is reserved");
+  return leaf(form);
+}
+
+Override<std::uint32_t> Parser::deeper() {
+  if (depth_ >= max_nesting) too_deep(peek().where);
+  return {depth_, depth_ + 1};
+}
+
+void Parser::add(Syntax& parent, Syntax kid) {
+  if (kid.height >= max_nesting) too_deep(kid.where);
+  parent.height = std::max(parent.height, kid.height + 1);
+  parent.kids.push_back(std::move(kid));
+}
+
+void Parser::comma_list(Syntax& parent, std::string_view close, Syntax (Parser::*item)()) {
+  while (!accept(close)) {
+    add(parent, (this->*item)());
+    if (!at(close) && !accept(",")) fail(fmt::format("',' or '{}'", close));
+  }
+}
+
+void Parser::braced_lines(Syntax& parent, Syntax (Parser::*line)()) {
+  const auto nesting = deeper();
+  const Location open = peek().where;
+  expect("{");
+  accept(";");
+  while (!accept("}")) {
+    if (peek().kind == Token::Kind::end) throw Error(open, "this '{' is never closed");
+    add(parent, (this->*line)());
+    end_line();
+  }
+}
+
+// What was written from that token up to here, on one line and without comments.
+std::string Parser::text_since(std::size_t first) const {
+  std::string text;
+  for (std::size_t i = first; i < next_; ++i) {
+    if (i > first) {
+      text += tokens_[i].starts_line ? " " : std::string_view(tokens_[i - 1].text.end(), tokens_[i].text.begin());
+    }
+    text += tokens_[i].text;
+  }
+  return text;
+}
+
+std::vector<Syntax> Parser::file() {
+  std::vector<Syntax> declarations;
+  while (peek().kind != Token::Kind::end) {
+    declarations.push_back(declaration());
+    end_line();
+  }
+  return declarations;
+}
+
+std::vector<Syntax> Parser::assignments() {
+  std::vector<Syntax> all;
+  while (all.empty() || peek().kind != Token::Kind::end) {
+    all.push_back(named(Form::constant, "NAME=VALUE"));
+    expect("=");
+    add(all.back(), {});
+    add(all.back(), expression());
+    accept(",");
+  }
+  return all;
+}
+
+Syntax Parser::lone_expression() {
+  Syntax result = expression();
+  if (peek().kind != Token::Kind::end) fail("the end of the expression");
+  return result;
+}
+
+std::vector<Syntax> parse_file(const std::shared_ptr<const Source>& source) { return Parser(tokenise(source)).file(); }
+
+Syntax parse_expression(const std::shared_ptr<const Source>& source) {
+  return Parser(tokenise(source)).lone_expression();
+}
+
+std::vector<Syntax> parse_assignments(const std::string& text, const Location& where) {
+  const auto source = std::make_shared<const Source>(Source{{}, text});
+  std::vector<Token> tokens = tokenise(source);
+  for (Token& token : tokens) token.where = where;
+  return Parser(std::move(tokens)).assignments();
+}
+
+}  // namespace riffle::lang

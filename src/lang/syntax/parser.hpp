@@ -1,0 +1,106 @@
+// The recursive-descent parser, shared by the parse_*.cpp files. Most keywords are keywords only by their position.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lang/syntax/lexer.hpp"
+#include "lang/syntax/syntax.hpp"
+
+namespace riffle::lang {
+
+// Gives a variable another value until the end of the scope.
+template <class T>
+class Override {
+ public:
+  Override(T& variable, T value) : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { variable_ = std::move(old_); }
+
+ private:
+  T& variable_;
+  T old_;
+};
+
+class Parser {
+ public:
+  explicit Parser(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
+
+  std::vector<Syntax> file();
+  std::vector<Syntax> assignments();
+  Syntax lone_expression();
+
+ private:
+  // parser.cpp
+  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const;
+  [[nodiscard]] bool at(std::string_view text) const { return peek().text == text; }
+  [[nodiscard]] bool at_any(std::initializer_list<std::string_view> texts, std::size_t ahead = 0) const;
+  [[nodiscard]] bool at_line_end() const;
+  const Token& take();
+  bool accept(std::string_view text);
+  void expect(std::string_view text);
+  void end_line();
+  [[noreturn]] void fail(std::string_view expected, std::string hint = {}) const;
+  Syntax named(Form form, std::string_view what);
+  Syntax leaf(Form form);
+  [[nodiscard]] Override<std::uint32_t> deeper();
+  static void add(Syntax& parent, Syntax kid);
+  void comma_list(Syntax& parent, std::string_view close, Syntax (Parser::*item)());
+  void braced_lines(Syntax& parent, Syntax (Parser::*line)());
+  [[nodiscard]] std::string text_since(std::size_t first) const;
+
+  // parse_declarations.cpp
+  Syntax declaration();
+  Syntax member();
+  Syntax definition(Form form);
+  Syntax variable();
+  Syntax message();
+  Syntax routine(Form form);
+  Syntax process(Form form);
+  Syntax action(Form form);
+  Syntax view_line();
+  Syntax path(Form form);
+  Syntax claim();
+  Syntax bound();
+  Syntax check();
+  Syntax setting();
+  Syntax field();
+  Syntax type();
+  Syntax enum_value();
+
+  // parse_statements.cpp
+  Syntax block();
+  Syntax statement();
+  Syntax keyword_statement();
+  Syntax branch();
+  Syntax send();
+  Syntax arm_head();
+  Syntax arm();
+  Syntax guard();
+
+  // parse_expressions.cpp
+  Syntax expression();
+  Syntax operation(int weakest);
+  [[nodiscard]] int binding_power() const;
+  Syntax prefix();
+  Syntax postfix();
+  Syntax primary();
+  Syntax call(Syntax callee);
+  Syntax parentheses();
+  Syntax brackets();
+  Syntax braces();
+  Syntax pattern();
+  Syntax binders(Syntax group = {Form::group});
+
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+  std::uint32_t depth_ = 0;
+  bool temporal_ = false;  // in an ltl claim
+  bool in_ends_ = false;   // in the value of `let x = value in body`
+};
+
+}  // namespace riffle::lang

@@ -1,0 +1,146 @@
+// The patterns with which a message is received. A name in one binds, and so accepts anything: a misspelt value must
+// not pass for that.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <locale>
+#include <ranges>
+
+#include "lang/analysis/reach.hpp"
+#include "lang/typing/checker.hpp"
+
+namespace riffle::lang {
+
+// Without a block, the names that it binds last to the end of the enclosing one.
+Term Checker::arm(const Syntax& syntax, const std::string& what) {
+  const std::uint32_t kind = message_kind(syntax);
+  const MessageKind& message = program_.messages[kind];
+  const std::size_t outer = scope_.locals.size();
+  const std::uint32_t slot = scope_.frame_size;
+  scope_.frame_size += static_cast<std::uint32_t>(message.fields.size()) + 1;
+
+  Term guard = make(Op::conjunction, bool_, syntax.where);
+  if (syntax[1].present()) {
+    if (message.anonymous)
+      throw Error(syntax[1].where, fmt::format("'{}' is anonymous: it has no sender", syntax.text));
+    match_sender(syntax[1], slot, guard.args);
+  }
+  if (syntax[0].present() && syntax[0].kids.size() != message.fields.size()) {
+    throw Error(syntax.where, fmt::format("'{}' has {} field{}, not {}", syntax.text, message.fields.size(),
+                                          message.fields.size() == 1 ? "" : "s", syntax[0].kids.size()));
+  }
+  Table seen;
+  for (std::uint32_t i = 0; i < syntax[0].kids.size(); ++i) {
+    const Syntax& pattern = syntax[0][i];
+    const std::size_t before = scope_.locals.size();
+    match_field(pattern, message.fields[i], slot + 1 + i, guard.args);
+    if (scope_.locals.size() > before) enter(seen, pattern, {});
+  }
+  if (syntax[2].present()) guard.args.push_back(condition(syntax[2]));
+
+  Term body = counted_block(syntax[3], Point::Kind::step, syntax.where, fmt::format("the {} '{}'", what, syntax.text));
+  if (syntax[3].present()) scope_.locals.resize(outer);
+  Term result = make(Op::arm, nullptr, syntax.where, std::move(guard), std::move(body));
+  result.number = static_cast<std::int32_t>(message.fields.size());
+  return with_slot(with_index(std::move(result), kind), slot);
+}
+
+void Checker::match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests) {
+  if (syntax.form == Form::name) {
+    std::optional<Term> known = declared_name(syntax);
+    if (!known) known = built_in_name(syntax);
+    if (!known || !mentions(known->type, Type::Kind::node)) {
+      match_field(syntax, {"sender", node_}, slot, tests);
+      return;
+    }
+  }
+  const Term sender = with_slot(make(Op::slot, node_, syntax.where), slot);
+  Term allowed = expression(syntax);
+  const bool many = required(allowed.type)->kind == Type::Kind::set;
+  allowed = convert(std::move(allowed), many ? types_.set(node_) : types_.optional(node_));
+  tests.push_back(make(many ? Op::in_set : Op::equal, bool_, syntax.where, std::move(allowed), sender));
+}
+
+// A name binds the field. Anything else, an enum's value too, must equal it.
+void Checker::match_field(const Syntax& pattern, const Field& field, std::uint32_t slot, std::vector<Term>& tests) {
+  const Type* type = field.type;
+  const std::vector<std::string>& values = required(type)->names;
+  const bool is_value =
+      pattern.form != Form::name || pattern.text == "true" || pattern.text == "false" || pattern.text == "none" ||
+      pattern.text == "self" ||
+      (required(type)->kind == Type::Kind::enumeration && std::ranges::find(values, pattern.text) != values.end());
+  if (is_value) {
+    Term value = expression(pattern, type);
+    common_type(type, value);
+    tests.push_back(
+        make(Op::equal, bool_, pattern.where, with_slot(make(Op::slot, type, pattern.where), slot), std::move(value)));
+    return;
+  }
+  require_new_name(pattern);
+  suspect_slip(pattern, field, slot);
+  bind(pattern, {.bound = {{}, slot, type}, .received = true}, tests);
+}
+
+void Checker::require_new_name(const Syntax& pattern) {
+  const auto locals = std::views::reverse(scope_.locals);
+  const auto local = std::ranges::find(locals, pattern.text, [](const Local& one) { return one.bound.name; });
+  if (local != locals.end() ? local->received : find(&Names::values, pattern.text) == nullptr) return;
+  const bool own = local == locals.end() && roles_[scope_.role].values.contains(pattern.text);
+  throw Error(
+      pattern.where,
+      fmt::format("this would hide the {} '{}'",
+                  own                     ? "node's own"
+                  : local == locals.end() ? "constant"
+                                          : "temporary",
+                  pattern.text),
+      fmt::format("use a new name such as 'v' to accept any value, and add 'when v == {}' to accept only that one",
+                  pattern.text));
+}
+
+// An unused name may just describe what it stands for, as in `on ack from follower`. But it is a slip if it hides
+// something, is like the name of a value of its type, begins with a capital as roles do, or stands where an enum's
+// value would.
+void Checker::suspect_slip(const Syntax& pattern, const Field& field, std::uint32_t slot) {
+  constexpr std::size_t longest_placeholder = 2;
+  const std::string& word = pattern.text;
+  const Type* type = required(field.type);
+  const bool hides = declared_name(pattern) || built_in_name(pattern) || enum_values_.contains(word);
+  if (word.starts_with('_') || (!hides && word == field.name)) return;
+
+  const bool enumerated = type->kind == Type::Kind::enumeration || type == bool_;
+  std::vector<std::string> values = type->kind == Type::Kind::enumeration ? type->names : std::vector<std::string>();
+  const auto is_short = [](const std::string& name) { return name.size() <= longest_placeholder; };
+  const bool like_a_value = enumerated && (!is_short(word) || std::ranges::any_of(values, is_short));
+  if (type == bool_) values = {"true", "false"};
+  if (type == node_)
+    values = {"self", "neighbours", "in_neighbours", "others", "initiators", "successor", "predecessor"};
+  if (type != field.type) values.emplace_back("none");
+  for (Table* table : {&roles_[scope_.role].values, &globals_.values}) {
+    for (auto& [name, symbol] : *table) {
+      const Type* own = type_of(symbol);
+      if (type == node_ ? mentions(own, Type::Kind::node) : types_.join(type, own) != nullptr) values.push_back(name);
+    }
+  }
+  const std::string meant = hides || is_short(word) ? "" : suggest(word, values);
+  if (!meant.empty()) {
+    scope_.suspects.push_back({&pattern, slot, meant + " Or write '_' to accept anything"});
+  } else if (hides || like_a_value || std::isupper(word[0], std::locale::classic())) {
+    scope_.suspects.push_back(
+        {&pattern, slot,
+         fmt::format("write '_' to accept anything, or 'v' and 'when v == {}' to compare", hides ? word : "...")});
+  }
+}
+
+void Checker::require_suspects_used(const Term& body) const {
+  if (scope_.suspects.empty()) return;
+  const std::set<std::uint32_t> read = free_slots(body);
+  for (const auto& [pattern, slot, hint] : scope_.suspects) {
+    if (!read.contains(slot)) {
+      throw Error(pattern->where,
+                  fmt::format("'{}' is a new name here that nothing uses, so it would accept anything", pattern->text),
+                  hint);
+    }
+  }
+}
+
+}  // namespace riffle::lang

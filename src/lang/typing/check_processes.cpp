@@ -1,0 +1,123 @@
+// The members of a process that are not named definitions: its steps, its end and its view.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lang/typing/checker.hpp"
+
+namespace riffle::lang {
+
+void Checker::define_process(std::uint32_t role) {
+  Process& process = code_.processes[role];
+  if (process.count != unset) {
+    const Override scope(scope_, Scope{});
+    const Syntax& syntax = *globals_.values.at(program_.roles[role].name).syntax;
+    finish(code_.constants[process.count].routine, typed(syntax[0], int_));
+  }
+  for (const Syntax* member : members_[role]) {
+    switch (member->form) {
+      case Form::variable:
+      case Form::constant:
+        define(roles_[role].values.at(member->text));
+        break;
+      case Form::function:
+      case Form::procedure:
+        define(roles_[role].routines.at(member->text));
+        break;
+      case Form::view:
+        define_view(*member, role);
+        break;
+      case Form::run: {
+        if (process.run != unset) throw Error(member->where, "a process can have only one 'run'");
+        const Override scope(scope_, Scope{role, false, Scope::Kind::run});
+        process.run = add_routine(*member);
+        finish(process.run, block((*member)[0]));
+        break;
+      }
+      case Form::end_when:
+        break;
+      default:
+        define_step(*member, role);
+    }
+  }
+  define_status(role);
+}
+
+void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
+  const Override scope(scope_, Scope{role, false, Scope::Kind::step});
+  Process& process = code_.processes[role];
+  const Step step{add_routine(syntax), add_event(syntax.text), syntax.modifiers.lazy};
+  const bool special = (step.name == round_event || step.name == restart_event) && !messages_.contains(syntax.text);
+  if (syntax.form == Form::arm && !special) {
+    finish(step.routine, arm(syntax, "handler for"));
+    process.handlers.push_back(step);
+    return;
+  }
+
+  Term body{Op::block, nullptr, syntax.where};
+  const Syntax& guard = syntax[syntax.kids.size() - 2];
+  std::string what = fmt::format("the {} '{}'", syntax.form == Form::action ? "action" : "timeout", syntax.text);
+  if (syntax.form == Form::arm) {
+    what = fmt::format("'on {}'", syntax.text);
+    if (syntax[0].present() || syntax[1].present()) throw Error(syntax.where, what + " has no fields and no sender");
+    if (step.name == restart_event && guard.present()) throw Error(guard.where, what + " has no guard", "use 'if'");
+    (step.name == round_event ? process.rounds : process.restarts).push_back(step);
+    if (process.rounds.size() > max_round_handlers) {
+      throw Error(syntax.where, fmt::format("a process has more than {} of 'on round'", max_round_handlers));
+    }
+  } else {
+    choices(syntax[0], body.args);
+    (syntax.form == Form::action ? process.actions : process.timeouts).push_back(step);
+  }
+  body.args.push_back(make(Op::require, nullptr, syntax.where, condition(guard)));
+  body.args.push_back(counted_block(syntax.kids.back(), Point::Kind::step, syntax.where, what));
+  finish(step.routine, std::move(body));
+}
+
+void Checker::define_view(const Syntax& syntax, std::uint32_t role) {
+  const std::vector<std::string> keys = {"label", "highlight", "points_to", "waits_for", "at", "holds", "wants"};
+  for (const Syntax& line : syntax.kids) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(keys, line.text) - keys.begin());
+    if (index == keys.size()) {
+      throw Error(line.where, fmt::format("a view has no line '{}'", line.text), suggest(line.text, keys));
+    }
+    std::optional<std::uint32_t>& routine = code_.processes[role].view.at(index);
+    if (routine) throw Error(line.where, fmt::format("the view has two lines '{}'", line.text));
+    const Override scope(scope_, Scope{role});
+    Term value = expression(line[0]);
+    const auto which = static_cast<ViewLine>(index);
+    if (which == ViewLine::highlight) {
+      value = convert(std::move(value), bool_);
+      program_.roles[role].highlight = line[1].text;
+    } else if (which == ViewLine::label) {
+      program_.roles[role].label = line[1].text;
+    } else {
+      const Type* one = which < ViewLine::at ? node_ : types_.resource();
+      const bool many = required(value.type)->kind == Type::Kind::set;
+      value = convert(std::move(value), many ? types_.set(one) : types_.optional(one));
+    }
+    routine = add_routine(line);
+    finish(*routine, std::move(value));
+  }
+}
+
+void Checker::define_status(std::uint32_t role) {
+  const Override scope(scope_, Scope{role});
+  const Process& process = code_.processes[role];
+  const Term crashed = make(Op::crashed, bool_, process.where);
+  finish(process.crashed, crashed);
+
+  Term ended = make(Op::disjunction, bool_, process.where, crashed);
+  for (const Syntax* member : members_[role]) {
+    if (member->form != Form::end_when) continue;
+    if (ended.args.size() > 1) {
+      throw Error(member->where, "a process can have only one 'end when'",
+                  "write 'end when a and b' if both are needed, or 'end when a or b' if either will do");
+    }
+    ended.args.push_back(condition((*member)[0]));
+  }
+  if (ended.args.size() == 1 && process.run != unset) ended.args.push_back(make(Op::finished, bool_, process.where));
+  finish(process.ended, ended.args.size() == 1 ? literal(bool_, process.where, 1) : std::move(ended));
+}
+
+}  // namespace riffle::lang

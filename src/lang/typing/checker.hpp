@@ -1,0 +1,246 @@
+// The type checker, shared by the check_*.cpp files. Declarations are checked on first use, so their order is free.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lang/code.hpp"
+#include "lang/syntax/parser.hpp"
+
+namespace riffle::lang {
+
+template <class... Terms>
+Term make(Op op, const Type* type, const Location& where, Terms... args) {
+  Term term{op, type, where};
+  term.args.reserve(sizeof...(args));
+  (term.args.push_back(std::move(args)), ...);
+  return term;
+}
+
+inline Term with_index(Term term, std::size_t index) {
+  term.index = static_cast<std::uint32_t>(index);
+  return term;
+}
+
+inline Term with_slot(Term term, std::uint32_t slot) {
+  term.slot = slot;
+  return term;
+}
+
+inline Term literal(const Type* type, const Location& where, std::size_t number) {
+  Term term{Op::literal, type, where};
+  term.number = static_cast<std::int32_t>(number);
+  return term;
+}
+
+inline Term fact(Fact which, const Type* type, const Location& where) {
+  return with_index(make(Op::fact, type, where), static_cast<std::size_t>(which));
+}
+
+class Checker {
+ public:
+  Checker(Program& program, Code& code);
+
+  void check_program();
+  Addition setting(const Syntax& assignment);
+  Addition query(const Syntax& syntax);
+
+ private:
+  struct Symbol {
+    enum class State : std::uint8_t { fresh, busy, done };
+    const Syntax* syntax = nullptr;
+    std::uint32_t role = unset;
+    std::uint32_t index = 0;  // of the constant, variable, routine or role
+    State state = State::fresh;
+    const Type* type = nullptr;
+  };
+  using Table = std::map<std::string, Symbol>;
+  struct Names {
+    Table values;
+    Table routines;
+  };
+  struct Local {
+    BoundName bound;
+    bool assignable = false;
+    std::uint32_t role = unset;  // of a node, or of all nodes in a collection, if that is known
+    bool received = false;       // bound by a message's pattern
+  };
+  // A name in a pattern that, if nothing reads it, was probably meant as a value.
+  struct Suspect {
+    const Syntax* pattern = nullptr;
+    std::uint32_t slot = 0;
+    std::string hint;
+  };
+  // The routine being checked.
+  struct Scope {
+    enum class Kind : std::uint8_t { function, step, run };
+    std::uint32_t role = unset;
+    bool in_spec = false;
+    Kind kind = Kind::function;
+    const Type* result = nullptr;
+    std::vector<Local> locals;
+    std::uint32_t frame_size = 0;
+    std::uint32_t loops = 0;
+    std::uint32_t waits = 0;
+    std::optional<std::uint32_t> claim;
+    std::vector<Suspect> suspects;
+  };
+
+  // check_declarations.cpp
+  void declare(const Syntax& declaration);
+  void declare_definition(const Syntax& syntax, std::uint32_t role);
+  void declare_process(const Syntax& syntax);
+  void gather_members(const Syntax& owner, std::vector<const Syntax*>& members, std::vector<std::string>& path,
+                      std::set<std::string>& included);
+  void declare_nested(const Syntax& syntax);
+  static Symbol& enter(Table& table, const Syntax& syntax, Symbol symbol);
+  std::uint32_t add_routine(const Syntax& syntax);
+  EventName add_event(const std::string& name);
+  PointId add_point(Point::Kind kind, const Location& where, const std::string& what);
+  void define_message(const Syntax& syntax);
+  void define(Symbol& symbol);
+  Term definition_body(Symbol& symbol);
+  Term function_body(Symbol& symbol);
+  const Type* type_of(Symbol& symbol);
+  void finish(std::uint32_t routine, Term body);
+  [[nodiscard]] Override<std::uint32_t> deeper(const Location& where);
+  static std::vector<std::string> names_in(const Table& table);
+
+  // check_types.cpp
+  const Type* type(const Syntax& syntax, const std::string& name = {});
+  const Type* named_type(const Syntax& syntax);
+  const Type* enum_type(const Syntax& syntax);
+  const Type* declared_type(const std::string& name);
+  Term convert(Term term, const Type* wanted);
+  Term present(Term term);
+  Term ordered(Term term);
+  const Type* common_type(const Type* so_far, const Term& term);
+  static void require_complete(const Type* type, const Syntax& name);
+  static void require_order(const Term& term);
+
+  // check_processes.cpp
+  void define_process(std::uint32_t role);
+  void define_step(const Syntax& syntax, std::uint32_t role);
+  void define_view(const Syntax& syntax, std::uint32_t role);
+  void define_status(std::uint32_t role);
+
+  // check_statements.cpp
+  Term block(const Syntax& syntax);
+  Term counted_block(const Syntax& syntax, Point::Kind kind, const Location& where, const std::string& what);
+  void statement(const Syntax& syntax, std::vector<Term>& out);
+  Term assignment(const Syntax& syntax);
+  void require_assignable(const Term& place, const Syntax& syntax);
+  void let(const Syntax& syntax, std::vector<Term>& out);
+  Term branch(const Syntax& syntax);
+  Term loop_body(const Syntax& syntax);
+  Term for_each(const Syntax& syntax);
+  Term waiting_loop(Term each, Term body);
+  Term jump(const Syntax& syntax);
+  Term perform(const Syntax& syntax);
+  Term send(const Syntax& syntax);
+  Term wait(const Syntax& syntax);
+  void choices(const Syntax& syntax, std::vector<Term>& out);
+  std::uint32_t message_kind(const Syntax& syntax);
+
+  // check_patterns.cpp
+  Term arm(const Syntax& syntax, const std::string& what);
+  void match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests);
+  void match_field(const Syntax& pattern, const Field& field, std::uint32_t slot, std::vector<Term>& tests);
+  void require_new_name(const Syntax& pattern);
+  void suspect_slip(const Syntax& pattern, const Field& field, std::uint32_t slot);
+  void require_suspects_used(const Term& body) const;
+
+  // check_names.cpp
+  Term name(const Syntax& syntax, const Type* hint);
+  std::optional<Term> declared_name(const Syntax& syntax);
+  std::optional<Term> built_in_name(const Syntax& syntax);
+  std::optional<Term> node_property(const Syntax& syntax, const Term& node);
+  [[noreturn]] void unknown_name(const Syntax& syntax);
+  Symbol* find(Table Names::* table, const std::string& name);
+  Term reference(Symbol& symbol, const Location& where);
+  Term dot(const Syntax& syntax);
+  Term member(const Syntax& syntax, Term node);
+  Term built_in_member(const Syntax& syntax, Term node);
+  Term status(const Syntax& syntax, Term node);
+  std::uint32_t role_of(const Term& term);
+  std::uint32_t new_slot() { return scope_.frame_size++; }
+  void bind(const Syntax& pattern, Local local, std::vector<Term>& out);
+
+  // check_expressions.cpp. A hint only picks among enums that share a name.
+  Term expression(const Syntax& syntax, const Type* hint = nullptr);
+  Term loose(const Syntax& syntax, const Type* hint = nullptr);  // may be an arbitrary list
+  Term typed(const Syntax& syntax, const Type* wanted);
+  Term condition(const Syntax& syntax);
+  Term number(const Syntax& syntax, bool negative);
+  Term compound(const Syntax& syntax, const Type* hint);
+  Term conditional(const Syntax& syntax, const Type* hint);
+  Term let_in(const Syntax& syntax, const Type* hint);
+  Term index(const Syntax& syntax);
+  Term binary(const Syntax& syntax, const Type* hint);
+  std::pair<Term, Term> operands(const Syntax& a, const Syntax& b);
+  Term comparison(const Syntax& syntax);
+  Term membership(const Syntax& syntax);
+  Term plus_or_minus(bool plus, Term left, const Syntax& right_syntax, const Location& where);
+
+  // check_calls.cpp
+  Term call(const Syntax& syntax, const Type* hint);
+  std::vector<const Type*> parameter_types(const Symbol& symbol);
+  void arguments(const Syntax& syntax, std::span<const Syntax> given, const std::vector<const Type*>& wanted,
+                 Term& call);
+  Term built_in_call(const Syntax& syntax, const Type* hint);
+  Term collection_call(const Syntax& syntax);
+  Term channel_read(const Syntax& syntax, const Syntax* kind, std::optional<Term> node);
+  Term collection(Term term);
+  Term of_kind(Term term, Type::Kind kind, const char* what);
+  Term each(Term source, bool in_order);
+  std::vector<Term> clauses(const Syntax& binders, bool in_order);
+  Term fold(const Syntax& syntax, const Type* hint);
+  Term close_fold(const Syntax& syntax, std::vector<Term> parts, Term body);
+  Term over_elements(const Syntax& syntax, Term source);
+  static Term element_of(const Term& each);
+
+  // check_claims.cpp
+  void define_claim(const Syntax& syntax);
+  void define_bound(const Syntax& syntax, Claim& claim, ClaimCode& code);
+  void define_fairness(const Syntax& syntax);
+  void define_check(const Syntax& syntax);
+  Term predicate(Term body);
+  Term can(const Syntax& syntax);
+  EventName event(const Syntax& syntax);
+  PointId premise(const Syntax& syntax);
+  std::uint32_t name_conjuncts(const Syntax& syntax);
+
+  // check_formulas.cpp
+  enum class Reading : std::uint8_t { first_state, said_first_state, later_states };
+  Term formula(const Syntax& syntax, Reading reading);
+  Term connective(const Syntax& syntax, Reading reading);
+  Term did(const Syntax& syntax);
+
+  Program& program_;
+  Code& code_;
+  Types& types_;
+  const Type* bool_;
+  const Type* int_;
+  const Type* node_;
+
+  Names globals_;
+  std::vector<Names> roles_;
+  std::vector<std::vector<const Syntax*>> members_;  // of each role, with those of its parts
+  Table type_names_;
+  Table parts_;
+  Table messages_;
+  Table claims_;
+  Table checks_;
+  std::map<std::vector<std::string>, std::string> enum_names_;
+  std::map<std::string, std::vector<const Type*>> enum_values_;
+  std::set<EventName> step_events_;  // all but those that only name a mark
+  Scope scope_;
+  std::uint32_t depth_ = 0;
+  std::size_t terms_ = 0;
+};
+
+}  // namespace riffle::lang

@@ -1,0 +1,159 @@
+#include "report/view/phrases.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "report/view/text.hpp"
+
+namespace riffle::report {
+
+using verify::CheckResult;
+using verify::ClaimResult;
+using verify::Verdict;
+
+std::string joined(const Words& words, std::string_view separator) {
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
+Words node_names(const TraceView& trace_view, const std::vector<NodeId>& nodes) {
+  Words names;
+  for (const NodeId node : nodes) {
+    names.push_back(trace_view.actors[node].name);
+  }
+  return names;
+}
+
+// Equal messages from one node are told together, as they were most likely written.
+Words sends(const TraceView& trace_view, const Frame& frame) {
+  Words result;
+  const Message* previous = nullptr;
+  for (const MessageId id : frame.sent) {
+    const Message& message = trace_view.messages[id];
+    const std::string& receiver = trace_view.actors[message.to].name;
+    if (previous != nullptr && previous->text == message.text && previous->from == message.from) {
+      result.back() += ", " + receiver;
+    } else {
+      const std::string sender = frame.event ? "" : trace_view.actors[message.from].name + " ";
+      result.push_back(fmt::format("{}sends {} to {}", sender, message.text, receiver));
+    }
+    previous = &message;
+  }
+  return result;
+}
+
+std::string assignment(const TraceView& trace_view, const Frame& frame, const Change& change) {
+  return fmt::format("{} = {}", trace_view.actors[change.node].variables[change.variable],
+                     frame.nodes[change.node].values[change.variable]);
+}
+
+Words situation(const TraceView& trace_view, const NodeFrame& node) {
+  Words parts;
+  const auto resources = [&](const char* verb, const std::vector<eval::ResourceId>& ids) {
+    Words names;
+    for (const eval::ResourceId id : ids) {
+      names.push_back(trace_view.resources.at(id));
+    }
+    if (!names.empty()) {
+      parts.push_back(fmt::format("{} {}", verb, joined(names)));
+    }
+  };
+  if (node.crashed) {
+    parts.emplace_back("crashed");
+  }
+  if (node.view.label && !node.view.label->empty()) {
+    parts.push_back("shows " + *node.view.label);
+  }
+  resources("is at", node.view.at);
+  resources("holds", node.view.holds);
+  resources("wants", node.view.wants);
+  if (!node.view.points_to.empty()) {
+    parts.push_back("points to " + joined(node_names(trace_view, node.view.points_to)));
+  }
+  if (!node.view.waits_for.empty()) {
+    parts.push_back("waits for " + joined(node_names(trace_view, node.view.waits_for)));
+  }
+  return parts;
+}
+
+std::string event_of(const Frame& frame) {
+  return frame.text + (frame.choices.empty() ? "" : ", choosing " + joined(frame.choices)) +
+         (frame.failure ? "; fails: " + frame.failure->message : "");
+}
+
+std::string effects_of(const TraceView& trace_view, const Frame& frame) {
+  Words parts = frame.marks;
+  for (const Change& change : frame.changes) {
+    parts.push_back(assignment(trace_view, frame, change));
+  }
+  return joined(parts);
+}
+
+std::string journey(const TraceView& trace_view, MessageId id) {
+  const Message& message = trace_view.messages[id];
+  return fmt::format("{} from {} to {}", message.text, trace_view.actors[message.from].name,
+                     trace_view.actors[message.to].name);
+}
+
+std::string equation(const eval::Reading& reading) { return reading.expression + " = " + reading.value; }
+
+std::string figure(std::int64_t value) { return value == verify::unbounded ? "unbounded" : std::to_string(value); }
+
+std::vector<std::string> remarks(const CheckResult& check, const Item& item) {
+  const ClaimResult& claim = *item.claim;
+  std::vector<std::string> result;
+  std::string rest = item.summary.substr(std::string_view(name_of(claim.verdict)).size());
+  rest.erase(0, rest.find_first_not_of(",: "));
+  if (!rest.empty()) {
+    result.push_back(rest);
+  }
+  const lang::Claim* written = stated(check, claim);
+  if (written != nullptr && !claim.table.empty()) {
+    result.push_back(written->text);
+  }
+  if (claim.verdict != Verdict::incomplete && !check.cutoffs.empty()) {
+    Words names;
+    for (const verify::Restriction& cutoff : check.cutoffs) {
+      names.push_back(cutoff.name);
+    }
+    result.push_back("within " + joined(names));
+  }
+  if (claim.verdict != Verdict::incomplete && check.plan.environment.perfect_timeouts) {
+    result.emplace_back("with perfect timeouts");
+  }
+  if (written != nullptr && written->kind == lang::ClaimKind::ltl && !check.fairness.empty()) {
+    result.push_back("fairness: " + check.fairness);
+  }
+  return result;
+}
+
+std::string assumptions(const CheckResult& check) {
+  const verify::Plan& plan = check.plan;
+  std::string text = fmt::format("{}; {}; {}", check.family, system::describe_network(plan.environment),
+                                 system::describe_timing(plan.environment));
+  text += plan.environment.perfect_timeouts ? "; perfect timeouts" : "";
+  for (const lang::Setting& setting : plan.settings) {
+    text += setting.key == "set" ? "; " + setting.value : "";
+  }
+  return check.shard.count == 1 ? text
+                                : fmt::format("{}; only shard {}/{}", text, check.shard.index, check.shard.count);
+}
+
+Words restrictions(const CheckResult& check) {
+  Words lines;
+  for (const verify::Restriction& cutoff : check.cutoffs) {
+    lines.push_back(cutoff.text + (check.cut || !check.finished() ? "" : " (nothing cut off)"));
+  }
+  return lines;
+}
+
+std::string effort(const CheckResult& check) {
+  std::string text = check.instances == check.family_size ? "" : grouped(check.instances) + " of ";
+  text += counted(check.family_size, "instance");
+  if (check.set_aside > 0) {
+    text += fmt::format(" ({} set aside by 'only where')", grouped(check.set_aside));
+  }
+  return fmt::format("{}, {}, {}, {:.2f} s", text, counted(check.states, "state"),
+                     counted(check.transitions, "transition"), check.seconds);
+}
+
+}  // namespace riffle::report

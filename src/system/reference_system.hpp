@@ -1,0 +1,187 @@
+// Nodes, network and clock as a plain transition system, with no tables and no packing. Traces are built and
+// replayed on it, and the engine is tested against it.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <optional>
+#include <vector>
+
+#include "eval/machine.hpp"
+#include "system/channel.hpp"
+#include "system/environment.hpp"
+
+namespace riffle::system {
+
+using eval::NodeId;
+
+struct NodeState {
+  eval::Value local;
+  int rest = 0;             // ticks until its next lazy action may happen
+  bool restarting = false;  // it has crashed and will come back
+  friend auto operator<=>(const NodeState&, const NodeState&) = default;
+};
+
+struct State {
+  std::vector<NodeState> nodes;
+  std::vector<Queue> channels;  // parallel to ReferenceSystem::channels()
+  Budgets budgets{};
+  friend std::weak_ordering operator<=>(const State&, const State&) = default;
+};
+
+enum class EventKind : std::uint8_t {
+  unprompted,
+  receive,
+  timeout,
+  restart,
+  discard,  // a message reaches a crashed node
+  round,    // a synchronous round begins
+  tick,
+  loss,
+  duplication,
+  crash,  // between steps
+};
+
+struct Event {
+  EventKind kind = EventKind::unprompted;
+  NodeId node = eval::nobody;  // that acts, receives or crashes
+  ChannelId channel = no_channel;
+  std::uint32_t position = 0;  // in the channel
+  eval::Value message;
+  std::optional<Fault> crash;  // set for EventKind::crash, and on a step that a crash cuts short
+
+  // Whether the model's code runs, so that the step has an outcome.
+  [[nodiscard]] bool runs_code() const { return kind <= EventKind::restart; }
+  // A fault never has to happen: a state with only faults is final.
+  [[nodiscard]] bool is_fault() const { return crash || kind == EventKind::loss || kind == EventKind::duplication; }
+};
+
+// Whether the step may be put off for any time.
+inline bool is_lazy(const Event& event, const eval::Outcome& outcome) {
+  return outcome.lazy || event.kind == EventKind::timeout;
+}
+
+struct Step {
+  Event event;
+  eval::Outcome outcome;   // if the event runs code; `sends` has only the messages that got out
+  bool throttled = false;  // a user's throttle holds it back
+  State next;              // empty unless the step arrives
+
+  [[nodiscard]] bool arrives() const { return !throttled && !outcome.failure; }
+};
+
+// An initial state, with what each node did to get there.
+struct Start {
+  std::vector<eval::Outcome> outcomes;  // one for each node
+  State state;                          // empty if one of them is a failure
+
+  [[nodiscard]] const eval::Failure* failure() const;
+};
+
+// One way in which a crash can cut a step short.
+struct Interruption {
+  Fault crash = crash_stop;
+  eval::Outcome outcome;  // as far as it got. It keeps a checkpoint only if later assignments were not made.
+};
+std::vector<Interruption> interruptions(const eval::Outcome& outcome, const Budgets& budgets);
+
+Budgets spend(Budgets budgets, Fault fault);
+
+class ReferenceSystem;
+
+// The initial states of an instance: every combination of the ways in which its nodes can begin. They may be as many as
+// the states of a whole search, so they are made one at a time, in one place. A start is valid until the next is made.
+class Starts {
+ public:
+  Starts(const ReferenceSystem& reference, const std::vector<bool>& initiators);
+
+  struct Iterator {
+    Starts* starts;
+    const Start& operator*() const { return starts->start_; }
+    void operator++() { starts->settle(starts->advance()); }
+    bool operator==(std::default_sentinel_t /*end*/) const { return starts->ended_; }
+  };
+  // Goes back to the first. Going through them throws lang::Error if `initially` leaves none.
+  Iterator begin();
+  static std::default_sentinel_t end() { return {}; }
+
+  // If crashes or `initially` tie the nodes together, both go through the starts, though size() does so only once. A
+  // size too large for its type is given as the largest.
+  std::size_t size();
+  const Start& at(std::size_t index);
+
+  // The first start with a run-time error, if there is one.
+  const Start* first_failing();
+
+  // Visits, at least once, each thing that a node does in some start.
+  void for_each_outcome(const std::function<void(NodeId, const eval::Outcome&)>& visit);
+
+  // Leaves the starts in which what each node does fits, which may be none.
+  void keep_only(const std::function<bool(NodeId, const eval::Outcome&)>& fits);
+
+ private:
+  struct Way {
+    eval::Outcome outcome;
+    std::optional<Fault> crash;
+  };
+
+  [[nodiscard]] bool nodes_are_independent() const { return initially_ == nullptr && !may_crash_; }
+  bool advance();
+  bool assemble();
+  void settle(bool more);
+
+  const ReferenceSystem* reference_;
+  const lang::Cutoff* initially_ = nullptr;  // the first such line
+  bool may_crash_;
+  bool narrowed_ = false;
+  std::vector<std::vector<Way>> ways_;  // of each node
+  std::vector<std::size_t> chosen_;     // an odometer over them, with the last node fastest
+  Start start_;
+  bool ended_ = false;
+  std::size_t made_ = 0;  // since begin()
+  std::optional<std::size_t> size_;
+};
+
+class ReferenceSystem {
+ public:
+  // `check_limits` is called between pieces of long work, from any thread, and may throw to end it.
+  ReferenceSystem(const eval::Machine& machine, Environment environment, std::function<void()> check_limits = [] {});
+
+  void check_limits() const { check_limits_(); }
+
+  [[nodiscard]] const eval::Machine& machine() const { return *machine_; }
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+  [[nodiscard]] bool times_out_freely(NodeId node) const {
+    return machine_->role(node).has_timeout && !environment_.perfect_timeouts;
+  }
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(first_into_.size() - 1); }
+
+  // Ordered by receiver. Each node has one from each neighbour, one from itself and, if the model has such messages,
+  // an anonymous one.
+  [[nodiscard]] const std::vector<Channel>& channels() const { return channels_; }
+  [[nodiscard]] ChannelId first_channel_into(NodeId node) const { return first_into_[node]; }  // also for size()
+  [[nodiscard]] ChannelId channel_of(const eval::Parcel& sent) const;
+
+  // Both in a fixed order. A user's `initially` lines are applied here, but not `constraint` and `stop`.
+  [[nodiscard]] Starts starts(const std::vector<bool>& initiators) const { return {*this, initiators}; }
+  [[nodiscard]] std::vector<Step> steps(const State& state) const;
+
+  [[nodiscard]] eval::Snapshot snapshot(const State& state) const;
+
+  // The node's state after a step of its own.
+  [[nodiscard]] NodeState after(NodeState node, const eval::Outcome& outcome, std::optional<Fault> crash) const;
+
+ private:
+  const eval::Machine* machine_;
+  Environment environment_;
+  std::function<void()> check_limits_;
+  std::vector<Channel> channels_;
+  std::vector<ChannelId> first_into_;
+};
+
+// Whether a state with these steps is final.
+bool is_final(const std::vector<Step>& steps);
+
+}  // namespace riffle::system

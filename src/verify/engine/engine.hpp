@@ -1,0 +1,69 @@
+// What a sweep asks of an engine, and all that it learns from one. Plans, verdicts, traces and reports see no more than
+// this, so a new engine needs only a folder beside explicit/ and a line in sweep/engines.cpp.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "verify/plan/pass.hpp"
+#include "verify/results/result.hpp"
+#include "verify/results/stats.hpp"
+
+namespace riffle::verify {
+
+// For another thread to show while a check runs.
+struct Progress {
+  std::atomic<std::uint64_t> family_size = 0;
+  std::atomic<std::uint64_t> instances = 0;
+  std::atomic<std::uint64_t> states = 0;
+};
+
+struct SearchOptions {
+  bool reduce = false;           // by partial order, if that is sound and pays
+  bool reduce_at_once = false;   // it has paid on like instances
+  bool counterexamples = false;  // only of one instance, in a pass that is not sliced
+  bool witnesses = false;
+  bool keep_states = false;  // or a large search may give no traces
+  bool keep_going = false;
+  std::uint64_t most_states = std::numeric_limits<std::uint64_t>::max();
+  Progress* progress = nullptr;
+};
+
+// The search passed SearchOptions::most_states.
+struct TooManyStates {};
+
+struct InstanceResult {
+  struct OnClaim {
+    bool violated = false;
+    std::map<Row, Span> table;
+    std::optional<Trace> trace;
+    std::string doubt;  // why it cannot be said to hold, although the search has finished
+  };
+
+  std::vector<OnClaim> claims;         // parallel to Pass::claims. One with no violation or doubt holds, unless:
+  bool failed = false;                 // there is a run-time error,
+  std::optional<std::string> stopped;  // or a limit was met
+  std::optional<Trace> failure;
+  SearchStats stats;
+};
+
+// Decides the claims of one pass on one network. Setting it up throws lang::Error for a claim that it cannot take.
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  // Decides them on the union of these initiator sets. It may be asked again, for other sets, if those are only part of
+  // the state. A trace is a list of ReferenceSystem's steps, which the sweep confirms. Throws TooManyStates.
+  virtual InstanceResult check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) = 0;
+};
+
+}  // namespace riffle::verify

@@ -1,0 +1,376 @@
+#include "verify/explicit/explicit_engine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include "search/components.hpp"
+#include "verify/explicit/bounds.hpp"
+#include "verify/explicit/time_locks.hpp"
+#include "verify/reduce/soundness.hpp"
+
+namespace riffle::verify {
+namespace {
+
+using lang::ClaimKind;
+
+// Reduction is tried beside the full search, for a small share of its time, and takes over only where it wins by far
+// more than its states cost. All of this goes by counts, so the choice is the same on every run.
+constexpr std::uint64_t transitions_before_trying = 20'000;
+constexpr std::uint64_t transitions_for_each_call = 300;
+constexpr std::uint64_t calls_when_expected_to_pay = 1'000'000;
+constexpr std::uint64_t least_gain = 12;
+
+// After an unexpected violation, a search this large with a channel this long is taken to be endless.
+constexpr std::uint64_t hopeless_states = 3'000'000;
+constexpr std::size_t hopeless_queue = 12;
+
+constexpr const char* partial_order = "partial-order reduction";
+
+// Finite runs that violate a formula are looked for each time that the search has grown so much.
+constexpr std::uint64_t states_before_looking = 20'000;
+constexpr std::uint64_t growth_between_looks = 4;
+
+}  // namespace
+
+// Returns false if a start fails.
+bool ExplicitEngine::prepare(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options,
+                             InstanceResult& result) {
+  initiator_sets_ = initiator_sets;
+  space_.starts.clear();
+  for (const std::vector<bool>& initiators : initiator_sets) {
+    if (space_.starts.emplace_back(space_.reference, initiators).first_failing() != nullptr) {
+      result.failed = true;
+      if (options.counterexamples) {
+        const auto show = [&](TraceBuilder& builder) {
+          builder.trace.start = *builder.trace.reference_model->reference.starts(initiators).first_failing();
+        };
+        result.failure = trace(runtime_claim, show, result);
+      }
+      return false;
+    }
+  }
+  return true;
+}
+
+// Everything would hold of an instance without a state.
+void ExplicitEngine::require_initial_states() {
+  const std::span<const StateId> initial = space_.explorer.initial();
+  for (std::size_t set = 0, first = 0; set < initiator_sets_.size(); first += space_.starts[set++].size()) {
+    if (std::ranges::all_of(initial.subspan(first, space_.starts[set].size()),
+                            [](StateId at) { return at == no_state; })) {
+      eval::Instance instance = space_.machine.instance();
+      instance.initiators = initiator_sets_[set];
+      throw lang::Error(space_.pass.plan->where,
+                        fmt::format("there is no initial state on {}", instance::describe(instance)),
+                        "a constraint, or a choice from nothing, rules them all out");
+    }
+  }
+}
+
+// Whether a reduced search gets as deep as the full one is, with far fewer states.
+bool ExplicitEngine::reduction_pays(std::size_t depth) {
+  const std::uint64_t allowed = space_.explorer.states() / least_gain;
+  search::Explorer explorer(space_.rule_system, space_.pool, space_.limits);
+  SafetyMonitors monitors(space_, &*local_automata_);
+  search::Search trial = space_.new_search();
+  monitors.attend(trial);
+  trial.go_on = [&](std::size_t reached) { return reached < depth && explorer.states() <= allowed; };
+  explorer.run(std::move(trial));
+  return explorer.states() <= allowed;
+}
+
+bool ExplicitEngine::violated(const SafetyMonitors& monitors, std::uint32_t claim) const {
+  return monitors.violated(claim) ||
+         std::ranges::any_of(broken_, [&](std::size_t index) { return space_.claim_cases[index].claim == claim; });
+}
+
+bool ExplicitEngine::nothing_left(const SafetyMonitors& monitors) const {
+  const auto decided = [&](std::uint32_t claim) { return violated(monitors, claim); };
+  return monitors.failed() || (!space_.pass.plan->expected_states && std::ranges::all_of(space_.pass.claims, decided) &&
+                               !space_.pass.claims.empty());
+}
+
+void ExplicitEngine::give_up_if_hopeless(const SafetyMonitors& monitors) const {
+  const auto surprising = [&](const Expectation& expected) {
+    return expected.verdict != Verdict::violated && violated(monitors, expected.claim);
+  };
+  if (space_.explorer.states() > hopeless_states && std::ranges::any_of(space_.pass.plan->claims, surprising) &&
+      space_.rule_system.fields().longest_queue() >= hopeless_queue) {
+    throw search::Stopped("the search was given up after a violation, since it may be endless (--keep-going goes on)");
+  }
+}
+
+void ExplicitEngine::gather(SafetyMonitors& monitors, std::size_t depth) {
+  if (translation_) {
+    level_ = depth;
+    std::erase_if(open_, [&](std::uint32_t claim) { return monitors.violated(claim); });
+  }
+  monitors.gather(depth);
+}
+
+void ExplicitEngine::look_for_bad_prefixes(std::size_t depth) {
+  space_.explorer.link_graph();
+  Findings findings(space_.claim_cases.size());
+  find_bad_prefixes(space_, translation_, depth, findings);
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (findings[index].violated) {
+      broken_.insert(index);
+    }
+  }
+}
+
+ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const SearchOptions& options,
+                                              bool try_reducing) {
+  search::Explorer& explorer = space_.explorer;
+  search::Search search = space_.new_search();
+  monitors.attend(search);
+  search.records = space_.needs_graph;
+  search.small = space_.pass.plan->eager ? 0 : search.small;
+  search.may_forget =
+      !options.keep_states && space_.graded_suffices ? search::Search::Forget::states : search::Search::Forget::index;
+  if (options.progress != nullptr) {
+    search.on_progress = [&](std::uint64_t states) {
+      options.progress->states.fetch_add(states, std::memory_order_relaxed);
+    };
+  }
+  Ending ending = Ending::finished;
+  std::uint64_t next_try = transitions_before_trying;
+  unsigned trials = 0;
+  std::uint64_t states_before = 1;
+  std::uint64_t next_look = space_.pass.plan->eager ? 0 : states_before_looking;
+  broken_.clear();
+  open_ = {space_.pass.claims.begin(), space_.pass.claims.end()};
+  search.go_on = [&](std::size_t depth) {
+    gather(monitors, depth);
+    if (explorer.states() >= next_look && !nothing_left(monitors) && has_bad_prefixes(translation_)) {
+      next_look = growth_between_looks * explorer.states();
+      look_for_bad_prefixes(depth);
+    }
+    if (nothing_left(monitors)) {
+      ending = Ending::decided;
+      return false;
+    }
+    if (explorer.states() > options.most_states) {
+      throw TooManyStates{};
+    }
+    if (!options.keep_going) {
+      give_up_if_hopeless(monitors);
+    }
+    if (!try_reducing) {
+      return true;
+    }
+    // While each level is several times the last, the search is sure to cost far more than it has so far.
+    const std::uint64_t growth = explorer.states() / std::exchange(states_before, explorer.states());
+    const std::uint64_t calls = explorer.transitions() / transitions_for_each_call * growth * growth * growth;
+    if (explorer.transitions() >= next_try && local_automata_->grow(calls)) {
+      ending = reduction_pays(depth) ? Ending::worth_reducing : Ending::finished;
+      next_try = explorer.transitions() << (2 * ++trials);
+    }
+    return ending == Ending::finished;
+  };
+  const search::Explorer::End end = explorer.run(std::move(search));
+  if (end == search::Explorer::End::finished) {
+    gather(monitors, explorer.depth());
+  }
+  return end == search::Explorer::End::forgot_too_soon ? Ending::forgot_too_soon : ending;
+}
+
+// Returns false if the graph, being reduced, is not enough.
+bool ExplicitEngine::analyse(Findings& findings, bool reduced) {
+  const auto counts = [](const ClaimCase& claim_case) { return claim_case.kind == ClaimKind::message_bound; };
+  if (reduced && std::ranges::any_of(space_.claim_cases, counts) &&
+      !search::on_cycles(space_.graph(), space_.limits, search::no_states, search::all_edges, search::all_edges)
+           .empty()) {
+    return false;
+  }
+  const CanReach can_reach(space_, CanReach::Extent::whole);
+  can_reach.conclude(findings);
+  conclude_termination(space_, findings);
+  conclude_bounds(space_, can_reach, findings);
+  conclude_liveness(space_, can_reach, translation_, findings);
+  if (const std::optional<std::string> lock = find_time_lock(space_)) {
+    for (Finding& finding : findings) {
+      finding.doubt = *lock;
+    }
+  }
+  return true;
+}
+
+// What the part of the graph that was searched can show. A run-time error does not count if all claims are violated
+// before its level, for then a search that had looked sooner would not have come to it.
+void ExplicitEngine::conclude_unfinished(Findings& findings, InstanceResult& result) try {
+  if (!has_bad_prefixes(translation_)) {
+    return;
+  }
+  find_bad_prefixes(space_, translation_, space_.explorer.depth() - 1, findings);
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (space_.claim_cases[index].kind == ClaimKind::ltl && findings[index].violated && findings[index].rank < level_) {
+      open_.erase(space_.claim_cases[index].claim);
+    }
+  }
+  result.failed = result.failed && (!open_.empty() || space_.pass.plan->expected_states);
+} catch (const Unevaluable&) {
+  if (!result.failed) {
+    throw;
+  }
+}
+
+// What a finished search says against a claim that it has not found violated.
+void ExplicitEngine::qualify(Findings& findings, const SafetyMonitors& monitors) {
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    const ClaimKind kind = space_.claim_cases[index].kind;
+    const lang::Demand demand = lang::traits_of(kind).demand;
+    if (kind == ClaimKind::terminates && space_.explorer.any_cut()) {
+      findings[index].doubt = run_is_cut;
+    } else if (demand == lang::Demand::final_states) {
+      findings[index].has_subject = monitors.met_final_state();
+    } else if (demand == lang::Demand::every_step) {
+      findings[index].has_subject = space_.explorer.transitions() > 0;
+    }
+  }
+}
+
+Trace ExplicitEngine::trace(std::uint32_t claim, const std::function<void(TraceBuilder&)>& show,
+                            const InstanceResult& result) {
+  TraceBuilder builder(space_, initiator_sets_[0]);
+  builder.trace.claim = claim;
+  builder.trace.shortest = !result.stats.reduced;
+  show(builder);
+  return std::move(builder.trace);
+}
+
+void ExplicitEngine::collect_results(const Findings& findings, const SearchOptions& options, InstanceResult& result) {
+  const eval::Instance& instance = space_.machine.instance();
+  std::size_t index = 0;
+  for (std::size_t position = 0; position < result.claims.size(); ++position) {
+    const std::uint32_t claim = space_.pass.claims[position];
+    const lang::Claim& stated = space_.pass.program->claims[claim];
+    const int key = stated.uses_diameter ? instance.topology->diameter : static_cast<int>(instance.size());
+    InstanceResult::OnClaim& on_claim = result.claims[position];
+    // Violations first, then the shortest or, among witnesses of a bound, the worst.
+    const auto order = [&](std::size_t at) {
+      const Finding& finding = findings[at];
+      return std::tuple(!finding.violated, finding.rank,
+                        finding.span && !finding.violated ? -finding.span->strain(stated.relation) : 0);
+    };
+    std::optional<std::size_t> shown;
+    for (; index < findings.size() && space_.claim_cases[index].claim == claim; ++index) {
+      on_claim.violated |= findings[index].violated;
+      on_claim.doubt = on_claim.doubt.empty() ? findings[index].doubt : on_claim.doubt;
+      result.stats.note(claim, exercise_of(space_.claim_cases[index].what, findings[index].has_subject));
+      if (const std::optional<Span>& span = findings[index].span) {
+        on_claim.table[{key, space_.claim_cases[index].what.limit}].merge(*span);
+      }
+      shown = shown && order(*shown) <= order(index) ? shown : index;
+    }
+    if (!shown || result.stopped || space_.explorer.forgot() ||
+        !(on_claim.violated ? options.counterexamples : options.witnesses && findings[*shown].show)) {
+      continue;
+    }
+    const auto nowhere = [](TraceBuilder& builder) { builder.begin_at(0); };
+    on_claim.trace = trace(claim, findings[*shown].show ? findings[*shown].show : nowhere, result);
+    on_claim.trace->case_index = space_.claim_cases[*shown].case_index;
+    on_claim.trace->witness = !on_claim.violated;
+  }
+}
+
+InstanceResult ExplicitEngine::check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) {
+  InstanceResult result{std::vector<InstanceResult::OnClaim>(space_.pass.claims.size())};
+  if (!prepare(initiator_sets, options, result)) {
+    return result;
+  }
+  const std::optional<std::string> obstacle =
+      options.reduce ? why_not_partial_order(space_.pass, space_.reference.environment(), space_.claim_cases,
+                                             space_.rule_system.fields().watch().channels)
+                     : std::nullopt;
+  const bool may_reduce = options.reduce && !obstacle;
+  if (obstacle) {
+    result.stats.notes.insert(
+        fmt::format("no {}{}: {}", partial_order, space_.pass.with_clock ? " for time bounds" : "", *obstacle));
+  } else if (may_reduce) {
+    if (!local_automata_) {
+      local_automata_.emplace(space_.reference, space_.limits);
+    }
+    for (system::Starts& starts : space_.starts) {
+      local_automata_->seed(starts);
+    }
+  }
+
+  Findings findings(space_.claim_cases.size());
+  std::optional<SafetyMonitors> monitors;
+  bool& reduced = result.stats.reduced;
+  const auto stop = [&](const std::string& why) {
+    const std::string growth = space_.rule_system.fields().describe_growth();
+    result.stopped = growth.empty() ? why : fmt::format("{}; what grew most is {}", why, growth);
+  };
+  try {
+    reduced = may_reduce && (options.reduce_at_once || space_.pass.plan->eager) &&
+              local_automata_->grow(calls_when_expected_to_pay);
+    for (bool try_reducing = may_reduce && !reduced;;) {
+      monitors.emplace(space_, reduced ? &*local_automata_ : nullptr);
+      const Ending ending = search(*monitors, options, try_reducing);
+      if (ending == Ending::worth_reducing) {
+        reduced = true;
+        try_reducing = false;
+      }
+      if (ending == Ending::worth_reducing || ending == Ending::forgot_too_soon) {
+        continue;
+      }
+      result.failed = monitors->failed();
+      if (!result.failed) {
+        require_initial_states();
+      }
+      monitors->conclude(findings, ending == Ending::finished && !result.failed);
+      if (result.failed || ending == Ending::decided) {
+        conclude_unfinished(findings, result);
+        break;
+      }
+      if (!space_.needs_graph || space_.explorer.forgot() || analyse(findings, reduced)) {
+        qualify(findings, *monitors);
+        break;
+      }
+      reduced = false;
+      findings.assign(findings.size(), {});
+      result.stats.notes.insert(fmt::format("no {} where runs are endless: it could change a bound", partial_order));
+    }
+    if (result.failed && options.counterexamples && !space_.explorer.forgot()) {
+      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { monitors->show_failure(builder); }, result);
+    }
+    result.stats.cut = space_.explorer.any_cut();
+  } catch (const Unevaluable& error) {
+    result.failed = true;
+    if (options.counterexamples) {
+      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { builder.reach(error.where); }, result);
+    }
+  } catch (const search::Stopped& limit) {
+    stop(limit.what());
+  } catch (const std::bad_alloc&) {
+    stop(search::no_more_memory);
+  }
+  result.stats.states = space_.explorer.states();
+  result.stats.transitions = space_.explorer.transitions();
+  result.stats.reached = space_.coverage.all();
+  if (monitors) {
+    result.stats.unread = monitors->unread();
+    if (result.stopped) {
+      monitors->conclude(findings, false);
+      for (const std::size_t index : broken_) {
+        findings[index].violated = true;
+      }
+    }
+  }
+  if (reduced) {
+    result.stats.notes.insert(partial_order);
+  }
+  try {
+    collect_results(findings, options, result);
+  } catch (const search::Stopped&) {  // the verdicts stand without their traces
+    collect_results(findings, {}, result);
+  }
+  return result;
+}
+
+}  // namespace riffle::verify

@@ -1,0 +1,53 @@
+// The engine that lists states one by one. This file has its policy: when to reduce, to begin again and to give up.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "verify/engine/engine.hpp"
+#include "verify/explicit/ltl/liveness.hpp"
+#include "verify/explicit/monitors.hpp"
+
+namespace riffle::verify {
+
+class ExplicitEngine final : public Engine {
+ public:
+  ExplicitEngine(const Pass& pass, const eval::Instance& instance, search::ThreadPool& pool,
+                 const search::Limits& limits)
+      : space_(pass, instance, pool, limits), translation_(translate(space_)) {}
+
+  InstanceResult check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) override;
+
+ private:
+  enum class Ending : std::uint8_t { finished, decided, worth_reducing, forgot_too_soon };
+
+  bool prepare(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options, InstanceResult& result);
+
+  void require_initial_states();
+  bool reduction_pays(std::size_t depth);
+  [[nodiscard]] bool violated(const SafetyMonitors& monitors, std::uint32_t claim) const;
+  [[nodiscard]] bool nothing_left(const SafetyMonitors& monitors) const;
+  void give_up_if_hopeless(const SafetyMonitors& monitors) const;
+  Ending search(SafetyMonitors& monitors, const SearchOptions& options, bool try_reducing);
+  void look_for_bad_prefixes(std::size_t depth);
+  void gather(SafetyMonitors& monitors, std::size_t depth);
+  void conclude_unfinished(Findings& findings, InstanceResult& result);
+  void qualify(Findings& findings, const SafetyMonitors& monitors);
+  bool analyse(Findings& findings, bool reduced);
+  void collect_results(const Findings& findings, const SearchOptions& options, InstanceResult& result);
+  Trace trace(std::uint32_t claim, const std::function<void(TraceBuilder&)>& show, const InstanceResult& result);
+
+  StateSpace space_;
+  std::span<const std::vector<bool>> initiator_sets_;
+  std::optional<LocalAutomata> local_automata_;
+  std::shared_ptr<const Translation> translation_;
+  std::set<std::size_t> broken_;  // the ltl claim cases that a finite run has violated while the search went on
+  std::size_t level_ = 0;         // the last that the monitors have gathered
+  std::set<std::uint32_t> open_;  // the claims that they had not found violated before it
+};
+
+}  // namespace riffle::verify

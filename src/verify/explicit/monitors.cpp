@@ -1,0 +1,236 @@
+#include "verify/explicit/monitors.hpp"
+
+#include <algorithm>
+
+namespace riffle::verify {
+namespace {
+
+using lang::ClaimKind;
+using search::Packed;
+
+// Throws eval::Failure.
+bool test_step(const Trace& trace, const eval::Condition& condition, const system::Step& step) {
+  const eval::Snapshot now = trace.reference_model->reference.snapshot(trace.state(trace.steps.size()));
+  const eval::Snapshot next = trace.reference_model->reference.snapshot(step.next);
+  return eval::test(trace.reference_model->machine, condition, {&now, &next});
+}
+
+bool admitted(const StateSpace& space, const Trace& trace, const system::State& state) {
+  const eval::Snapshot snapshot = trace.reference_model->reference.snapshot(state);
+  bool all = true;
+  for (const Question& constraint : space.constraints.questions) {
+    all = eval::test(trace.reference_model->machine, *constraint.condition, {&snapshot}) && all;
+  }
+  return all;
+}
+
+}  // namespace
+
+class alignas(64) SafetyMonitors::SafetyMonitor final : public search::Observer {
+ public:
+  SafetyMonitor(StateSpace& space, const LocalAutomata* local_automata)
+      : space_(&space),
+        on_states_(space.conditions(space.on_states.questions)),
+        on_finals_(space.conditions(space.on_finals.questions)),
+        on_steps_(space.conditions(space.on_steps.questions)),
+        constraints_(space.conditions(space.constraints.questions)) {
+    if (local_automata != nullptr) {
+      persistent_.emplace(space.rule_system, *local_automata);
+    }
+  }
+
+  bool on_state(StateId number, Packed state) override {
+    const std::span<const Truth> answers = on_states_({state});
+    note(space_->on_states, answers, number, found);
+    return std::ranges::all_of(answers.subspan(space_->on_states.claim_cases.size()),
+                               [](Truth stop) { return stop == Truth::no; });
+  }
+
+  void on_final(StateId number, Packed state) override {
+    met_final_state = true;
+    note(space_->on_finals, on_finals_({state}), number, explored);
+    const system::Fields& fields = space_->rule_system.fields();
+    for (system::ChannelId id = 0; id < space_->reference.channels().size(); ++id) {
+      for (const system::Transit& transit : fields.queue(id, state)) {
+        unread.insert(eval::kind_of(transit.message));
+      }
+    }
+  }
+
+  void on_failure(StateId source) override { explored.push_back({space_->claim_cases.size(), source}); }
+
+  bool admits(StateId source, Packed target) override {
+    const std::span<const Truth> answers = constraints_({target});
+    note(space_->constraints, answers, source, explored);
+    return std::ranges::all_of(answers, [](Truth kept) { return kept == Truth::yes; });
+  }
+
+  void on_step(StateId source, Packed before, Packed after) override {
+    note(space_->on_steps, on_steps_({before, after}), source, explored);
+  }
+
+  void reduce(Packed state, std::span<system::Label> labels) override {
+    if (persistent_) {
+      persistent_->choose(state, labels);
+    }
+  }
+
+  struct Hit {
+    std::size_t claim_case;
+    StateId state;
+  };
+  std::vector<Hit> explored;  // in the level being explored
+  std::vector<Hit> found;     // in the next
+
+  std::set<std::uint32_t> unread;
+  bool met_final_state = false;
+
+ private:
+  void note(const Checklist& list, std::span<const Truth> answers, StateId state, std::vector<Hit>& hits) const {
+    for (std::size_t i = 0; i < answers.size(); ++i) {
+      if (answers[i] == Truth::failed) {
+        hits.push_back({space_->claim_cases.size(), state});
+      } else if (i < list.claim_cases.size() &&
+                 (answers[i] == Truth::yes) ==
+                     (space_->claim_cases[list.claim_cases[i]].kind == ClaimKind::reachable)) {
+        hits.push_back({list.claim_cases[i], state});
+      }
+    }
+  }
+
+  StateSpace* space_;
+  PredicateCache on_states_;
+  PredicateCache on_finals_;
+  PredicateCache on_steps_;
+  PredicateCache constraints_;
+  std::optional<PersistentSets> persistent_;
+};
+
+SafetyMonitors::SafetyMonitors(StateSpace& space, const LocalAutomata* local_automata)
+    : space_(&space), reduces_(local_automata != nullptr) {
+  for (unsigned member = 0; member < space.pool.size(); ++member) {
+    each_.push_back(std::make_unique<SafetyMonitor>(space, local_automata));
+  }
+}
+
+SafetyMonitors::~SafetyMonitors() = default;
+
+void SafetyMonitors::attend(search::Search& search) {
+  sightings_.assign(space_->claim_cases.size() + 1, {});
+  for (const auto& monitor : each_) {
+    monitor->explored.clear();
+    monitor->found.clear();
+    search.observers.push_back(monitor.get());
+  }
+  search.filters = !space_->constraints.questions.empty();
+  search.watches_steps = !space_->on_steps.questions.empty();
+  search.reduces = reduces_;
+}
+
+void SafetyMonitors::gather(std::size_t depth) {
+  for (const bool explored : {true, false}) {
+    const std::size_t level = explored && depth > 0 ? depth - 1 : depth;
+    for (const auto& monitor : each_) {
+      std::vector<SafetyMonitor::Hit>& hits = explored ? monitor->explored : monitor->found;
+      for (const auto& [claim_case, state] : hits) {
+        Sighting& sighting = sightings_[claim_case];
+        if (sighting.states.empty() || sighting.depth == level) {
+          sighting.states.push_back(state);
+          sighting.depth = level;
+        }
+      }
+      hits.clear();
+    }
+  }
+}
+
+bool SafetyMonitors::met_final_state() const { return std::ranges::any_of(each_, &SafetyMonitor::met_final_state); }
+
+std::set<std::uint32_t> SafetyMonitors::unread() const {
+  std::set<std::uint32_t> all;
+  for (const auto& monitor : each_) {
+    all.insert(monitor->unread.begin(), monitor->unread.end());
+  }
+  return all;
+}
+
+bool SafetyMonitors::violated(std::uint32_t claim) const {
+  for (std::size_t i = 0; i < space_->claim_cases.size(); ++i) {
+    const ClaimCase& claim_case = space_->claim_cases[i];
+    if (claim_case.claim == claim && claim_case.kind != ClaimKind::reachable && !sightings_[i].states.empty()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void SafetyMonitors::conclude(Findings& findings, bool finished) const {
+  for (const Checklist* list : {&space_->on_states, &space_->on_finals, &space_->on_steps}) {
+    for (std::size_t i = 0; i < list->claim_cases.size(); ++i) {
+      const std::size_t index = list->claim_cases[i];
+      const eval::Condition* condition = list->questions[i].condition;
+      const Sighting& sighting = sightings_[index];
+      const ClaimKind kind = space_->claim_cases[index].kind;
+      Finding& finding = findings[index];
+      finding.violated = kind == ClaimKind::reachable ? finished && sighting.states.empty() : !sighting.states.empty();
+      if (sighting.states.empty()) {
+        continue;
+      }
+      finding.rank = sighting.depth;
+      finding.show = [this, &sighting, kind, condition](TraceBuilder& builder) {
+        builder.reach(sighting.states, sighting.depth);
+        if (lang::traits_of(kind).demand == lang::Demand::every_step) {
+          builder.end_with([&](const system::Step& step) {
+            try {
+              return step.arrives() && admitted(*space_, builder.trace, step.next) &&
+                     !test_step(builder.trace, *condition, step);
+            } catch (const eval::Failure&) {
+              return false;
+            }
+          });
+        }
+      };
+    }
+  }
+}
+
+void SafetyMonitors::show_failure(TraceBuilder& builder) const {
+  const Sighting& sighting = sightings_.back();
+  const Trace& trace = builder.trace;
+  const auto fails = [](const auto& evaluate) {
+    try {
+      evaluate();
+      return false;
+    } catch (const eval::Failure&) {
+      return true;
+    }
+  };
+  if (std::ranges::count(sighting.states, no_state) > 0) {  // a constraint, on an initial state
+    for (const system::Start& start :
+         trace.reference_model->reference.starts(trace.reference_model->machine.instance().initiators)) {
+      if (fails([&] { admitted(*space_, trace, start.state); })) {
+        builder.trace.start = start;
+        break;
+      }
+    }
+    return;
+  }
+  builder.reach(sighting.states, sighting.depth);
+  // If no step is at fault, a condition on the state itself is.
+  const eval::Snapshot last = trace.reference_model->reference.snapshot(trace.state(trace.steps.size()));
+  if (std::ranges::any_of(space_->on_states.questions, [&](const Question& question) {
+        return fails([&] { eval::test(trace.reference_model->machine, *question.condition, {&last}); });
+      })) {
+    return;
+  }
+  builder.end_with([&](const system::Step& step) {
+    return !step.throttled && (step.outcome.failure || fails([&] {
+                                 for (const bool kept = admitted(*space_, trace, step.next);
+                                      const Question& claim : space_->on_steps.questions) {
+                                   static_cast<void>(kept && test_step(trace, *claim.condition, step));
+                                 }
+                               }));
+  });
+}
+
+}  // namespace riffle::verify

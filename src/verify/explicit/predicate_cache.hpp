@@ -1,0 +1,96 @@
+// Conditions on packed states, remembered by the little that they can see of a state. One thread owns each
+// PredicateCache.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "eval/claims.hpp"
+#include "search/layout.hpp"
+#include "system/coverage.hpp"
+#include "system/fields.hpp"
+
+namespace riffle::verify {
+
+using eval::Truth;
+
+// What is known of a goal from one state, as a few bits of Asked::can.
+struct Outlook {
+  static constexpr unsigned width = 4;
+  static constexpr unsigned in_a_word = search::word_bits / width;
+  static constexpr search::Word reached = 1;  // a state ahead has it
+  static constexpr search::Word cut = 2;      // it may lie beyond a cutoff
+  static constexpr search::Word fails = 4;    // it fails to evaluate in a state ahead
+
+  static constexpr search::Word for_all(search::Word bit) { return ~search::Word{0} / ((1U << width) - 1) * bit; }
+  static constexpr std::size_t words_for(std::size_t goals) { return (goals + in_a_word - 1) / in_a_word; }
+
+  static void add(search::Word* words, std::size_t goal, search::Word bit) {
+    words[goal / in_a_word] |= bit << (goal % in_a_word * width);
+  }
+  static Truth answer(const search::Word* words, std::size_t goal) {
+    const search::Word bits = words[goal / in_a_word] >> (goal % in_a_word * width);
+    if ((bits & (fails | reached)) != 0) {
+      return (bits & fails) != 0 ? Truth::failed : Truth::yes;
+    }
+    return (bits & cut) != 0 ? Truth::unknown : Truth::no;
+  }
+};
+
+struct Question {
+  const eval::Condition* condition = nullptr;
+  std::vector<std::uint32_t> goals;             // for each of eval::goals(), its place in Asked::can
+  std::shared_ptr<const eval::Condition> copy;  // what `condition` points to, if it must outlive the original
+};
+
+// All that the conditions see of one node, as one value.
+eval::Value observe_all(const eval::Machine& machine, std::span<const Question> questions, eval::NodeId node,
+                        eval::Value local);
+
+class PredicateCache {
+ public:
+  struct Asked {
+    search::Packed state;
+    search::Packed next;                // for conditions on steps
+    std::span<const search::Word> can;  // for conditions with can(...)
+  };
+
+  // Premises found true are added to the coverage.
+  PredicateCache(const system::Fields& fields, std::vector<Question> questions, system::Coverage& coverage);
+
+  [[nodiscard]] bool empty() const { return questions_.empty(); }
+
+  // One answer for each question, good until the next call.
+  std::span<const Truth> operator()(const Asked& asked);
+
+ private:
+  void add_to_key(search::Packed state);
+  const eval::Snapshot* read(search::Packed state, eval::Snapshot& snapshot) const;
+  void evaluate(const Asked& asked, Truth* answers);
+
+  const system::Fields* fields_;
+  std::vector<Question> questions_;
+  system::Coverage* coverage_;
+  bool reads_channels_ = false;
+  std::vector<std::vector<search::Word>> observations_;  // for each node and number of its field
+
+  // A direct-mapped cache, which grows while it misses. A key starts with 1, so that an unused line matches none.
+  std::vector<search::Word> key_;
+  std::vector<search::Word> keys_;
+  std::vector<Truth> answers_;
+  std::size_t lines_ = 0;
+  std::size_t misses_ = 0;
+
+  // Conditions that see nearly everything hardly ever hit. Once the credit of hits runs out, they go without for a
+  // while.
+  int credit_ = 0;
+  int bypass_ = 0;
+  std::vector<Truth> fresh_;
+
+  eval::Snapshot now_;  // both kept for their memory
+  eval::Snapshot next_;
+};
+
+}  // namespace riffle::verify

@@ -1,0 +1,230 @@
+#include "verify/explicit/trace_builder.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_set>
+
+namespace riffle::verify {
+namespace {
+
+using Memory = PathQuery::Memory;
+
+[[noreturn]] void disagree() { throw std::logic_error("the search and the plain interpreter disagree about a run"); }
+
+}  // namespace
+
+TraceBuilder::TraceBuilder(StateSpace& space, const std::vector<bool>& initiators) : space_(&space) {
+  eval::Instance instance = space.machine.instance();
+  instance.initiators = initiators;
+  const Plan& plan = *space.pass.plan;
+  trace.reference_model = std::make_shared<ReferenceModel>(plan.program, plan.settings, std::move(instance),
+                                                           space.pass.with_clock, space.limits);
+}
+
+// The depth matters only without a graph, and then a trace takes a shortest path to each of its states.
+void TraceBuilder::visit_edges(std::size_t depth, std::span<const search::Range> states,
+                               const std::function<void(StateId, std::span<const Edge>)>& visit) {
+  if (space_->graph().size() == 0) {
+    space_->explorer.revisit(depth, states, visit);
+  } else {
+    search::for_each_state(states, [&](StateId state) { visit(state, space_->graph().edges[state]); });
+  }
+}
+
+void TraceBuilder::begin_at(std::size_t start) {
+  trace.start = trace.reference_model->reference.starts(trace.reference_model->machine.instance().initiators).at(start);
+}
+
+void TraceBuilder::start(const std::function<bool(std::size_t, StateId)>& fits) {
+  const std::vector<StateId>& initial = space_->explorer.initial();
+  for (std::size_t index = 0; index < initial.size(); ++index) {
+    if (initial[index] != no_state && fits(index, initial[index])) {
+      begin_at(index);
+      at_ = initial[index];
+      return;
+    }
+  }
+  disagree();
+}
+
+Edge TraceBuilder::advance(const std::function<bool(const Edge&)>& fits) {
+  space_->limits.check();
+  std::vector<std::pair<Edge, system::State>> options;
+  std::vector<Edge> edges;
+  const search::Range here{at_, at_ + 1};
+  visit_edges(trace.steps.size(), {&here, 1},
+              [&](StateId, std::span<const Edge> all) { edges.assign(all.begin(), all.end()); });
+  for (const Edge& edge : edges) {
+    if (edge.target != no_state && fits(edge)) {
+      options.emplace_back(edge, space_->rule_system.fields().decode(space_->explorer.state(edge.target)));
+    }
+  }
+  Edge taken;
+  const auto matches = [&](const system::Step& step) {
+    const auto option = std::ranges::find_if(options, [&](const auto& candidate) {
+      return candidate.second == step.next &&
+             space_->action(candidate.first) == system::Action(step.event, step.outcome);
+    });
+    taken = option == options.end() ? Edge() : option->first;
+    return option != options.end();
+  };
+  if (!end_with(matches)) {
+    disagree();
+  }
+  path.emplace_back(at_, taken);
+  at_ = taken.target;
+  return taken;
+}
+
+bool TraceBuilder::end_with(const std::function<bool(const system::Step&)>& fits) {
+  std::vector<system::Step> steps = trace.reference_model->reference.steps(trace.state(trace.steps.size()));
+  const auto step = std::ranges::find_if(steps, fits);
+  if (step != steps.end()) {
+    trace.steps.push_back(std::move(*step));
+  }
+  return step != steps.end();
+}
+
+// Marks, level by level and backwards, the states on shortest paths to the goals. An edge
+// leads at most one level deeper, so the parity of the depth keeps a mark from being taken for one of the next level.
+void TraceBuilder::reach(std::span<const StateId> goals, std::size_t depth) {
+  const search::Array<std::uint8_t> marks(space_->explorer.number_bound(), space_->limits);
+  const auto mark_for = [](std::size_t level) { return static_cast<std::uint8_t>(1 + (level % 2)); };
+  const auto marked = [&](StateId state, std::size_t level) {
+    return state != no_state && std::atomic_ref(marks[state]).load(std::memory_order_relaxed) == mark_for(level);
+  };
+  for (const StateId goal : goals) {
+    marks[goal] = mark_for(depth);
+  }
+  for (std::size_t level = depth; level-- > 0;) {
+    visit_edges(level, space_->graph().levels[level], [&](StateId state, std::span<const Edge> edges) {
+      if (std::ranges::any_of(edges, [&](const Edge& edge) { return marked(edge.target, level + 1); })) {
+        std::atomic_ref(marks[state]).store(mark_for(level), std::memory_order_relaxed);
+      }
+    });
+  }
+  start([&](std::size_t, StateId state) { return marked(state, 0); });
+  for (std::size_t level = 1; level <= depth; ++level) {
+    // Going forwards, shallower levels are marked too, so each is cleared once it is behind.
+    search::for_each_state(space_->graph().levels[level - 1], [&](StateId state) { marks[state] = 0; });
+    advance([&](const Edge& edge) { return marked(edge.target, level); });
+  }
+}
+
+void TraceBuilder::reach(const std::function<bool(StateId)>& fits) {
+  std::vector<StateId> goals;
+  for (std::size_t depth = 0; depth < space_->graph().levels.size(); ++depth) {
+    search::for_each_state(space_->graph().levels[depth], [&](StateId state) {
+      if (fits(state)) {
+        goals.push_back(state);
+      }
+    });
+    if (!goals.empty()) {
+      reach(goals, depth);
+      return;
+    }
+  }
+  disagree();
+}
+
+// For each number of steps, the positions from which the query is achieved as soon as it can be.
+std::vector<TraceBuilder::Positions> TraceBuilder::shortest_paths(const PathQuery& query, Positions from) const {
+  std::vector<Memory> after;
+  const auto any_successor = [&](const Position& position, const auto& fits) {
+    space_->limits.check();
+    return std::ranges::any_of(space_->graph().edges[position.first], [&](const Edge& edge) {
+      after.clear();
+      if (edge.target != no_state) {
+        query.follow(position.first, position.second, edge, after);
+      }
+      return std::ranges::any_of(after, [&](Memory memory) { return fits(Position{edge.target, memory}); });
+    });
+  };
+  const auto achieved = [&](const Position& position) { return query.achieved(position.first, position.second); };
+
+  std::unordered_set<Position, boost::hash<Position>> seen(from.begin(), from.end());
+  std::vector<Positions> layers{std::move(from)};
+  while (std::ranges::none_of(layers.back(), achieved)) {
+    Positions next;
+    for (const Position& position : layers.back()) {
+      any_successor(position, [&](const Position& successor) {
+        if (seen.insert(successor).second) {
+          next.push_back(successor);
+        }
+        return false;
+      });
+    }
+    if (next.empty()) {
+      disagree();
+    }
+    layers.push_back(std::move(next));
+  }
+  std::erase_if(layers.back(), std::not_fn(achieved));
+  std::ranges::sort(layers.back());
+  for (std::size_t depth = layers.size() - 1; depth-- > 0;) {
+    std::erase_if(layers[depth], [&](const Position& position) {
+      return !any_successor(position,
+                            [&](const Position& next) { return std::ranges::binary_search(layers[depth + 1], next); });
+    });
+    std::ranges::sort(layers[depth]);
+  }
+  return layers;
+}
+
+Memory TraceBuilder::walk(const PathQuery& query, const std::vector<Positions>& paths, std::vector<Memory> memories) {
+  const auto keep_on_path = [&](std::vector<Memory>& list, StateId state, std::size_t depth) {
+    std::erase_if(list,
+                  [&](Memory memory) { return !std::ranges::binary_search(paths[depth], Position{state, memory}); });
+    std::ranges::sort(list);
+    list.erase(std::ranges::unique(list).begin(), list.end());
+  };
+  keep_on_path(memories, at_, 0);
+  for (std::size_t depth = 1; depth < paths.size(); ++depth) {
+    const auto through = [&, source = at_](const Edge& edge) {
+      std::vector<Memory> after;
+      for (const Memory memory : memories) {
+        query.follow(source, memory, edge, after);
+      }
+      keep_on_path(after, edge.target, depth);
+      return after;
+    };
+    memories = through(advance([&](const Edge& edge) { return !through(edge).empty(); }));
+  }
+  return memories.front();
+}
+
+Memory TraceBuilder::begin(const PathQuery& query, const std::function<std::vector<Memory>(std::size_t)>& first) {
+  const std::vector<StateId>& initial = space_->explorer.initial();
+  Positions from;
+  for (std::size_t index = 0; index < initial.size(); ++index) {
+    for (const Memory memory : initial[index] == no_state ? std::vector<Memory>() : first(index)) {
+      from.emplace_back(initial[index], memory);
+    }
+  }
+  const std::vector<Positions> paths = shortest_paths(query, std::move(from));
+  std::vector<Memory> memories;
+  start([&](std::size_t index, StateId state) {
+    memories = first(index);
+    return std::ranges::any_of(
+        memories, [&](Memory memory) { return std::ranges::binary_search(paths[0], Position{state, memory}); });
+  });
+  return walk(query, paths, std::move(memories));
+}
+
+Memory TraceBuilder::extend(const PathQuery& query, Memory memory) {
+  return walk(query, shortest_paths(query, {{at_, memory}}), {memory});
+}
+
+void TraceBuilder::circle(const std::function<bool(StateId, const Edge&)>& keep,
+                          const std::function<bool(const Edge&)>& counts) {
+  trace.loop = trace.steps.size();
+  extend({[&](StateId source, Memory counted, const Edge& edge, std::vector<Memory>& after) {
+            if (keep(source, edge)) {
+              after.push_back(counted != 0 || counts(edge) ? 1 : 0);
+            }
+          },
+          [home = at_](StateId state, Memory counted) { return state == home && counted != 0; }},
+         0);
+}
+
+}  // namespace riffle::verify

@@ -1,0 +1,68 @@
+// Turns paths of a searched space into traces. Every step is taken by the plain interpreter and matched with an edge.
+// Where several would do, the first in ReferenceSystem::steps() wins, so a trace does not depend on how states were
+// numbered.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "verify/explicit/state_space.hpp"
+#include "verify/trace/trace.hpp"
+
+namespace riffle::verify {
+
+// Something to find a shortest path to, with a number that is carried along the path.
+struct PathQuery {
+  using Memory = std::uint64_t;
+  // Appends what may be remembered after the edge, if it may be taken at all. Only edges with a target are offered.
+  std::function<void(StateId source, Memory before, const Edge& edge, std::vector<Memory>& after)> follow;
+  std::function<bool(StateId state, Memory memory)> achieved;
+};
+
+class TraceBuilder {
+ public:
+  // The space must be of one instance, and not sliced.
+  TraceBuilder(StateSpace& space, const std::vector<bool>& initiators);
+
+  Trace trace;
+  std::vector<std::pair<StateId, Edge>> path;  // the source and the edge of each of its steps that has one
+  [[nodiscard]] StateId at() const { return at_; }
+
+  // A trace begins in one of these ways.
+  // At the start with this index in ReferenceSystem::starts(), to go no further.
+  void begin_at(std::size_t start);
+  // To one of these states, which all lie at this depth. Needs no graph.
+  void reach(std::span<const StateId> goals, std::size_t depth);
+  // To a nearest state that fits; there must be one.
+  void reach(const std::function<bool(StateId)>& fits);
+  // Along a shortest path from a start, given what is remembered at each; there must be one. Returns the least memory
+  // with which that path achieves the query.
+  PathQuery::Memory begin(const PathQuery& query,
+                          const std::function<std::vector<PathQuery::Memory>(std::size_t start)>& first);
+
+  // Goes on likewise from where it is.
+  PathQuery::Memory extend(const PathQuery& query, PathQuery::Memory memory);
+  // Goes round a shortest closed walk of kept edges of which one counts, as the trace's loop.
+  void circle(const std::function<bool(StateId, const Edge&)>& keep, const std::function<bool(const Edge&)>& counts);
+  // Takes the first plain step that fits, with or without an edge. Returns whether there was one.
+  bool end_with(const std::function<bool(const system::Step&)>& fits);
+
+ private:
+  using Position = std::pair<StateId, PathQuery::Memory>;
+  using Positions = std::vector<Position>;  // sorted
+
+  std::vector<Positions> shortest_paths(const PathQuery& query, Positions from) const;
+  PathQuery::Memory walk(const PathQuery& query, const std::vector<Positions>& paths,
+                         std::vector<PathQuery::Memory> memories);
+  void start(const std::function<bool(std::size_t start, StateId)>& fits);
+  Edge advance(const std::function<bool(const Edge&)>& fits);
+  void visit_edges(std::size_t depth, std::span<const search::Range> states,
+                   const std::function<void(StateId, std::span<const Edge>)>& visit);
+
+  StateSpace* space_;
+  StateId at_ = no_state;
+};
+
+}  // namespace riffle::verify
