@@ -70,7 +70,7 @@ set(common_headers <algorithm> <array> <atomic> <chrono> <filesystem> <functiona
   <set> <span> <sstream> <string> <thread> <unordered_map> <vector> <fmt/format.h> <fmt/ranges.h>)
 target_precompile_headers(riffle_core PRIVATE ${common_headers})
 
-# Never built: it tells the linter and editors how to read each file, without the precompiled headers.
+# Never built: it tells the linter how to read each folder, without the precompiled headers.
 add_library(riffle_lint OBJECT EXCLUDE_FROM_ALL ${sources} src/cli/main.cpp)
 target_link_libraries(riffle_lint PRIVATE riffle_core)
 set_target_properties(riffle_lint PROPERTIES EXPORT_COMPILE_COMMANDS ON)
@@ -79,21 +79,25 @@ include(packaging/install.cmake)
 
 if(RIFFLE_TESTS)
   find_package(Catch2 REQUIRED)
-  file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+  file(GLOB tests CONFIGURE_DEPENDS tests/unit/*.cpp tests/models/*.cpp tests/random/*.cpp)
   add_executable(riffle_tests ${tests})
+  unite_by_folder(riffle_tests)
+  target_sources(riffle_tests PRIVATE tests/main.cpp)
   file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/*.cpp)
-  target_sources(riffle_lint PRIVATE ${tests} ${fuzz_targets})
+  target_sources(riffle_lint PRIVATE ${tests} tests/main.cpp ${fuzz_targets})
+  target_compile_definitions(riffle_lint PRIVATE RIFFLE_FEED=feed_language)
   foreach(target riffle_tests riffle_lint)
+    target_include_directories(${target} PRIVATE tests)
     target_compile_definitions(${target} PRIVATE RIFFLE_ROOT="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${target} PRIVATE riffle_core Catch2::Catch2)
   endforeach()
   target_compile_options(riffle_tests PRIVATE -O0)  # tests take longer to optimise than to run
-  target_precompile_headers(riffle_tests PRIVATE ${common_headers} tests/catch.hpp)
-  set_source_files_properties(tests/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   add_dependencies(riffle_tests riffle)
   enable_testing()
   add_test(NAME riffle_tests COMMAND riffle_tests)
 endif()
+
+unite_by_folder(riffle_lint)
 
 if(RIFFLE_FUZZ)
   add_subdirectory(tests/fuzz)

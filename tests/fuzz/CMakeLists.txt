@@ -6,7 +6,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 
 function(instrument name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
-  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
   add_library(${name} STATIC ${files})
   foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS LINK_LIBRARIES)
     get_target_property(value riffle_core ${property})
@@ -15,19 +15,17 @@ function(instrument name)
 endfunction()
 
 function(fuzzer name)
-  add_executable(fuzz_${name} ${name}.cpp)
-  target_compile_definitions(fuzz_${name} PRIVATE RIFFLE_ROOT="${PROJECT_SOURCE_DIR}")
+  add_executable(fuzz_${name} ${name}.cpp entry.cpp)
+  target_compile_definitions(fuzz_${name} PRIVATE RIFFLE_FEED=feed_${name} RIFFLE_ROOT="${PROJECT_SOURCE_DIR}")
   target_link_libraries(fuzz_${name} PRIVATE ${ARGN} riffle_core)
 endfunction()
 
 instrument(language storage/*.cpp lang/*.cpp eval/*.cpp)
-instrument(instances instance/*.cpp instance/formats/*.cpp system/environment.cpp verify/plan/plan.cpp
+instrument(instances instance/*.cpp system/environment.cpp verify/plan/plan.cpp
   verify/plan/parameters.cpp cli/quantities.cpp)
-instrument(runs report/stored/trace_file.cpp report/stored/spec_path.cpp report/stored/recording.cpp report/stored/replay.cpp report/view/trace_view.cpp
-  report/output.cpp report/view/text.cpp report/stored/stored_json.cpp verify/trace/confirm*.cpp
-  verify/trace/trace.cpp system/reference_system.cpp system/action.cpp search/limits.cpp)
-instrument(certificates certificate/checker.cpp certificate/listing.cpp certificate/file.cpp certificate/outline.cpp
-  report/stored/job.cpp)
+instrument(runs report/stored/*.cpp report/view/*.cpp report/output.cpp verify/trace/*.cpp system/reference_system.cpp
+  system/action.cpp search/limits.cpp)
+instrument(certificates certificate/checker.cpp certificate/listing.cpp certificate/file.cpp certificate/outline.cpp)
 
 foreach(name language options graph6 edges dot graphml scenario movingai)
   fuzzer(${name} instances language)

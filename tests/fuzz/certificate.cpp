@@ -27,7 +27,7 @@ void certify(const std::string& file) {
 
 }  // namespace
 
-void feed(const std::string& input) {
+void feed_certificate(const std::string& input) {
   certificate::Compressor compressor;
   std::istringstream lines(input);
   for (std::string line; std::getline(lines, line);) compressor.add_line(line);

@@ -3,7 +3,9 @@
 
 #include "families.hpp"
 
-void riffle::fuzz::feed(const std::string& input) {
+namespace riffle::fuzz {
+
+void feed_dot(const std::string& input) {
   try {
     try_options({{"topology", save("sound.dot", "graph { a -- b }")}});
   } catch (const lang::Error&) {
@@ -11,3 +13,5 @@ void riffle::fuzz::feed(const std::string& input) {
   }
   try_options({{"topology", save("input.dot", input)}});
 }
+
+}  // namespace riffle::fuzz

@@ -1,4 +1,8 @@
 // A graph in GraphML.
 #include "families.hpp"
 
-void riffle::fuzz::feed(const std::string& input) { try_options({{"topology", save("input.graphml", input)}}); }
+namespace riffle::fuzz {
+
+void feed_graphml(const std::string& input) { try_options({{"topology", save("input.graphml", input)}}); }
+
+}  // namespace riffle::fuzz

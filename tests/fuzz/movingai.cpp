@@ -1,7 +1,9 @@
 // A map, a scenario and perhaps a plan, with a line "---" after each of the first two.
 #include "families.hpp"
 
-void riffle::fuzz::feed(const std::string& input) {
+namespace riffle::fuzz {
+
+void feed_movingai(const std::string& input) {
   if (input.find_first_of("/\\") != std::string::npos) return;  // it could name any file
   std::string rest = input;
   const auto next_part = [&] {
@@ -16,3 +18,5 @@ void riffle::fuzz::feed(const std::string& input) {
   if (!rest.empty()) options.push_back({"plan", save("plan.txt", rest)});
   try_options(options);
 }
+
+}  // namespace riffle::fuzz

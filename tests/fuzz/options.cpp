@@ -4,7 +4,9 @@
 #include "cli/quantities.hpp"
 #include "families.hpp"
 
-void riffle::fuzz::feed(const std::string& input) {
+namespace riffle::fuzz {
+
+void feed_options(const std::string& input) {
   if (input.find('/') != std::string::npos) return;  // it could name any file
   std::istringstream lines(input);
   std::vector<lang::Setting> options;
@@ -21,3 +23,5 @@ void riffle::fuzz::feed(const std::string& input) {
   }
   try_options(options);
 }
+
+}  // namespace riffle::fuzz

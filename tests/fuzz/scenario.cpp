@@ -1,4 +1,8 @@
 // A file of agents and their routes.
 #include "families.hpp"
 
-void riffle::fuzz::feed(const std::string& input) { try_options({{"scenario", save("input.json", input)}}); }
+namespace riffle::fuzz {
+
+void feed_scenario(const std::string& input) { try_options({{"scenario", save("input.json", input)}}); }
+
+}  // namespace riffle::fuzz

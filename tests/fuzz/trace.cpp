@@ -6,7 +6,9 @@
 #include "report/stored/trace_file.hpp"
 #include "report/view/trace_view.hpp"
 
-void riffle::fuzz::feed(const std::string& input) {
+namespace riffle::fuzz {
+
+void feed_trace(const std::string& input) {
   namespace fs = std::filesystem;
   static const search::Limits limits;
   static const std::vector<fs::path> specs{fs::recursive_directory_iterator(RIFFLE_ROOT "/specs"), {}};
@@ -18,3 +20,5 @@ void riffle::fuzz::feed(const std::string& input) {
       report::replay(report::read_trace(save("input.trace.json", input), limits, spec), limits);
   report::tell(replay.evidence.trace, replay.evidence.confirmation);
 }
+
+}  // namespace riffle::fuzz

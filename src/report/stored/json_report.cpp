@@ -113,7 +113,7 @@ Json check_of(const CheckResult& check) {
             {"seconds", check.seconds},
             {"cutoffs", Json::array()},
             {"cut", check.cut},
-            {"reductions", check.reductions}};
+            {"reductions", verify::describe(check.reductions)}};
   for (const lang::Setting& setting : plan.settings) {
     if (setting.key == "set") {
       json["set"].push_back(setting.value);

@@ -20,6 +20,14 @@ void from_json(const report::Json& json, Place& place) {
       json.get<std::tuple<std::uint64_t, bool, std::uint64_t, std::uint64_t>>();
 }
 
+void to_json(report::Json& json, const ReductionUse& use) { json = *describe({use}).begin(); }
+
+void from_json(const report::Json& json, ReductionUse& use) {
+  const std::optional<ReductionUse> known = read_reduction_use(json.get<std::string>());
+  report::require(known.has_value(), "it names an unknown reduction");
+  use = *known;
+}
+
 }  // namespace riffle::verify
 
 namespace riffle::report {
@@ -43,7 +51,7 @@ void plain_fields(L& sweep_state, Field field) {
   field("transitions", sweep_state.stats.transitions);
   field("cut", sweep_state.stats.cut);
   field("reduced", sweep_state.stats.reduced);
-  field("reductions", sweep_state.stats.notes);
+  field("reductions", sweep_state.stats.reductions);
   field("unread", sweep_state.stats.unread);
   field("reached", sweep_state.stats.reached);
   field("position", sweep_state.cursor.position);

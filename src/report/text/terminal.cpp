@@ -132,7 +132,7 @@ void print_check(Lines& out, const CheckResult& check, const Detail& detail) {
              tone_of(item.status))
         .add(fmt::format("{:<{}}  {}", item.name, name_width, item.summary));
   }
-  for (const std::string& reduction : detail.verbose ? check.reductions : std::set<std::string>{}) {
+  for (const std::string& reduction : detail.verbose ? verify::describe(check.reductions) : std::set<std::string>{}) {
     out.begin(claim_indent).add(reduction, Tone::faint);
   }
   out.begin(claim_indent).add(effort(check), Tone::faint).begin(0);

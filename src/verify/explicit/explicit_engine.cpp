@@ -27,8 +27,6 @@ constexpr std::uint64_t least_gain = 12;
 constexpr std::uint64_t hopeless_states = 3'000'000;
 constexpr std::size_t hopeless_queue = 12;
 
-constexpr const char* partial_order = "partial-order reduction";
-
 // Finite runs that violate a formula are looked for each time that the search has grown so much.
 constexpr std::uint64_t states_before_looking = 20'000;
 constexpr std::uint64_t growth_between_looks = 4;
@@ -277,67 +275,98 @@ void ExplicitEngine::collect_results(const Findings& findings, const SearchOptio
   }
 }
 
+// Whether partial-order reduction is wanted and sound. If so, the local automata learn of the starts.
+bool ExplicitEngine::admit_reduction(const SearchOptions& options, SearchStats& stats) {
+  if (!options.reduce) {
+    return false;
+  }
+  if (const auto obstacle = why_not_partial_order(space_.pass, space_.reference.environment(), space_.claim_cases,
+                                                  space_.rule_system.fields().watch().channels)) {
+    stats.reductions.insert({Reduction::partial_order, false,
+                             fmt::format("{}: {}", space_.pass.with_clock ? " for time bounds" : "", *obstacle)});
+    return false;
+  }
+  if (!local_automata_) {
+    local_automata_.emplace(space_.reference, space_.limits);
+  }
+  for (system::Starts& starts : space_.starts) {
+    local_automata_->seed(starts);
+  }
+  return true;
+}
+
+// Searches until one search has been enough. It begins again with reduction once that is seen to pay, without it if a
+// bound meets a cycle, and with all states kept if it forgot some too soon. Each happens at most once.
+void ExplicitEngine::decide(const SearchOptions& options, bool may_reduce, Findings& findings, InstanceResult& result) {
+  bool& reduced = result.stats.reduced;
+  reduced = may_reduce && (options.reduce_at_once || space_.pass.plan->eager) &&
+            local_automata_->grow(calls_when_expected_to_pay);
+  for (bool try_reducing = may_reduce && !reduced;;) {
+    SafetyMonitors& monitors = monitors_.emplace(space_, reduced ? &*local_automata_ : nullptr);
+    const Ending ending = search(monitors, options, try_reducing);
+    if (ending == Ending::worth_reducing) {
+      reduced = true;
+      try_reducing = false;
+    }
+    if (ending == Ending::worth_reducing || ending == Ending::forgot_too_soon) {
+      continue;
+    }
+    result.failed = monitors.failed();
+    if (!result.failed) {
+      require_initial_states();
+    }
+    monitors.conclude(findings, ending == Ending::finished && !result.failed);
+    if (result.failed || ending == Ending::decided) {
+      conclude_unfinished(findings, result);
+      return;
+    }
+    if (!space_.needs_graph || space_.explorer.forgot() || analyse(findings, reduced)) {
+      qualify(findings, monitors);
+      return;
+    }
+    reduced = false;
+    findings.assign(findings.size(), {});
+    result.stats.reductions.insert(
+        {Reduction::partial_order, false, " where runs are endless: it could change a bound"});
+  }
+}
+
+// The violations that were found before a limit stand.
+void ExplicitEngine::salvage(const std::string& limit, Findings& findings, InstanceResult& result) {
+  const std::string growth = space_.rule_system.fields().describe_growth();
+  result.stopped = growth.empty() ? limit : fmt::format("{}; what grew most is {}", limit, growth);
+  if (monitors_) {
+    monitors_->conclude(findings, false);
+    for (const std::size_t index : broken_) {
+      findings[index].violated = true;
+    }
+  }
+}
+
+void ExplicitEngine::collect_stats(SearchStats& stats) const {
+  stats.states = space_.explorer.states();
+  stats.transitions = space_.explorer.transitions();
+  stats.reached = space_.coverage.all();
+  if (monitors_) {
+    stats.unread = monitors_->unread();
+  }
+  if (stats.reduced) {
+    stats.reductions.insert({Reduction::partial_order});
+  }
+}
+
 InstanceResult ExplicitEngine::check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) {
   InstanceResult result{std::vector<InstanceResult::OnClaim>(space_.pass.claims.size())};
+  monitors_.reset();
   if (!prepare(initiator_sets, options, result)) {
     return result;
   }
-  const std::optional<std::string> obstacle =
-      options.reduce ? why_not_partial_order(space_.pass, space_.reference.environment(), space_.claim_cases,
-                                             space_.rule_system.fields().watch().channels)
-                     : std::nullopt;
-  const bool may_reduce = options.reduce && !obstacle;
-  if (obstacle) {
-    result.stats.notes.insert(
-        fmt::format("no {}{}: {}", partial_order, space_.pass.with_clock ? " for time bounds" : "", *obstacle));
-  } else if (may_reduce) {
-    if (!local_automata_) {
-      local_automata_.emplace(space_.reference, space_.limits);
-    }
-    for (system::Starts& starts : space_.starts) {
-      local_automata_->seed(starts);
-    }
-  }
-
+  const bool may_reduce = admit_reduction(options, result.stats);
   Findings findings(space_.claim_cases.size());
-  std::optional<SafetyMonitors> monitors;
-  bool& reduced = result.stats.reduced;
-  const auto stop = [&](const std::string& why) {
-    const std::string growth = space_.rule_system.fields().describe_growth();
-    result.stopped = growth.empty() ? why : fmt::format("{}; what grew most is {}", why, growth);
-  };
   try {
-    reduced = may_reduce && (options.reduce_at_once || space_.pass.plan->eager) &&
-              local_automata_->grow(calls_when_expected_to_pay);
-    for (bool try_reducing = may_reduce && !reduced;;) {
-      monitors.emplace(space_, reduced ? &*local_automata_ : nullptr);
-      const Ending ending = search(*monitors, options, try_reducing);
-      if (ending == Ending::worth_reducing) {
-        reduced = true;
-        try_reducing = false;
-      }
-      if (ending == Ending::worth_reducing || ending == Ending::forgot_too_soon) {
-        continue;
-      }
-      result.failed = monitors->failed();
-      if (!result.failed) {
-        require_initial_states();
-      }
-      monitors->conclude(findings, ending == Ending::finished && !result.failed);
-      if (result.failed || ending == Ending::decided) {
-        conclude_unfinished(findings, result);
-        break;
-      }
-      if (!space_.needs_graph || space_.explorer.forgot() || analyse(findings, reduced)) {
-        qualify(findings, *monitors);
-        break;
-      }
-      reduced = false;
-      findings.assign(findings.size(), {});
-      result.stats.notes.insert(fmt::format("no {} where runs are endless: it could change a bound", partial_order));
-    }
+    decide(options, may_reduce, findings, result);
     if (result.failed && options.counterexamples && !space_.explorer.forgot()) {
-      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { monitors->show_failure(builder); }, result);
+      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { monitors_->show_failure(builder); }, result);
     }
     result.stats.cut = space_.explorer.any_cut();
   } catch (const Unevaluable& error) {
@@ -346,25 +375,11 @@ InstanceResult ExplicitEngine::check(std::span<const std::vector<bool>> initiato
       result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { builder.reach(error.where); }, result);
     }
   } catch (const search::Stopped& limit) {
-    stop(limit.what());
+    salvage(limit.what(), findings, result);
   } catch (const std::bad_alloc&) {
-    stop(search::no_more_memory);
+    salvage(search::no_more_memory, findings, result);
   }
-  result.stats.states = space_.explorer.states();
-  result.stats.transitions = space_.explorer.transitions();
-  result.stats.reached = space_.coverage.all();
-  if (monitors) {
-    result.stats.unread = monitors->unread();
-    if (result.stopped) {
-      monitors->conclude(findings, false);
-      for (const std::size_t index : broken_) {
-        findings[index].violated = true;
-      }
-    }
-  }
-  if (reduced) {
-    result.stats.notes.insert(partial_order);
-  }
+  collect_stats(result.stats);
   try {
     collect_results(findings, options, result);
   } catch (const search::Stopped&) {  // the verdicts stand without their traces

@@ -27,6 +27,10 @@ class ExplicitEngine final : public Engine {
 
   bool prepare(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options, InstanceResult& result);
 
+  bool admit_reduction(const SearchOptions& options, SearchStats& stats);
+  void decide(const SearchOptions& options, bool may_reduce, Findings& findings, InstanceResult& result);
+  void salvage(const std::string& limit, Findings& findings, InstanceResult& result);
+  void collect_stats(SearchStats& stats) const;
   void require_initial_states();
   bool reduction_pays(std::size_t depth);
   [[nodiscard]] bool violated(const SafetyMonitors& monitors, std::uint32_t claim) const;
@@ -44,6 +48,7 @@ class ExplicitEngine final : public Engine {
   StateSpace space_;
   std::span<const std::vector<bool>> initiator_sets_;
   std::optional<LocalAutomata> local_automata_;
+  std::optional<SafetyMonitors> monitors_;  // of the latest search
   std::shared_ptr<const Translation> translation_;
   std::set<std::size_t> broken_;  // the ltl claim cases that a finite run has violated while the search went on
   std::size_t level_ = 0;         // the last that the monitors have gathered

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "verify/plan/cutoffs.hpp"
+#include "verify/results/reductions.hpp"
 #include "verify/trace/confirm.hpp"
 #include "verify/trace/trace.hpp"
 
@@ -99,10 +100,10 @@ struct CheckResult {
   double seconds = 0;
   std::vector<ClaimResult> claims;  // those of the plan, then runtime_claim if it is violated or expected to be
 
-  std::set<Restriction> cutoffs;     // the constraints, stops and throttles in force
-  bool cut = false;                  // one of them did cut something off
-  std::string fairness;              // assumed by the ltl claims, if there are any
-  std::set<std::string> reductions;  // a line for each one used, and for each that was not, with the reason
+  std::set<Restriction> cutoffs;  // the constraints, stops and throttles in force
+  bool cut = false;               // one of them did cut something off
+  std::string fairness;           // assumed by the ltl claims, if there are any
+  std::set<ReductionUse> reductions;
 
   std::optional<Coverage> coverage;  // none if a search may have ended early
   Shard shard;

@@ -7,7 +7,7 @@ void SearchStats::merge(const SearchStats& other) {
   transitions += other.transitions;
   cut |= other.cut;
   reduced |= other.reduced;
-  notes.insert(other.notes.begin(), other.notes.end());
+  reductions.insert(other.reductions.begin(), other.reductions.end());
   unread.insert(other.unread.begin(), other.unread.end());
   for (const auto& [claim, seen] : other.exercise) {
     note(claim, seen);

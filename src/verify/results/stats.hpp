@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <map>
 #include <set>
-#include <string>
 #include <vector>
 
+#include "verify/results/reductions.hpp"
 #include "verify/results/vacuity.hpp"
 
 namespace riffle::verify {
@@ -17,8 +17,8 @@ struct SearchStats {
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
   bool cut = false;
-  bool reduced = false;         // by partial order
-  std::set<std::string> notes;  // on reductions
+  bool reduced = false;  // by partial order
+  std::set<ReductionUse> reductions;
   std::set<std::uint32_t> unread;
   std::vector<bool> reached;                   // for each point of the program
   std::map<std::uint32_t, Exercise> exercise;  // by claim

@@ -196,7 +196,7 @@ CheckResult conclude(const Plan& plan, const Options& options, const SweepState&
                      .transitions = sweep_state.stats.transitions,
                      .seconds = sweep_state.seconds,
                      .cut = sweep_state.stats.cut,
-                     .reductions = sweep_state.stats.notes,
+                     .reductions = sweep_state.stats.reductions,
                      .shard = options.shard};
   const ClaimRecord& runtime = sweep_state.runtime;
   const Place* error = runtime.halt ? &runtime.halt->place : nullptr;

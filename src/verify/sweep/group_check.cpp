@@ -87,7 +87,7 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
         within_limits(pass, [&] { return make_engine(pass, group.instance, pool, limits)->check(sets, options); });
     const auto holds = [](const InstanceResult::OnClaim& claim) { return !claim.violated && claim.doubt.empty(); };
     if (!all.failed && !all.stopped && std::ranges::all_of(all.claims, holds)) {
-      all.stats.notes.insert("one search for all initiator sets");
+      all.stats.reductions.insert({Reduction::united_initiators});
       add(total, pass, std::move(all), options.keep_going);
       total.judged = static_cast<std::uint32_t>(sets.size());
       return total;

@@ -48,16 +48,16 @@ void SweepRecorder::follow_precedent(const Pass& pass, const WorkUnit& unit) {
   for (std::size_t i = 0; i < pass.claims.size(); ++i) {
     record_of(pass.claims[i]).failing += failing.at(i) * unit.group.weight;
   }
-  sweep_state_.stats.notes.insert("one search for all id orders, where the claims do not depend on ids");
+  sweep_state_.stats.reductions.insert({Reduction::shared_id_orders});
 }
 
 void SweepRecorder::enter(const Pass& pass, const WorkUnit& unit, const GroupResult& group_result) {
   sweep_state_.stats.merge(group_result.stats);
   if (pass.sliced()) {
-    sweep_state_.stats.notes.insert(pass.with_clock ? "slicing, for time bounds" : "slicing");
+    sweep_state_.stats.reductions.insert({Reduction::slicing, true, pass.with_clock ? ", for time bounds" : ""});
   }
   if (unit.group.weight > 1) {
-    sweep_state_.stats.notes.insert("one search for instances that are equal up to renaming");
+    sweep_state_.stats.reductions.insert({Reduction::isomorphism});
   }
   SweepCursor::Precedent& precedent =
       sweep_state_.cursor.precedents[pass.with_clock] = {unit.group.shape, unit.begin - unit.group_begin};

@@ -10,8 +10,8 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-import exports_test
-from exports_test import AWKWARD, ELECTION, MODERNISED
+from tests.cli import exports_test
+from tests.cli.exports_test import AWKWARD, ELECTION, MODERNISED
 
 FLAGS = ["--headless", "--window-size=1440,900", "--disable-gpu", "--disable-dev-shm-usage", "--disable-quic",
          "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]

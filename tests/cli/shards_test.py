@@ -8,7 +8,7 @@ import subprocess
 import time
 from xml.etree import ElementTree
 
-from cli_test import BINARY, ENDLESS, ROOT, Project
+from tests.harness import BINARY, ENDLESS, ROOT, Project
 
 ELECTION = str(ROOT / "specs" / "tree-election.spec")
 

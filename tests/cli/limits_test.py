@@ -8,7 +8,7 @@ import threading
 import time
 from xml.etree import ElementTree
 
-from cli_test import BINARY, ENDLESS, Project
+from tests.harness import BINARY, ENDLESS, Project
 
 PATIENCE = 120
 MB = 1 << 20

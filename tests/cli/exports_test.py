@@ -3,8 +3,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-import cli_test
-from cli_test import ROOT
+from tests.harness import ENDLESS, ROOT, Project
 
 SVG = "{http://www.w3.org/2000/svg}"
 ELECTION = ROOT / "specs/tree-election.spec"
@@ -43,7 +42,7 @@ process Node {
 """
 
 
-class Runs(cli_test.Project):
+class Runs(Project):
     """Finds counterexamples and exports them."""
 
     def trace(self, spec, claim, *options, code=0):
@@ -244,9 +243,9 @@ class StateGraph(Runs):
                          r'violates unique_leader, smallest_wins\\l", peripheries=2, color=red')
 
     def test_its_limit_is_exact(self):
-        spec = self.spec("terminates\nconstraint few: all(p in nodes: p.x < 2000)", cli_test.ENDLESS)
+        spec = self.spec("terminates\nconstraint few: all(p in nodes: p.x < 2000)", ENDLESS)
         self.assertIn("s1999 [", self.dot(spec, "--topology", "path(1)"))
-        spec = self.spec("terminates\nconstraint few: all(p in nodes: p.x <= 2000)", cli_test.ENDLESS)
+        spec = self.spec("terminates\nconstraint few: all(p in nodes: p.x <= 2000)", ENDLESS)
         refusal = self.riffle(2, "step", spec, "--topology", "path(1)", "--dot", "graph.dot")
         self.assertIn("more than 2,000 states", refusal.stderr)
         self.assertFalse((self.folder / "graph.dot").exists())

@@ -3,7 +3,7 @@ import json
 import os
 from xml.etree import ElementTree
 
-from cli_test import MODEL, SPEC, Project
+from tests.harness import MODEL, SPEC, Project
 
 TRACE = "traces/ping.too-big.small.trace.json"
 

@@ -3,7 +3,7 @@ import json
 import random
 import subprocess
 
-from cli_test import BINARY, ROOT, Project
+from tests.harness import BINARY, ROOT, Project
 
 ELECTION = str(ROOT / "specs" / "tree-election.spec")
 

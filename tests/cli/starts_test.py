@@ -1,7 +1,7 @@
 """Initial states are as cheap as any others, and are each found again for a trace."""
 import json
 
-from cli_test import Project
+from tests.harness import Project
 
 DIGITS = "process Node { var x in 0..9 }"
 

@@ -139,9 +139,9 @@ bool is_small(const verify::Plan& plan, std::uint64_t most_states) {
   }
 }
 
-// Returns the notes on the reductions used.
-std::set<std::string> compare_reduced(const RandomModel& given, const verify::Plan& full,
-                                      const verify::Options& options) {
+// Returns the reductions used.
+std::set<verify::Reduction> compare_reduced(const RandomModel& given, const verify::Plan& full,
+                                            const verify::Options& options) {
   verify::Plan eager = plan_of(given.model, given.spec);
   eager.eager = true;
   const verify::CheckResult reduced = run(eager, options);
@@ -149,7 +149,13 @@ std::set<std::string> compare_reduced(const RandomModel& given, const verify::Pl
   for (const verify::ClaimResult& claim : reduced.claims) {  // both runs share step tables between instances
     expect_equal(claim.why_incomplete.find("could not be confirmed") == std::string::npos, true, "being confirmed");
   }
-  return reduced.reductions;
+  std::set<verify::Reduction> used;
+  for (const verify::ReductionUse& use : reduced.reductions) {
+    if (use.used) {
+      used.insert(use.reduction);
+    }
+  }
+  return used;
 }
 
 }  // namespace
@@ -178,7 +184,8 @@ TEST_CASE("the engine, its reductions and its certificates agree with a naive ex
 
 TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") {
   const std::uint32_t seeds = seed_count(1000);
-  Counts used;
+  std::map<verify::Reduction, std::uint32_t> used;
+  std::uint32_t compared = 0;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
     CAPTURE(seed);
     check_property(random_model(seed, seed % 2 == 0), [&](const RandomModel& random) {
@@ -186,17 +193,18 @@ TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") 
       if (!is_small(full, 10'000)) {
         return;
       }
-      ++used["compared"];
-      for (const std::string& note : compare_reduced(random, full, {.threads = 1, .keep_going = seed % 3 == 0})) {
-        ++used[note];
+      ++compared;
+      for (const verify::Reduction reduction :
+           compare_reduced(random, full, {.threads = 1, .keep_going = seed % 3 == 0})) {
+        ++used[reduction];
       }
     });
   }
-  WARN(used["compared"] << " models compared, " << used["partial-order reduction"]
-                        << " of them with partial-order reduction");
-  CHECK(used["partial-order reduction"] > seeds / 8);
-  CHECK(used["slicing"] > seeds / 8);
-  CHECK(used["one search for all initiator sets"] > seeds / 100);
+  using enum verify::Reduction;
+  WARN(compared << " models compared, " << used[partial_order] << " of them with partial-order reduction");
+  CHECK(used[partial_order] > seeds / 8);
+  CHECK(used[slicing] > seeds / 8);
+  CHECK(used[united_initiators] > seeds / 100);
 }
 
 TEST_CASE("what is false never holds", "[random][false]") {

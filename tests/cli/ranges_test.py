@@ -1,8 +1,8 @@
 """`set k=2..5` makes a parameter part of the family."""
 import json
 
-import shards_test
-from cli_test import Project
+from tests.cli import shards_test
+from tests.harness import Project
 
 # The collector counts a vote from each of k voters, and each vote is worth `worth`.
 VOTES = """\

@@ -1,7 +1,7 @@
 """Graph files as other programs write them and as people type them."""
 import json
 
-from cli_test import ROOT, Project
+from tests.harness import ROOT, Project
 
 SAMPLES = ROOT / "tests" / "data" / "graphs"
 PATH = "edges(a-b:2, b-c:3)"

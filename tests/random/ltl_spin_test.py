@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-BINARY = Path(__file__).resolve().parent.parent / "build" / "riffle"
+BINARY = Path(__file__).resolve().parents[2] / "build" / "riffle"
 SYSTEMS = 3
 FORMULAS = 30
 

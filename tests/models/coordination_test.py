@@ -3,7 +3,7 @@ import json
 import subprocess
 import unittest
 
-from coordination import reference
+from tests.coordination import reference
 
 LIMITS = ["--timeout", "120", "--max-memory", "2G"]
 

@@ -3,7 +3,7 @@ import json
 import re
 import subprocess
 
-from cli_test import BINARY, ROOT, Project
+from tests.harness import BINARY, ROOT, Project
 
 
 class Package(Project):

@@ -2,7 +2,7 @@
 """Shows that the tests of reductions have teeth: takes out each condition that their soundness rests on, in a copy of
 the project, and expects them to fail. It rebuilds for each, so it is not part of scripts/test.
 
-    tests/mutants.py [NAME...]
+    tests/random/mutants.py [NAME...]
 """
 
 import shutil
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 
 # A name, a file, the text to replace and its replacement.
 MUTANTS = [

@@ -17,7 +17,7 @@ import shutil
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from cli_test import ROOT, Project
+from tests.harness import ROOT, Project
 
 
 @dataclass
@@ -117,5 +117,5 @@ def add_test(path):
     setattr(Verdicts, "test_" + path.stem.replace("-", "_"), test)
 
 
-for case in sorted((ROOT / "tests/verdicts").glob("*.case")):
+for case in sorted((ROOT / "tests/models/verdicts").glob("*.case")):
     add_test(case)

@@ -4,7 +4,7 @@ import random
 import shutil
 from xml.etree import ElementTree
 
-from cli_test import ROOT, Project
+from tests.harness import ROOT, Project
 
 AGENTS = """\
 needs agents

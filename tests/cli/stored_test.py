@@ -3,8 +3,8 @@ import hashlib
 import json
 import shutil
 
-from cli_test import ROOT, Project
-from shards_test import essence
+from tests.harness import ROOT, Project
+from tests.cli.shards_test import essence
 
 # The spec uses ids as numbers and does not say which, as format 1 allowed.
 SWEEP = ("gossip.spec", "--keep-going")

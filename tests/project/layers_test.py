@@ -3,7 +3,7 @@ import re
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 ORDER = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.M)
 INCLUDES = [(file.relative_to(ROOT / "src").parts[0], file.name, header)
             for file in sorted((ROOT / "src").rglob("*.[ch]pp"))
