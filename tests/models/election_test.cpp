@@ -5,7 +5,7 @@
 #include "catch.hpp"
 #include "checking.hpp"
 
-namespace riffle::testing {
+namespace riffle::testing::election_test {
 namespace {
 
 using verify::Verdict;
@@ -82,4 +82,4 @@ TEST_CASE("a broken election is caught") {
   }
 }
 
-}  // namespace riffle::testing
+}  // namespace riffle::testing::election_test

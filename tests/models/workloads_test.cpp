@@ -5,7 +5,7 @@
 #include "catch.hpp"
 #include "checking.hpp"
 
-namespace riffle::testing {
+namespace riffle::testing::workloads_test {
 namespace {
 
 verify::Plan load(const std::string& spec, const verify::Selection& selection) {
@@ -71,4 +71,4 @@ TEST_CASE("partial-order reduction turns itself on for a tree of 35 nodes", "[th
   CHECK(claim(result, "message_count").span() == verify::Span{136, 136});
 }
 
-}  // namespace riffle::testing
+}  // namespace riffle::testing::workloads_test

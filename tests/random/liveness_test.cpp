@@ -12,7 +12,7 @@
 #include "verify/explicit/ltl/fairness.hpp"
 #include "verify/trace/confirm_lasso.hpp"
 
-namespace riffle::testing {
+namespace riffle::testing::liveness_test {
 namespace {
 
 using verify::Verdict;
@@ -405,4 +405,4 @@ TEST_CASE("verdicts on random formulas agree with lassos of random models", "[lt
   CHECK(held > seeds / 2);
 }
 
-}  // namespace riffle::testing
+}  // namespace riffle::testing::liveness_test

@@ -15,7 +15,7 @@
 #include "property.hpp"
 #include "traps.hpp"
 
-namespace riffle::testing {
+namespace riffle::testing::random_test {
 namespace {
 
 using verify::Verdict;
@@ -288,4 +288,4 @@ TEST_CASE("slicing does not merge messages that a persistent network counts", "[
   CHECK(verdict("reachable r: any(p in nodes: p.acted)", "network persistent; throttle act 1") == Verdict::violated);
 }
 
-}  // namespace riffle::testing
+}  // namespace riffle::testing::random_test

@@ -8,6 +8,8 @@
 #include "instance/family.hpp"
 #include "report/view/trace_view.hpp"
 
+namespace confirm_test {
+
 namespace {
 
 using namespace riffle;
@@ -175,3 +177,5 @@ TEST_CASE("a story links each message to its send, whatever the order of deliver
   CHECK(trace_view.frames[4].message == 0U);
   CHECK(trace_view.frames[4].in_flight == std::vector<report::MessageId>{2});
 }
+
+}  // namespace confirm_test

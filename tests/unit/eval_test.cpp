@@ -13,7 +13,7 @@
 #include "eval/explain.hpp"
 #include "instance/graph.hpp"
 
-namespace riffle::eval {
+namespace riffle::eval::eval_test {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -509,4 +509,4 @@ TEST_CASE("A slice drops what cannot matter, and nothing else", "[eval]") {
 }
 
 }  // namespace
-}  // namespace riffle::eval
+}  // namespace riffle::eval::eval_test

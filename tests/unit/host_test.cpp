@@ -9,6 +9,8 @@
 
 #include "catch.hpp"
 
+namespace host_test {
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -47,3 +49,5 @@ TEST_CASE("a cgroup that is over its limit leaves nothing") {
                         {"sys/fs/cgroup/memory.max", "1000\n"},
                         {"sys/fs/cgroup/memory.current", "1100\n"}}) == 0);
 }
+
+}  // namespace host_test

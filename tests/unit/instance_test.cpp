@@ -16,7 +16,7 @@
 #include "catch.hpp"
 #include "instance/family.hpp"
 
-namespace riffle::instance {
+namespace riffle::instance::instance_test {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -574,4 +574,4 @@ TEST_CASE("bad scenarios name the agent and the cause", "[instance]") {
 }
 
 }  // namespace
-}  // namespace riffle::instance
+}  // namespace riffle::instance::instance_test

@@ -12,7 +12,7 @@
 #include "catch.hpp"
 #include "lang/program.hpp"
 
-namespace riffle::lang {
+namespace riffle::lang::lang_test {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -270,4 +270,4 @@ TEST_CASE("Sight counts what steps and claims reach", "[lang]") {
 }
 
 }  // namespace
-}  // namespace riffle::lang
+}  // namespace riffle::lang::lang_test

@@ -9,7 +9,7 @@
 #include "search/components.hpp"
 #include "search/explorer.hpp"
 
-namespace riffle::search {
+namespace riffle::search::search_test {
 namespace {
 
 // Counters that each step up to a limit, and then back to 0 if they wrap. A field holds its count times `scale`.
@@ -200,4 +200,4 @@ TEST_CASE("columns hold the bits of their states") {
   CHECK(wrong == 0);
 }
 
-}  // namespace riffle::search
+}  // namespace riffle::search::search_test

@@ -25,7 +25,7 @@ namespace {
 using DotGraph = std::unique_ptr<Agraph_t, decltype(&agclose)>;
 
 // The parser cannot be stopped, only starved, and one short statement can make many edges. So it gets little at a time.
-constexpr std::size_t bytes_at_a_time = 256;
+constexpr std::size_t dot_bytes_at_a_time = 256;
 constexpr std::size_t most_edges = std::size_t{2} * max_nodes * max_nodes;
 
 struct Parse {
@@ -59,7 +59,7 @@ int feed(void* /*channel*/, char* buffer, int room) try {
   if (parse.interruption) return 0;
   parse.poll();
   require_within_limits(parse);
-  const std::size_t size = parse.rest.copy(buffer, std::min(static_cast<std::size_t>(room), bytes_at_a_time));
+  const std::size_t size = parse.rest.copy(buffer, std::min(static_cast<std::size_t>(room), dot_bytes_at_a_time));
   parse.rest.remove_prefix(size);
   return static_cast<int>(size);
 } catch (...) {
