@@ -51,7 +51,7 @@ class Ranges(Project):
     def test_fewer_nodes_come_before_smaller_values_and_id_orders_are_not_mixed_up(self):
         spec = self.spec("invariant low: all(p in nodes: p.x < 4)\ninvariant mine: all(p in nodes: p.mine < 9)\n",
                          "param k = 0\nprocess Node { var x = n + k\n var mine = id }\n")
-        family = [spec, "--topology", "path(2..4)", "--ids", "any", "--initiators", "all", "--set", "k=-1..2"]
+        family = [spec, "--topology", "path(2..4)", "--ids", "any from 0", "--set", "k=-1..2"]
         for options in ([], ["--no-reduce"]):
             low = self.claims(1, *family, "--keep-going", *options)["low"]
             self.assertEqual((low["counterexample"]["nodes"], low["counterexample"]["instance"][-7:]), (2, "set k=2"))
