@@ -12,6 +12,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+# GCC takes the files of a unit for headers, where a member of a type from an unnamed namespace would be a fault.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
 # A compiler cache does not keep what is built with a precompiled header.
 if(CMAKE_CXX_COMPILER_LAUNCHER)
