@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <charconv>
 #include <map>
 #include <ranges>
@@ -46,7 +45,8 @@ void explore(StateSpace& space, verify::SafetyMonitors& monitors, const Part& pa
   }
 }
 
-// One column's numbers.
+// One column's numbers: longest and shortest paths, by components in reverse topological order. Unlike the engine's
+// (verify/explicit/extremes), they are defined for every state, exact to 32 bits, and fixed by the stored format.
 class Potential {
  public:
   Potential(StateSpace& space, const Column& column, const Numbers* before)
@@ -255,17 +255,14 @@ std::string write_part(const verify::Plan& plan, const Part& part, search::Threa
 void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, search::ThreadPool& pool,
                  const search::Limits& limits, std::string& file) {
   std::vector<std::string> frames(batch.size());
-  std::atomic<std::size_t> next = 0;
   if (batch.size() > 1 && pool.size() > 1) {
-    pool.run([&](unsigned) {
-      search::ThreadPool alone(1);
+    pool.run_each_alone(batch.size(), [&](std::size_t at, search::ThreadPool& alone) {
       try {
-        for (std::size_t at = next++; at < batch.size(); at = next++) {
-          frames[at] = write_part(plan, batch[at], alone, limits);
-        }
+        frames[at] = write_part(plan, batch[at], alone, limits);
       } catch (const search::Stopped&) {
-        next = batch.size();
+        return false;
       }
+      return true;
     });
   }
   for (std::size_t at = 0; at < batch.size(); ++at) {

@@ -141,6 +141,10 @@ class Checks {
     const Phase phase(fmt::format("the check '{}' was under way", plans_[at].name),
                       [&] { return progress.instances > 0 || progress.states > 0; });
     const ProgressLine line(plans_[at].name, progress);
+    std::optional<eval::ValueRegion> region;  // so that this check leaves the next its memory
+    if (at + 1 < plans_.size()) {
+      region.emplace();
+    }
     verify::SweepState& sweep_state = sweep_states_[at] =
         resume_ ? resume_->sweep_state(at, limits_) : verify::SweepState{};
     bool keeping = true;
@@ -148,6 +152,10 @@ class Checks {
       keeping = keeping && reports_.attempt(options_.resume, [&] { resume_->keep(at, sweep_state, last); });
     };
     verify::sweep(plans_[at], options_.search, limits_, progress, sweep_state, resume_ ? checkpointer : nullptr);
+    if (region) {
+      limits_.recover();
+      sweep_state.outlive(*region, limits_);
+    }
   } catch (const search::Stopped& limit) {
     sweep_states_[at] = verify::halted(plans_[at], limit.what());
   } catch (const std::bad_alloc&) {

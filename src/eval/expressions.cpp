@@ -287,10 +287,7 @@ Value Interpreter::on_lists(const Term& term) {
     }
     default: {
       const Value more = eval(term[1]);
-      const std::size_t start = stack_.size();
-      push(term, items);
-      push(term, term.op == Op::append ? std::span(&more, 1) : more.items());
-      return pop_sequence(term, start);
+      return stored(term, list.extended(term.op == Op::append ? std::span(&more, 1) : more.items()));
     }
   }
 }

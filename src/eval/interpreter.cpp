@@ -107,7 +107,7 @@ Value Interpreter::pop_set(const Term& term, std::size_t start) {
   return stored(term, result);
 }
 
-// Collections stay in memory for good, so fuel pays for their size.
+// Collections stay in memory until the check ends, so fuel pays for their size.
 Value Interpreter::stored(const Term& term, Value collection) {
   if (collection.is_small_set()) return collection;
   const std::size_t size = collection.items().size();

@@ -19,7 +19,7 @@ void Batch::begin(std::span<const system::Values> initial, const Search& search,
   for (std::uint32_t i = 0; i < initial.size(); ++i) {
     Word* state = steps().state(steps().size(), width);
     std::fill_n(state, width, 0);
-    state[width] = (Word{i} << 32U) | label_watched;
+    StepRecord(state, width).set_tag(StepTag::of(label_watched, static_cast<std::uint32_t>(i)));
     for (FieldId field = 0; field < initial[i].size(); ++field) {
       layout().flip(state, field, initial[i][field]);
     }
@@ -79,7 +79,7 @@ void Batch::reduce(Observer& observer) {
   }
   for (std::size_t position = 0; position < steps().size(); ++position) {
     if (labels_[position] == 0) {
-      steps().state(order_[position], width)[width] = 0;
+      steps().record(order_[position], width).set_tag({});
     }
   }
 }
@@ -100,7 +100,7 @@ void Batch::sift(const Search& search, Observer& observer) {
     }
     if ((label & label_cut) != 0 ||
         (search.filters && (label & label_watched) != 0 && !observer.admits(sources_[index], target))) {
-      cut_.push_back(target.words[width] | label_cut);
+      cut_.push_back(steps().record(step, width).tag().with(label_cut));
       any_cut_ |= (label & label_failed) == 0;
       continue;
     }
@@ -108,7 +108,7 @@ void Batch::sift(const Search& search, Observer& observer) {
       observer.on_step(sources_[index], source(index), target);
     }
     if (kept++ != step) {
-      std::copy_n(target.words, width + 1, steps().state(kept - 1, width));
+      std::copy_n(target.words, record_words(width), steps().state(kept - 1, width));
     }
   }
   steps().resize(kept);
@@ -126,13 +126,13 @@ Batch::Edges Batch::edges(const StateId* targets) {
   const std::size_t count = steps().size();
   edges_.resize(count + cut_.size());
   with_width(layout().words(), [&](auto width) {
-    const auto word = [tags = steps().state(0, width) + width, cut = cut_.data(), count, width](std::size_t i) {
-      return i < count ? tags[i * (width + 2)] : cut[i - count];
+    const auto tag = [first = steps().state(0, width), cut = cut_.data(), count, width](std::size_t i) {
+      return i < count ? StepRecord(first + (i * record_words(width)), width).tag() : cut[i - count];
     };
     group(
-        edges_.size(), [&](std::size_t i) { return word(i) >> 32U; },
+        edges_.size(), [&](std::size_t i) { return tag(i).number(); },
         [&, edges = edges_.data()](std::size_t i, std::uint32_t position) {
-          edges[position] = {i < count ? targets[i] : no_state, static_cast<Label>(word(i))};
+          edges[position] = {i < count ? targets[i] : no_state, tag(i).label()};
         });
   });
   return {edges_, std::span(ends_).first(sources_.size())};

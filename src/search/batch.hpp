@@ -50,7 +50,7 @@ class alignas(64) Batch {
   std::span<const StateId> sources_;
   std::vector<Word> states_;
   std::vector<Word> loaded_;
-  std::vector<Word> cut_;  // the label and source of each step that leads nowhere
+  std::vector<StepTag> cut_;  // of each step that leads nowhere
   bool any_cut_ = false;
 
   std::vector<std::uint32_t> ends_;

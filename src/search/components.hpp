@@ -1,4 +1,5 @@
-// Strongly connected components by Tarjan's algorithm, with one number for each vertex and no recursion.
+// Strongly connected components by Tarjan's algorithm, with one number for each vertex (Pearce, 2016) and no
+// recursion. Time is linear in the edges.
 #pragma once
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
 namespace riffle::search {
@@ -52,16 +53,17 @@ std::uint32_t RuleCache::remember(const Word* state, system::Rule rule) {
   for (const FieldId field : rules_->signature().scopes[rule.scope]) {
     values_[field] = layout_->read(state, field);
   }
+  assert(rule.id != 0);  // the first key has that, so as to match nothing
   effects_.clear();
   rules_->resolve(thread_, rule, values_, effects_);
 
   // A key and its first entry lie in as few cache lines as they can.
   constexpr std::size_t line = storage::cache_line / sizeof(Word);
-  const std::size_t head = width + 1 + (effects_.empty() ? 0 : entry_words(width));
+  const std::size_t head = width + 1 + (effects_.empty() ? 0 : record_words(width));
   const bool straddles = (words_.size() % line) + head > storage::round_up(head, line);
   const auto key = static_cast<std::uint32_t>(storage::round_up(words_.size(), straddles ? line : 1));
   const auto first = static_cast<std::uint32_t>(key + width + 1);
-  words_.resize(first + (effects_.size() * entry_words(width)));
+  words_.resize(first + (effects_.size() * record_words(width)));
   for (std::size_t i = 0; i < width; ++i) {
     words_[key + i] = state[i] & layout_->scope_masks()[(rule.scope * width) + i];
   }
@@ -69,13 +71,14 @@ std::uint32_t RuleCache::remember(const Word* state, system::Rule rule) {
   words_[key + width] = (Word{answer} << 32U) | rule.id;
   for (Word* entry = words_.data() + first; const system::Effect& effect : effects_) {
     for (const auto& [field, value] : effect.changes) {
+      assert(std::ranges::count(rules_->signature().scopes[rule.scope], field) == 1);  // or its old value is unknown
       layout_->flip(entry, field, value ^ values_[field]);
     }
-    entry[width] = effect.label | (&effect == &effects_.back() ? 0 : Word{1} << 32U);
-    entry[width + 1] = effect.next.id == 0 ? 0 : std::bit_cast<Word>(effect.next);
-
+    const StepRecord record(entry, width);
+    record.set_tag(StepTag::of(effect.label, &effect == &effects_.back() ? 0 : 1));
+    record.set_next(effect.next.id == 0 ? system::Rule{} : effect.next);
     any_cut_ |= (effect.label & system::label_cut) != 0;
-    entry += entry_words(width);
+    entry += record_words(width);
   }
 
   if (++keys_ * slots_for_each_key > slots_.size()) {
@@ -87,6 +90,7 @@ std::uint32_t RuleCache::remember(const Word* state, system::Rule rule) {
     }
   }
   index(key);
+  assert(find(state, rule, width) == answer);
   return answer;
 }
 

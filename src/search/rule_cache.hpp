@@ -4,20 +4,21 @@
 #include <cstdint>
 #include <vector>
 
-#include "search/layout.hpp"
+#include "search/step_record.hpp"
 #include "storage/pages.hpp"
 
 namespace riffle::search {
 
-// An entry is one effect: the bits to flip; the label, under whether the following entry is another effect of the same
-// question; and the next rule. Before the first stand the question's masked state and rule, as its key.
+// This is memoisation of the next-state function on the part of a state that it reads, as in LTSmin (Blom, van de Pol
+// and Weber, 2010). A hit costs one hash and one comparison of masked words; only a miss runs the interpreter.
+//
+// An entry is one effect, as a StepRecord. Before the first stand the question's masked state and rule, as its key.
 //
 // A key stays right when a field widens: the new bit is zero in the key, as in every state that the key stood for.
 class RuleCache {
  public:
   static constexpr std::uint32_t unknown = 0;    // no entry has this offset,
   static constexpr std::uint32_t no_effect = 1;  // nor this one
-  static constexpr std::size_t entry_words(std::size_t width) { return width + 2; }
 
   RuleCache(system::Rules& rules, unsigned thread, Layout& layout);
 
@@ -55,7 +56,7 @@ class RuleCache {
     const Word* key = &words_[slots_[hash >> shift_]];
     __builtin_prefetch(key);
     if (width > 2) {
-      __builtin_prefetch(key + width + entry_words(width));
+      __builtin_prefetch(key + width + record_words(width));
     }
   }
 

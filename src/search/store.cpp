@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstring>
 #include <utility>
 
@@ -95,6 +96,7 @@ class Store::Table {
 
   // Takes the bucket's first empty slot, unless another thread has just done so.
   [[nodiscard]] bool claim(std::uint32_t* bucket, unsigned empty, Word hash, StateId state) const {
+    assert(empty != 0 && state < number_mask_);  // or the number would run into the tag
     std::uint32_t& slot = bucket[std::countr_zero(empty)];
     if (!shared_) {
       slot = tag(hash) | (state + 1);
@@ -142,7 +144,7 @@ std::span<std::uint32_t> Store::screen(const Word* steps, std::size_t count, Wri
   Word* hashes = writer.hashes.data();
   std::uint32_t* unsettled = writer.unsettled.data();
   if (writer.recent.size() == 0 || count < fewest_to_screen) {
-    for (std::uint32_t step = 0; step < count; ++step, steps += width + 2) {
+    for (std::uint32_t step = 0; step < count; ++step, steps += record_words(width)) {
       hashes[step] = hash(steps, width);
       *unsettled++ = step;
     }
@@ -150,10 +152,10 @@ std::span<std::uint32_t> Store::screen(const Word* steps, std::size_t count, Wri
     Word* recent = writer.recent.begin();
     const Word last = (writer.recent.size() / width) - 1;
     for (std::uint32_t step = 0; step < count; ++step) {
-      hashes[step] = hash(steps + (step * (width + 2)), width);
+      hashes[step] = hash(steps + (step * record_words(width)), width);
       __builtin_prefetch(recent + ((hashes[step] & last) * width));
     }
-    for (std::uint32_t step = 0; step < count; ++step, steps += width + 2) {
+    for (std::uint32_t step = 0; step < count; ++step, steps += record_words(width)) {
       Word* line = recent + ((hashes[step] & last) * width);
       Word difference = 0;  // lines hold complements: an unused one is the state of all ones, which Layout rules out
       for (std::size_t i = 0; i < width; ++i) {
@@ -194,11 +196,13 @@ std::span<std::uint32_t> Store::recognise(const Word* steps, std::span<std::uint
   }
   for (const std::uint32_t step : candidates) {
     *doubtful = step;
-    doubtful += static_cast<std::size_t>(!holds(targets[step], steps + (step * (width + 2)), width));
+    doubtful += static_cast<std::size_t>(!holds(targets[step], steps + (step * record_words(width)), width));
   }
   return {unsettled.data(), doubtful};
 }
 
+// Linear probing over buckets of eight slots, after the lock-free table of Laarman, van de Pol and Weber (2010). A new
+// state costs its copy and one compare-and-swap, and the line of its bucket has been prefetched.
 void Store::add(const Word* steps, std::span<const std::uint32_t> doubtful, std::uint32_t stride, Writer& writer,
                 auto width) {
   const Table table(*this);
@@ -210,7 +214,7 @@ void Store::add(const Word* steps, std::span<const std::uint32_t> doubtful, std:
   std::byte* place = next == end ? nullptr : locate(next).data;
   std::size_t length = next == end ? 0 : chunks_[next >> chunk_bits].stride;
   for (const std::uint32_t step : doubtful) {
-    const Word* state = steps + (step * (width + 2));
+    const Word* state = steps + (step * record_words(width));
     const Word hash = hashes[step];
     for (std::uint32_t* bucket = table.bucket(hash);;) {
       auto [tagged, empty] = table.scan(bucket, hash);
@@ -234,6 +238,7 @@ void Store::add(const Word* steps, std::span<const std::uint32_t> doubtful, std:
       }
       prefetch_to_write(place + (4 * storage::cache_line));
       std::memcpy(place, state, width * sizeof(Word));
+      assert(holds(next, state, width));  // the stride cuts off only zeros
       if (table.claim(bucket, empty, hash, next)) {
         targets[step] = next++;
         place += length;
@@ -286,11 +291,13 @@ bool Store::insert(Steps& steps, std::size_t count, const Layout& layout, Writer
     writer.recent = {};
     writer.recent = {recent_words_, *limits_};
   }
+  assert(layout.words() == words_ && count <= steps.size());
   const auto stride = static_cast<std::uint32_t>(layout.bytes());
   with_width(words_, [&](auto width) {
     const Word* first = steps.state(0, width);
     add(first, recognise(first, screen(first, count, writer, width), writer, width), stride, writer, width);
   });
+  assert(writer.novel.size() <= writer.allowance);  // or the table could fill up, and probing never end
   writer.stored += writer.novel.size();
   writer.allowance -= writer.novel.size();
   return true;

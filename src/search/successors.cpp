@@ -95,6 +95,7 @@ bool Successors::prepare_shortcut(Shortcut& shortcut, system::ScopeId scope) con
   return true;
 }
 
+// The bits that the rule reads, gathered into a number, index a table of entries: one load for each source.
 void Successors::match_directly(Shortcut& shortcut, Rule rule, const Word* states,
                                 std::span<const std::uint32_t> sources, auto width) {
   const auto masks = shortcut.masks;
@@ -121,6 +122,8 @@ void Successors::match_directly(Shortcut& shortcut, Rule rule, const Word* state
   matched_ = end - matches_.data();
 }
 
+// Finds one root's effects on all its candidates. Hashing, prefetching and probing are separate passes, so that the
+// cache misses of a batch overlap (group prefetching; Chen, Ailamaki, Gibbons and Mowry, 2004).
 void Successors::match_root(std::size_t root, const Word* states, auto width) {
   const Rule rule = (*roots_)[root].rule;
   const std::span<const std::uint32_t> sources = candidates(root, states);
@@ -155,15 +158,16 @@ void Successors::match_pending(auto width) {
   pending_.resize(0);
   Match* end = room_for_matches(current_.size());
   const Word* step = current_.state(0, width);
-  for (std::uint32_t index = 0, count = current_.size(); index < count; ++index, step += width + 2) {
-    append(end, cache_.find(step, std::bit_cast<Rule>(step[width + 1]), width), index);
+  for (std::uint32_t index = 0, count = current_.size(); index < count; ++index, step += record_words(width)) {
+    append(end, cache_.find(step, StepRecord(step, width).next(), width), index);
   }
   matched_ = end - matches_.data();
 }
 
-// Applies the matches to their inputs, which are states or steps. Further effects of a match wait for the next turn.
+// Applies the matches to their inputs, which are states or steps: an exclusive or of a state's words for each effect.
+// Further effects of a match wait for the next turn, so that the loop has no inner one of unknown length.
 void Successors::emit(const Word* inputs, auto from_steps, auto width) {
-  const std::size_t stride = width + 2;
+  const std::size_t stride = record_words(width);
   const Word* entries = cache_.entries();
   while (matched_ > 0) {
     done_.make_room(matched_, width);
@@ -174,18 +178,21 @@ void Successors::emit(const Word* inputs, auto from_steps, auto width) {
     for (const Match match : std::span(matches_.data(), matched_)) {
       const Word* __restrict entry = entries + (match >> 32U);
       const Word* __restrict input = inputs + (static_cast<std::uint32_t>(match) * (from_steps ? stride : width));
-      const Word next = entry[width + 1];
-      Word* __restrict step = next == 0 ? done : pending;
+      const StepRecord effect(entry, width);
+      const bool ends = effect.is_finished();
+      Word* __restrict step = ends ? done : pending;
       for (std::size_t i = 0; i < width; ++i) {
         step[i] = input[i] ^ entry[i];
       }
-      step[width] = (from_steps ? input[width] : match << 32U) | static_cast<Label>(entry[width]);
-      step[width + 1] = next;
-      const std::size_t finished = stride * static_cast<std::size_t>(next == 0);
+      const StepTag so_far =
+          from_steps ? StepRecord(input, width).tag() : StepTag::of(0, static_cast<std::uint32_t>(match));
+      StepRecord(step, width).set_tag(so_far.with(effect.tag().label()));
+      StepRecord(step, width).set_next(effect.next());
+      const std::size_t finished = stride * static_cast<std::size_t>(ends);
       done += finished;
       pending += stride - finished;
-      *further = match + (Word{RuleCache::entry_words(width)} << 32U);
-      further += entry[width] >> 32U;
+      *further = match + (Word{record_words(width)} << 32U);
+      further += effect.tag().number();
     }
     matched_ = further - matches_.data();
     done_.resize((done - done_.state(0, width)) / stride);
@@ -196,9 +203,10 @@ void Successors::emit(const Word* inputs, auto from_steps, auto width) {
 void Successors::note_moves(std::size_t from, auto width) {
   std::uint8_t* moves = moves_.data();
   const Word* end = done_.state(done_.size(), width);
-  for (const Word* step = done_.state(from, width); step != end; step += width + 2) {
-    const Word due = ~step[width] & system::label_optional;
-    moves[step[width] >> 32U] |= due | ((step[width] & system::label_lazy) == 0 ? due * has_urgent_move : 0);
+  for (const Word* step = done_.state(from, width); step != end; step += record_words(width)) {
+    const StepTag tag = StepRecord(step, width).tag();
+    const Word due = ~tag.label() & system::label_optional;
+    moves[tag.number()] |= due | ((tag.label() & system::label_lazy) == 0 ? due * has_urgent_move : 0);
   }
 }
 

@@ -15,17 +15,18 @@ namespace riffle::search {
 
 using system::Label;
 
-// Steps, finished or under way, each as its state's words, then its label and its source, then its next rule.
+// Steps, finished or under way, as StepRecords one after another.
 class Steps {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Word* state(std::size_t step, auto width) { return data_.data() + (step * (width + 2)); }
-  [[nodiscard]] Label label(std::size_t step, auto width) { return static_cast<Label>(state(step, width)[width]); }
-  [[nodiscard]] std::uint32_t source(std::size_t step, auto width) { return state(step, width)[width] >> 32U; }
+  [[nodiscard]] Word* state(std::size_t step, auto width) { return data_.data() + (step * record_words(width)); }
+  [[nodiscard]] auto record(std::size_t step, auto width) { return StepRecord(state(step, width), width); }
+  [[nodiscard]] Label label(std::size_t step, auto width) { return record(step, width).tag().label(); }
+  [[nodiscard]] std::uint32_t source(std::size_t step, auto width) { return record(step, width).tag().number(); }
 
   void resize(std::size_t size) { size_ = size; }
   void make_room(std::size_t more, std::size_t width) {
-    if (const std::size_t words = (size_ + more + 1) * (width + 2); words > data_.size()) {
+    if (const std::size_t words = (size_ + more + 1) * record_words(width); words > data_.size()) {
       data_.resize(2 * words);
     }
   }

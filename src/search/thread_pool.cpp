@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 
 #include "search/host.hpp"
 
@@ -83,6 +84,16 @@ void ThreadPool::share_out(std::size_t count, bool worth, const std::function<vo
     }
   };
   worth ? run(work) : work(0);
+}
+
+void ThreadPool::run_each_alone(std::size_t count, const std::function<bool(std::size_t, ThreadPool&)>& job) {
+  std::vector<std::optional<ThreadPool>> alone(size_);
+  std::atomic<bool> ended = false;
+  share_out(count, true, [&](std::size_t index, unsigned member) {
+    if (!ended && !job(index, alone[member] ? *alone[member] : alone[member].emplace(1))) {
+      ended = true;
+    }
+  });
 }
 
 }  // namespace riffle::search

@@ -29,6 +29,9 @@ class ThreadPool {
   // Calls job(index, member) for each index below `count`: on all threads if that is `worth` waking them, or else here.
   void share_out(std::size_t count, bool worth, const std::function<void(std::size_t, unsigned)>& job);
 
+  // Calls job(index, a pool of one) for the indices below `count` in turn, each on one thread, until one returns false.
+  void run_each_alone(std::size_t count, const std::function<bool(std::size_t, ThreadPool&)>& job);
+
  private:
   void start_threads();
   void take_part(unsigned thread);

@@ -95,6 +95,11 @@ class SharedIndex {
     return fresh;
   }
 
+  // While no thread adds.
+  [[nodiscard]] std::optional<Reference> find_unguarded(Hash hash, const auto& matches) const {
+    return shards_[(hash >> 1U) % Shards].index.find(hash, matches);
+  }
+
  private:
   struct alignas(cache_line) Shard {
     SpinLock mutex;

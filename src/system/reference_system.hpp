@@ -53,7 +53,10 @@ struct Event {
   std::optional<Fault> crash;  // set for EventKind::crash, and on a step that a crash cuts short
 
   // Whether the model's code runs, so that the step has an outcome.
-  [[nodiscard]] bool runs_code() const { return kind <= EventKind::restart; }
+  [[nodiscard]] bool runs_code() const {
+    return kind == EventKind::unprompted || kind == EventKind::receive || kind == EventKind::timeout ||
+           kind == EventKind::restart;
+  }
   // A fault never has to happen: a state with only faults is final.
   [[nodiscard]] bool is_fault() const { return crash || kind == EventKind::loss || kind == EventKind::duplication; }
 };

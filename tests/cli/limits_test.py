@@ -141,6 +141,23 @@ class Limits(Project):
         self.finish(run, 3)
         self.assertIn("interrupted", self.first_claims()[0]["reason"])
 
+    def test_a_check_leaves_its_memory_to_the_next_and_keeps_its_counterexample(self):
+        model = """param salt: int = 0
+        process Node {
+          var log: list<int> = [salt]
+          action write(bit in 0..1) when size(log) < 18 { log += bit }
+        }"""
+        checks = "".join(f"check c{salt} {{ topology path(1); set salt={salt}; expect short violated }}\n"
+                         for salt in range(2, 8))
+        spec = self.spec("invariant short: all(p in nodes: size(p.log) < 18)\n" + checks, model)
+        self.riffle(0, "check", spec, "--max-memory", "150M", "--trace-dir", "traces", "--html", "page.html")
+        self.assertIn("[2, 0, 0, 0", self.riffle(1, "replay", "traces/own.c2.short.trace.json").stdout)
+
+    def test_a_list_that_grows_is_not_copied(self):
+        model = "process Node { var log: list<int> = []; action add when size(log) < 40000 { log += 0 } }"
+        spec = self.spec("invariant short: all(p in nodes: size(p.log) <= 40000)\ncheck c { topology path(1) }", model)
+        self.riffle(0, "check", spec, "--max-memory", "200M")
+
     def test_a_crash_has_the_exit_code_of_a_fault(self):
         run = self.start("check", "specs", "--topology", self.pipe("graphs.g6"))
         self.until_it_reads("graphs.g6")

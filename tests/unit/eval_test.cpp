@@ -11,6 +11,7 @@
 #include "catch.hpp"
 #include "eval/collections.hpp"
 #include "eval/explain.hpp"
+#include "eval/value_region.hpp"
 #include "instance/graph.hpp"
 
 namespace riffle::eval::eval_test {
@@ -184,6 +185,46 @@ constexpr const char* library = R"(
     var parent: node? = none
     fun plus(k: int) = degree + k
   })";
+
+TEST_CASE("A list is one value however it was put together", "[eval]") {
+  std::vector<Value> items;
+  Value grown = Value::sequence({});
+  std::vector<Value> stages;
+  for (int length = 0; length < 300; ++length) {
+    const Value item = Value::number(length % 7);
+    const Value other = Value::number(-1);
+    const Value early_branch = length % 50 == 0 ? grown.extended({&other, 1}) : Value();
+    const Value before = std::exchange(grown, grown.extended({&item, 1}));
+    const Value branch = before.extended({&other, 1});
+    items.push_back(other);
+    REQUIRE(branch == Value::sequence(items));
+    REQUIRE((length % 50 != 0 || early_branch == branch));
+    items.back() = item;
+    REQUIRE(grown == Value::sequence(items));
+    stages.push_back(grown);
+  }
+  for (std::size_t length = 1; const Value stage : stages) {
+    REQUIRE(std::ranges::equal(stage.items(), std::span(items).first(length++)));
+  }
+  CHECK(grown.extended({}) == grown);
+  CHECK(grown.extended(grown.items()).items().size() == 600);
+}
+
+TEST_CASE("Values outlive a region only as copies", "[eval]") {
+  const auto list = [](std::size_t length, Value item) { return Value::sequence(std::vector(length, item)); };
+  const Value older = list(3, Value::number(901));
+  std::vector<Value> copies;
+  {
+    ValueRegion region;
+    CHECK(list(3, Value::number(901)) == older);
+    const Value longer = list(100, list(2, older)).extended({&older, 1});
+    const std::vector<Value> made{longer.extended({&older, 1}), longer, older, Value::number(5)};
+    region.close();
+    std::ranges::transform(made, std::back_inserter(copies), [&](Value value) { return region.copy_out(value); });
+  }
+  const Value longer = list(100, list(2, older)).extended({&older, 1});
+  CHECK(copies == std::vector{longer.extended({&older, 1}), longer, older, Value::number(5)});
+}
 
 TEST_CASE("Expressions have their documented values", "[eval]") {
   const Bench bench(library);

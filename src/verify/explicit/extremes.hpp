@@ -59,6 +59,9 @@ struct Measure {
 };
 
 // For each state, what is still to come at worst and at best, for up to N measures that end alike.
+//
+// Dynamic programming over the strongly connected components, sinks first: one pass over the edges for all measures.
+// Inside a component the worst is infinite if a cycle costs anything, and the best takes Bellman and Ford's rounds.
 template <std::size_t N>
 class Paths {
  public:

@@ -129,42 +129,18 @@ void TraceBuilder::reach(const std::function<bool(StateId)>& fits) {
 
 // For each number of steps, the positions from which the query is achieved as soon as it can be.
 std::vector<TraceBuilder::Positions> TraceBuilder::shortest_paths(const PathQuery& query, Positions from) const {
-  std::vector<Memory> after;
-  const auto any_successor = [&](const Position& position, const auto& fits) {
-    space_->limits.check();
-    return std::ranges::any_of(space_->graph().edges[position.first], [&](const Edge& edge) {
-      after.clear();
-      if (edge.target != no_state) {
-        query.follow(position.first, position.second, edge, after);
-      }
-      return std::ranges::any_of(after, [&](Memory memory) { return fits(Position{edge.target, memory}); });
-    });
-  };
-  const auto achieved = [&](const Position& position) { return query.achieved(position.first, position.second); };
-
-  std::unordered_set<Position, boost::hash<Position>> seen(from.begin(), from.end());
-  std::vector<Positions> layers{std::move(from)};
-  while (std::ranges::none_of(layers.back(), achieved)) {
-    Positions next;
-    for (const Position& position : layers.back()) {
-      any_successor(position, [&](const Position& successor) {
-        if (seen.insert(successor).second) {
-          next.push_back(successor);
-        }
-        return false;
-      });
-    }
-    if (next.empty()) {
-      disagree();
-    }
-    layers.push_back(std::move(next));
-  }
-  std::erase_if(layers.back(), std::not_fn(achieved));
+  ProductSearch search(*space_, query);
+  std::unordered_set<Position, boost::hash<Position>> seen;
+  std::vector<Positions> layers;
+  search.run(
+      std::move(from), [&](const Position& position) { return seen.insert(position).second; },
+      [&](Positions layer) { layers.push_back(std::move(layer)); });
+  std::erase_if(layers.back(), [&](const Position& position) { return !search.achieved(position); });
   std::ranges::sort(layers.back());
   for (std::size_t depth = layers.size() - 1; depth-- > 0;) {
     std::erase_if(layers[depth], [&](const Position& position) {
-      return !any_successor(position,
-                            [&](const Position& next) { return std::ranges::binary_search(layers[depth + 1], next); });
+      return !search.any_successor(
+          position, [&](const Position& next) { return std::ranges::binary_search(layers[depth + 1], next); });
     });
     std::ranges::sort(layers[depth]);
   }

@@ -8,18 +8,10 @@
 #include <span>
 #include <vector>
 
-#include "verify/explicit/state_space.hpp"
+#include "verify/explicit/path_query.hpp"
 #include "verify/trace/trace.hpp"
 
 namespace riffle::verify {
-
-// Something to find a shortest path to, with a number that is carried along the path.
-struct PathQuery {
-  using Memory = std::uint64_t;
-  // Appends what may be remembered after the edge, if it may be taken at all. Only edges with a target are offered.
-  std::function<void(StateId source, Memory before, const Edge& edge, std::vector<Memory>& after)> follow;
-  std::function<bool(StateId state, Memory memory)> achieved;
-};
 
 class TraceBuilder {
  public:
@@ -50,7 +42,7 @@ class TraceBuilder {
   bool end_with(const std::function<bool(const system::Step&)>& fits);
 
  private:
-  using Position = std::pair<StateId, PathQuery::Memory>;
+  using Position = ProductSearch::Position;
   using Positions = std::vector<Position>;  // sorted
 
   std::vector<Positions> shortest_paths(const PathQuery& query, Positions from) const;

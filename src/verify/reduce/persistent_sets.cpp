@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
 namespace riffle::verify {
@@ -46,6 +47,8 @@ void PersistentSets::read_place(NodeId node, search::Packed state) {
   }
 }
 
+// What the node may send from here on if it is `given` only those kinds of message: a search of its local automaton,
+// remembered for each set of kinds.
 PersistentSets::Ports PersistentSets::may_send(NodeId node, std::uint32_t local, Ports given) {
   std::vector<Reply>& known = replies_[node][local];
   for (const Reply& reply : known) {
@@ -105,7 +108,7 @@ bool PersistentSets::spread() {
 
 // Valmari's deletion algorithm: start from all eligible nodes, and leave out each one that can be done without. The
 // fixed order matters as much as the size of the set: paths that branched meet again when the same nodes go first on
-// all.
+// all. It spreads once for each node, so a state costs at most the nodes times the channels.
 bool PersistentSets::narrow() {
   chosen_ = 0;
   for (NodeId node = 0; node < places_.size(); ++node) {
@@ -137,6 +140,7 @@ void PersistentSets::choose(search::Packed state, std::span<system::Label> label
   if (labels.size() < 2) {
     return;
   }
+  assert(stirred_.empty());
   std::ranges::fill(places_, Place{.eligible = true});
   for (const system::Label label : labels) {
     Place& place = places_[rule_system_->action_of(label).node];
@@ -159,7 +163,9 @@ void PersistentSets::choose(search::Packed state, std::span<system::Label> label
   if (found || narrow()) {
     for (system::Label& label : labels) {
       label = outlooks_[rule_system_->action_of(label).node].chosen ? label : 0;
+      assert((label & system::label_watched) == 0);  // a reduced state takes only steps that no claim can see
     }
+    assert(std::ranges::any_of(labels, [](system::Label label) { return label != 0; }));  // or it would seem final
   }
 }
 

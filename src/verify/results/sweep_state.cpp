@@ -5,6 +5,7 @@
 #include "verify/plan/cutoffs.hpp"
 #include "verify/plan/fairness.hpp"
 #include "verify/plan/pass.hpp"
+#include "verify/trace/copy_out.hpp"
 
 namespace riffle::verify {
 namespace {
@@ -159,6 +160,20 @@ std::int64_t ClaimRecord::strain(lang::Relation relation) const {
     most = std::max(most, column + span.strain(relation));
   }
   return most;
+}
+
+void SweepState::outlive(eval::ValueRegion& region, const search::Limits& limits) {
+  region.close();
+  const auto copy_runs = [&](ClaimRecord& record) {
+    for (std::optional<ClaimRecord::Run>* run : {&record.violation, &record.worst}) {
+      if (*run && (*run)->evidence) {
+        const auto& [trace, confirmation] = *(*run)->evidence;
+        (*run)->evidence = std::make_shared<Evidence>(Evidence{copy_out(trace, region, limits), confirmation});
+      }
+    }
+  };
+  std::ranges::for_each(records, copy_runs);
+  copy_runs(runtime);
 }
 
 bool SweepState::met_limit() const {

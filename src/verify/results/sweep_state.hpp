@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "eval/value_region.hpp"
 #include "verify/results/result.hpp"
 #include "verify/results/stats.hpp"
 
@@ -100,6 +101,9 @@ struct SweepState {
   SweepCursor cursor;
 
   [[nodiscard]] bool met_limit() const;
+
+  // Closes the region in which the sweep ran, and keeps nothing that it owns.
+  void outlive(eval::ValueRegion& region, const search::Limits& limits);
 };
 
 // Whether every failing instance of the claim is to be counted.

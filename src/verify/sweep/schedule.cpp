@@ -1,7 +1,5 @@
 #include "verify/sweep/schedule.hpp"
 
-#include <atomic>
-
 namespace riffle::verify {
 namespace {
 
@@ -27,24 +25,19 @@ void Schedule::run_ahead(std::size_t first) {
     return;
   }
   const auto began = std::chrono::steady_clock::now();
-  std::atomic<std::size_t> next = 0;
-  pool_.run([&](unsigned) {
-    search::ThreadPool alone(1);
-    SearchOptions small = search_options_;
-    small.most_states = most_states_alone;
-    for (std::size_t at = next++; at < waiting.size(); at = next++) {
-      Job& job = *waiting[at];
-      try {
-        job.group_result = check_group(*job.pass, *job.group, small, alone, limits_);
-      } catch (const TooManyStates&) {
-        job.too_much = true;
-      } catch (const lang::Error&) {
-        job.too_much = true;  // to be met again in its turn
-      }
-      if (job.too_much || job.group_result->stopped || (slice_ && std::chrono::steady_clock::now() - began > *slice_)) {
-        next = waiting.size();
-      }
+  SearchOptions small = search_options_;
+  small.most_states = most_states_alone;
+  pool_.run_each_alone(waiting.size(), [&](std::size_t at, search::ThreadPool& alone) {
+    Job& job = *waiting[at];
+    try {
+      job.group_result = check_group(*job.pass, *job.group, small, alone, limits_);
+    } catch (const TooManyStates&) {
+      job.too_much = true;
+    } catch (const lang::Error&) {
+      job.too_much = true;  // to be met again in its turn
     }
+    return !job.too_much && !job.group_result->stopped &&
+           !(slice_ && std::chrono::steady_clock::now() - began > *slice_);
   });
   for (const Job* job : waiting) {
     if (job->too_much) {

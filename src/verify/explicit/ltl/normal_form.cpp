@@ -24,7 +24,7 @@ NormalForm::NormalForm() {
 }
 
 TermId NormalForm::intern(Term term) {
-  term.temporal = term.op >= Op::next;
+  term.temporal = term.op == Op::next || term.op == Op::until || term.op == Op::release;
   term.reads_step = term.op == Op::did;
   for (const TermId operand : term.operands) {
     term.temporal |= terms_[operand].temporal;

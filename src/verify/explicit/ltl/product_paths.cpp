@@ -1,6 +1,5 @@
 #include "verify/explicit/ltl/product_paths.hpp"
 
-#include <stdexcept>
 #include <utility>
 
 namespace riffle::verify {
@@ -21,35 +20,21 @@ PathQuery in_step(const Automaton& automaton, const Letters& letters, std::funct
 std::size_t steps_to(const StateSpace& space, const Automaton& automaton, const PathQuery& query) {
   const search::Graph& graph = space.graph();
   const search::Array<search::Word> seen(search::words_for(graph.size() * automaton.size()), space.limits);
-  std::vector<std::pair<StateId, std::uint32_t>> next;
-  const auto meet = [&](StateId state, Memory at) {
-    if (const std::size_t bit = (at * graph.size()) + state; state != no_state && !search::has_bit(seen.begin(), bit)) {
-      search::set_bit(seen.begin(), bit);
-      next.emplace_back(state, at);
-    }
+  const auto is_new = [&](const ProductSearch::Position& position) {
+    const std::size_t bit = (position.second * graph.size()) + position.first;
+    const bool known = search::has_bit(seen.begin(), bit);
+    search::set_bit(seen.begin(), bit);
+    return !known;
   };
+  ProductSearch::Positions starts;
   for (const StateId state : space.explorer.initial()) {
-    meet(state, 0);
-  }
-  std::vector<Memory> after;
-  for (std::size_t depth = 0; !next.empty(); ++depth) {
-    for (const auto& [state, at] : std::exchange(next, {})) {
-      space.limits.check();
-      if (query.achieved(state, at)) {
-        return depth;
-      }
-      for (const Edge& edge : graph.edges[state]) {
-        after.clear();
-        if (edge.target != no_state) {
-          query.follow(state, at, edge, after);
-        }
-        for (const Memory memory : after) {
-          meet(edge.target, memory);
-        }
-      }
+    if (state != no_state) {
+      starts.emplace_back(state, 0);
     }
   }
-  throw std::logic_error("an accepted run cannot be found again");
+  std::size_t layers = 0;
+  ProductSearch(space, query).run(std::move(starts), is_new, [&](const ProductSearch::Positions&) { ++layers; });
+  return layers - 1;
 }
 
 }  // namespace riffle::verify

@@ -5,7 +5,7 @@
 
 #include "verify/explicit/ltl/automaton.hpp"
 #include "verify/explicit/ltl/letters.hpp"
-#include "verify/explicit/trace_builder.hpp"
+#include "verify/explicit/path_query.hpp"
 
 namespace riffle::verify {
 
