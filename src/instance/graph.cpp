@@ -170,15 +170,16 @@ NodeId GraphBuilder::add_node(const std::string& name, const lang::Location& whe
   return entry->second;
 }
 
-void GraphBuilder::add_edge(const std::string& from, const std::string& to, Arrows arrows, int weight,
+void GraphBuilder::add_edge(const std::string& from, const std::string& to, Arrows arrows, std::optional<int> weight,
                             const lang::Location& where) {
   if (from == to) {
     throw lang::Error(where, fmt::format("an edge joins '{}' to itself", from), "a node can always send to itself");
   }
   const NodeId p = add_node(from, where);
   const NodeId q = add_node(to, where);
-  if (arrows != Arrows::back) add_arc(p, q, weight, where);
-  if (arrows != Arrows::forward) add_arc(q, p, weight, where);
+  if (arrows != Arrows::back) add_arc(p, q, weight.value_or(1), where);
+  if (arrows != Arrows::forward) add_arc(q, p, weight.value_or(1), where);
+  weighted_ |= weight.has_value();
   graph_.directed |= arrows != Arrows::both;
 }
 
@@ -202,6 +203,7 @@ Graph GraphBuilder::finish(const lang::Location& where, const std::string& hint_
     std::ranges::transform(*order, graph.names.begin(), [&](NodeId p) { return graph_.names[p]; });
   }
   require_connected(graph, where, hint_if_disconnected);
+  graph.may_hide_weights = other_edge_data_ && !weighted_;
   graph.oriented = graph.directed && graph.edges.size() == graph.size();
   return graph;
 }

@@ -27,7 +27,8 @@ struct Graph {
   std::vector<std::string> names;
   std::vector<Edge> edges;
   bool directed = false;
-  bool oriented = false;  // a ring in which each edge leads to the successor
+  bool oriented = false;          // a ring in which each edge leads to the successor
+  bool may_hide_weights = false;  // its file gives no edge a weight, but says other things of them
 
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(names.size()); }
 };
@@ -61,7 +62,9 @@ enum class Arrows : std::uint8_t { both, forward, back };
 class GraphBuilder {
  public:
   NodeId add_node(const std::string& name, const lang::Location& where);
-  void add_edge(const std::string& from, const std::string& to, Arrows arrows, int weight, const lang::Location& where);
+  void add_edge(const std::string& from, const std::string& to, Arrows arrows, std::optional<int> weight,
+                const lang::Location& where);
+  void note_other_edge_data() { other_edge_data_ = true; }
   [[nodiscard]] Graph finish(const lang::Location& where, const std::string& hint_if_disconnected = {}) const;
 
  private:
@@ -70,6 +73,8 @@ class GraphBuilder {
   Graph graph_;  // until it is finished, an edge that leads both ways is two arcs in a row
   std::map<std::string, NodeId> numbers_;
   std::map<std::pair<NodeId, NodeId>, int> weights_;
+  bool weighted_ = false;
+  bool other_edge_data_ = false;
 };
 
 }  // namespace riffle::instance

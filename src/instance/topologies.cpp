@@ -271,6 +271,14 @@ Topologies parse_topologies(const lang::Setting& setting, const Colouring& told_
   scanner.expect_end();
 
   Topologies topologies{.graphs = base.graphs, .sources = base.sources};
+  if (weighted && !base.sources.empty()) {
+    topologies.graphs = [graphs = base.graphs] {
+      return map(graphs(), [](Graph graph) {
+        graph.may_hide_weights = false;
+        return graph;
+      });
+    };
+  }
   for (const NodeId n : base.sizes) {
     labelled.try_emplace(n, base.census->labelled(n, choices));
     topologies.census.push_back({.densest = base.census->densest(n), .labelled = labelled[n]});

@@ -129,6 +129,7 @@ struct InstanceDependence {
   bool initiators = false;   // anywhere but as a node's own `initiator` in its steps and initial values
   bool orientation = false;  // successor, predecessor
   bool starting = false;     // who is an initiator, in any way
+  bool weights = false;
 };
 
 struct Code;  // the typed syntax, which only lang/ and eval/ look into

@@ -97,14 +97,20 @@ bool is_own_output(const fs::path& path) {
   return std::ranges::any_of(openings, [&](std::string_view opening) { return start.starts_with(opening); });
 }
 
-// Other tools leave JSON and XML reports under the names that Riffle's are given. A scenario or a graph shows by a
-// word.
+// Other tools leave reports and pages under the names that Riffle's are given. An edge list or a plan does not begin as
+// these do, and a scenario or a graph shows by a word.
 bool is_other_report(const fs::path& path) {
   constexpr std::uintmax_t largest = 1U << 24U;
-  if ((path.extension() != ".json" && path.extension() != ".xml") || fs::file_size(path) > largest) {
+  const std::string extension = path.extension().string();
+  std::ifstream file(path, std::ios::binary);
+  const int first = (file >> std::ws).peek();
+  if (extension == ".html" || extension == ".svg") {
+    return first == '<';
+  }
+  const bool fits = extension == ".json" ? first == '{' || first == '[' : extension == ".xml" && first == '<';
+  if (!fits || fs::file_size(path) > largest) {
     return false;
   }
-  std::ifstream file(path, std::ios::binary);
   std::string text(std::istreambuf_iterator<char>(file), {});
   std::erase(text, '\0');  // as in UTF-16
   return std::ranges::none_of(std::array{"agents", "graph", "edge", "node"},
@@ -121,7 +127,7 @@ void require_no_input(const fs::path& path) {
     return;
   }
   if (named({".spec", ".rfl"}, path) || named({".spec", ".rfl"}, file) ||
-      !(fs::is_empty(file) || named({".html", ".svg", ".mmd"}, file) || is_own_output(file) || is_other_report(file))) {
+      !(fs::is_empty(file) || is_own_output(file) || is_other_report(file))) {
     throw lang::Error(fmt::format("cannot write '{}': it exists, and is not an output of Riffle", path.string()),
                       "name another file, or remove this one if it is not needed");
   }

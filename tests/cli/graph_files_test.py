@@ -61,6 +61,10 @@ class GraphFiles(Project):
             ("g.txt", "# weight source target\n2 a b\n3 b c\n", PATH),
             ("g.txt", "a b {'was': {'weight': 9}, 'weight': np.float64(2.0)}\nb c {'x': \"},'\", 'weight': 3}\n", PATH),
             ("g.txt", "1.0e+00 0.0e+00 2.0e+00\n1 2.0 3\n", "edges(0-1:2, 1-2:3)"),
+            ("g.csv", "source,target,directed\na,b,true\nb,a,TRUE\n", "edges(a->b, b->a)"),
+            ("g.txt", "# Directed graph: x\n0 1\n1 2\n2 0\n", "edges(0->1, 1->2, 2->0)"),
+            ("g.txt", "a b\nb c 3\n", "edges(a-b, b-c:3)"),
+            ("g.dot", "graph { Z\u00fcrich -- b; c -- Zu\u0308rich }", "edges(Z\u00fcrich-b, Z\u00fcrich-c)"),
             ("g.txt", "u v\nv w\n", "edges(u-v, v-w)"),
             ("g.txt", "u v\na A\n", "edges(a-A)"),
             ("g.txt", "source target\n4 3\n0 1\n1 2\n2 3\n", "edges(0-1, 1-2, 2-3, 3-4)"),
@@ -94,6 +98,8 @@ class GraphFiles(Project):
             ("g.csv", "Von,Nach\na,b\n", "call its columns source, target and weight"),
             ("g.csv", "src,dst\n", "no nodes"),
             ("g.txt", "My network\nsource target\na b\n", "g.txt:2:1: error: this header is not the first row"),
+            ("g.txt", "a b\na Rack 2\nb c\nc Rack 1\n", "the numbers after 'Rack' may be weights or parts of names"),
+            ("g.csv", "source,target,directed\na,b,maybe\n", "does not say whether its edge is directed"),
             ("g.txt", "a sw#1 5\n", "the '#' in 'sw#1' may or may not start a comment"),
             ("g.txt", "a b {'weight': 2\n", "not as NetworkX writes them"),
             ("g.txt", "".join(f"a{k} b{k}\n" for k in range(5000)), "at most 512 nodes"),
@@ -111,6 +117,23 @@ class GraphFiles(Project):
             with self.subTest(text[:80]):
                 self.write(name, text)
                 self.assertIn(cause, self.refusal(name))
+
+    def test_weights_under_another_name_do_not_become_1(self):
+        self.spec("invariant light: all(p in nodes: p.heaviest <= 1)\n",
+                  "process Node { var heaviest = max(q in neighbours: weight(q))\n"
+                  " action lighten when heaviest > 0 { heaviest -= 1 } }\n")
+        for name, text in {
+            "g.csv": "source,target,latency\na,b,4\n",
+            "g.txt": "a b {'cost': 4}\n",
+            "g.dot": "graph { a -- b [label=4] }",
+            "g.graphml": GRAPHML.format("", "undirected", '<edge source="a" target="b"><data key="d0">4</data></edge>'),
+        }.items():
+            with self.subTest(name):
+                self.write(name, text)
+                self.assertIn("have only data of other names", self.refusal(name))
+                self.riffle(0, "check", "own.spec", "--topology", f'"{name}" weights 1')
+        self.write("bare.txt", "a b {}\n")
+        self.riffle(0, "check", "own.spec", "--topology", "bare.txt")
 
     def test_one_dot_file_leaves_nothing_behind_for_the_next(self):
         self.write("second.dot", "graph { a -- b -- c }")

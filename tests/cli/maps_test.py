@@ -104,6 +104,8 @@ class Maps(Project):
             ("eecbs.txt", "(2,1)->", "", "agent 1 goes from (4,0) to (2,2), but in the scenario from (4,0) to (1,2)"),
             ("eecbs.txt", "Agent 1", "Agent 2", "expected agent 1"),
             ("lacam.txt", "solved=1", "solved=0", "the solver found no plan"),
+            ("lacam.txt", "7:(3,0),(1,2),", "", "says makespan=7, but its lines give 6"),
+            ("lacam.txt", "agents=2", "agents=3", "says agents=3, but its lines give 2"),
             ("lacam.txt", "solution=", "end", "not a plan as EECBS or LaCAM writes it"),
             ("lacam.txt", "6:(3,0),(2,2),", "6:(3,0),", "fewer agents than the first"),
         ]:

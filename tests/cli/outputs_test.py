@@ -25,6 +25,8 @@ INPUTS = {
     "net.dot": "digraph states { a -> b }",
     "net.csv": "a,b\n",
     "edges": "a b\n",
+    "edges.json": "a b\n",
+    "plan.svg": "Agent 0: (0,0)->\n",
     "room.map": "type octile\n",
     "room.scen": "version 1\n",
     "plan.txt": "Agent 0: (0,0)->\n",

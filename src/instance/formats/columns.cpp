@@ -68,7 +68,7 @@ Columns read_header(const std::vector<std::string>& cells, const lang::Location&
   const std::vector<std::string> names = simplified(cells);
   Columns columns = find_ends(cells).value();
   columns.weight = position(names, "weight");
-  columns.type = position(names, "type");
+  columns.type = position(names, "directed") ? position(names, "directed") : position(names, "type");
   for (std::size_t k = 0; k < names.size(); ++k) {
     const bool used = k == columns.source || k == columns.target || k == columns.weight;
     if (used && std::ranges::count(names, names[k]) > 1) {

@@ -14,7 +14,7 @@ struct Columns {
   std::size_t source = 0;
   std::size_t target = 1;
   std::optional<std::size_t> weight;
-  std::optional<std::size_t> type;  // "Directed" or "Undirected", as Gephi writes
+  std::optional<std::size_t> type;  // "Directed" or "Undirected", as Gephi writes; or true or false
   bool certain = true;              // if not, the headers of the two ends are also likely names of nodes
 };
 

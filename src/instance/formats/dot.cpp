@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "instance/formats/graph_files.hpp"
+#include "instance/formats/node_names.hpp"
 #include "instance/limits.hpp"
 #include "lang/text.hpp"
 
@@ -175,7 +176,7 @@ std::string label_of(Agnode_t* node) {
 
 Graph parse_dot(const SourcePtr& source, const Poll& poll) {
   const std::scoped_lock lock(cgraph_mutex);
-  const std::string text = with_plain_blanks(source->text);
+  const std::string text = as_it_looks(source->text);
   Parse parse{.source = source, .poll = poll, .rest = text};
   const DotGraph dot = read_only_graph(parse);
 
@@ -197,9 +198,10 @@ Graph parse_dot(const SourcePtr& source, const Poll& poll) {
     const std::string to = agnameof(aghead(edge));
     const char* weight = attribute(edge, AGEDGE, "weight");
     const std::string hint = fmt::format("see the edge from '{}' to '{}'", from, to);
-    builder.add_edge(from, to, arrows_of(edge, where), weight == nullptr ? 1 : parse_weight(weight, where, hint),
-                     where);
+    builder.add_edge(from, to, arrows_of(edge, where),
+                     weight == nullptr ? std::nullopt : std::optional(parse_weight(weight, where, hint)), where);
   }
+  if (agnxtattr(dot.get(), AGEDGE, nullptr) != nullptr) builder.note_other_edge_data();
   std::map<std::string, std::string> labels;
   for (Agnode_t* node : nodes) {
     const std::string id = agnameof(node);

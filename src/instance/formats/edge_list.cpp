@@ -101,9 +101,11 @@ class EdgeList {
   Graph read() && {
     find_layout();
     const auto names = node_names(spellings());
+    if (!header_ && weighted_ && !has_extension(source_->path, {".csv", ".tsv"})) refuse_split_names();
     GraphBuilder builder;
     for (const auto next = links(); const auto link = next();) {
       builder.add_edge(names.at(link->from), names.at(link->to), link->arrows, link->weight, link->where);
+      if (link->says_more) builder.note_other_edge_data();
     }
     return builder.finish({.source = source_}, header_ ? "" : header_hint);
   }
@@ -113,7 +115,8 @@ class EdgeList {
     std::string from;
     std::string to;
     Arrows arrows = Arrows::both;
-    int weight = 1;
+    std::optional<int> weight;
+    bool says_more = false;
     lang::Location where;
   };
 
@@ -154,6 +157,9 @@ class EdgeList {
     };
     for (row = next(); row && (row->comment || is_title(*row)); row = next()) {
       comment = row->comment ? row : std::nullopt;
+      if (row->comment && boost::istarts_with(boost::join(row->cells, " "), "directed graph")) {
+        arrows_ = Arrows::forward;  // as the files of SNAP say it
+      }
       if (boost::istarts_with(row->cells[0], "sep=")) start_ = row->line + 1;  // as Excel names the delimiter
     }
     if (!row) return;
@@ -173,21 +179,22 @@ class EdgeList {
     start_ = row.line + 1;
   }
 
-  struct SearchStats {
+  struct Summary {
     std::size_t rows = 0;
     std::set<std::string> nodes;  // as if there were no header
     bool weighted = false;
   };
 
-  [[nodiscard]] SearchStats stats_after(const Row& first) const {
-    SearchStats stats;
+  [[nodiscard]] Summary summary_after(const Row& first) const {
+    Summary summary;
     for (const auto next = rows_from(first.line + 1); const auto row = next();) {
-      ++stats.rows;
-      stats.nodes.insert(row->cells.begin(), row->cells.begin() + std::min<std::ptrdiff_t>(std::ssize(row->cells), 2));
-      stats.weighted |= filled_width(*row) > 2;
-      if (stats.nodes.size() > max_nodes) break;
+      ++summary.rows;
+      summary.nodes.insert(row->cells.begin(),
+                           row->cells.begin() + std::min<std::ptrdiff_t>(std::ssize(row->cells), 2));
+      summary.weighted |= filled_width(*row) > 2;
+      if (summary.nodes.size() > max_nodes) break;
     }
-    return stats;
+    return summary;
   }
 
   // A graph is connected, so an edge has a node that some other edge has too.
@@ -196,19 +203,47 @@ class EdgeList {
         row.cells[2].find_first_not_of("+-.e0123456789") != std::string::npos) {
       return true;
     }
-    const SearchStats rest = stats_after(row);
+    const Summary rest = summary_after(row);
     return row.cells[0].empty() || (!rest.nodes.contains(row.cells[0]) && !rest.nodes.contains(row.cells[1]));
   }
 
   // Many programs start an edge list with the numbers of its nodes and edges.
   void refuse_counts(const Row& row) {
-    const SearchStats rest = stats_after(row);
+    const Summary rest = summary_after(row);
     weighted_ = rest.weighted || filled_width(row) > 2;
     if (filled_width(row) != 2 || rest.rows == 0) return;
     if (lang::to_integer<std::size_t>(row.cells[0]) == rest.nodes.size() &&
         lang::to_integer<std::size_t>(row.cells[1]) == rest.rows) {
       throw lang::Error(place(row), "this line is ambiguous: it may be an edge, or the counts of the nodes and edges",
                         "remove the counts, or put the header 'source target' above the edges");
+    }
+  }
+
+  [[nodiscard]] Arrows arrows_in(const Row& row) const {
+    const auto says = [&](const char* word) { return boost::iequals(row.cells[*columns_.type], word); };
+    const bool yes_or_no = !boost::iequals(header_->cells[*columns_.type], "type");
+    const bool directed = says("directed") || (yes_or_no && (says("true") || says("yes") || says("1")));
+    if (yes_or_no && !directed && !says("false") && !says("no") && !says("0")) {
+      throw lang::Error(place(row), "this row does not say whether its edge is directed", "write true or false");
+    }
+    return directed ? Arrows::forward : Arrows::both;
+  }
+
+  // NetworkX writes the names "Rack 1" and "Rack 2" without quotes, so that they look like one name and two weights.
+  void refuse_split_names() const {
+    std::map<std::string, std::set<std::optional<int>>> followers;  // none where it is certainly a whole name
+    bool mixed = false;
+    for (const auto next = links(); const auto link = next();) {
+      mixed |= !link->weight;
+      followers[link->from].emplace();
+      followers[link->to].insert(link->weight);
+    }
+    for (const auto& [name, numbers] : followers) {
+      if (mixed && numbers.size() > 1 && !numbers.contains(std::nullopt) && !to_whole_number(name)) {
+        throw lang::Error({.source = source_},
+                          fmt::format("the numbers after '{}' may be weights or parts of names", name),
+                          "put names with blanks in double quotes, or give every edge a weight");
+      }
     }
   }
 
@@ -222,22 +257,21 @@ class EdgeList {
       throw lang::Error(place(row), fmt::format("this row has {} cells, but the header has {}", row.cells.size(),
                                                 filled_width(*header_)));
     }
-    const bool directed = columns_.type && boost::iequals(row.cells[*columns_.type], "directed");
-    return link(row, directed ? Arrows::forward : Arrows::both,
+    return link(row, columns_.type ? arrows_in(row) : arrows_,
                 columns_.weight ? std::optional(row.cells[*columns_.weight]) : std::nullopt);
   }
 
   [[nodiscard]] Link by_position(const Row& row) const {
     if (row.cells.size() > 2 && row.cells[2].starts_with('{')) {
       const std::vector attributes(row.cells.begin() + 2, row.cells.begin() + std::ptrdiff_t(filled_width(row)));
-      return link(row, Arrows::both, weight_among(boost::join(attributes, ","), place(row)));
+      return link(row, arrows_, weight_among(boost::join(attributes, ","), place(row)));
     }
     if (row.cells.size() < 2 || filled_width(row) > 3) {
       throw lang::Error(place(row), "without a header, a line of an edge list holds two nodes and perhaps a weight",
                         "write 'a b' or 'a b 5', or name the columns source, target and weight; other formats need "
                         "the extension .dot, .graphml or .g6");
     }
-    return link(row, Arrows::both, weighted_ && row.cells.size() > 2 ? std::optional(row.cells[2]) : std::nullopt);
+    return link(row, arrows_, weighted_ && row.cells.size() > 2 ? std::optional(row.cells[2]) : std::nullopt);
   }
 
   [[nodiscard]] Link link(const Row& row, Arrows arrows, const std::optional<std::string>& weight) const {
@@ -252,7 +286,10 @@ class EdgeList {
     return {.from = checked(row.cells[columns_.source], "source"),
             .to = checked(row.cells[columns_.target], "target"),
             .arrows = arrows,
-            .weight = weight ? parse_weight(checked(*weight, "weight"), where, header_ ? "" : header_hint) : 1,
+            .weight = weight
+                          ? std::optional(parse_weight(checked(*weight, "weight"), where, header_ ? "" : header_hint))
+                          : std::nullopt,
+            .says_more = filled_width(row) > 2 && row.cells[2] != "{}",
             .where = where};
   }
 
@@ -260,8 +297,9 @@ class EdgeList {
   Table table_;
   std::optional<Row> header_;
   Columns columns_;
-  std::uint32_t start_ = 0;  // the line from which on rows are edges
-  bool weighted_ = false;    // without a header: some row has a third cell
+  Arrows arrows_ = Arrows::both;  // where no column tells
+  std::uint32_t start_ = 0;       // the line from which on rows are edges
+  bool weighted_ = false;         // without a header: some row has a third cell
 };
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include <set>
 #include <sstream>
 
+#include "instance/formats/node_names.hpp"
 #include "instance/scanner.hpp"
 #include "lang/text.hpp"
 
@@ -35,7 +36,7 @@ bool is_serial_number(const std::string& id) {
 }
 
 std::string on_one_line(const std::string& label) {
-  std::istringstream words(with_plain_blanks(label));
+  std::istringstream words(as_it_looks(label));
   std::string line;
   for (std::string word; words >> word;) line += (line.empty() ? "" : " ") + word;
   return line;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "instance/formats/graph_files.hpp"
+#include "instance/formats/node_names.hpp"
 #include "instance/formats/xml.hpp"
 #include "instance/limits.hpp"
 
@@ -23,6 +24,7 @@ struct Element {
   std::string target;
   Arrows arrows = Arrows::both;
   std::map<std::string, std::string> data;  // by the key's name, in lower case
+  bool has_data = false;                    // of any name
   lang::Location where;
 };
 
@@ -45,6 +47,7 @@ class Elements {
     } else if (tag.name == "data") {
       inside_data_ = 1;
       choose_key(tag);
+      if (element_) element_->has_data = true;
     } else if (tag.name == "key") {
       declare_key(tag);
     } else if (tag.name == "graph") {
@@ -137,7 +140,7 @@ Graph parse_graphml(const SourcePtr& source, const Poll& poll) {
   std::map<std::string, std::string> labels;  // by name
   Elements("node", {"name", "label"}, [&](Element& node) {
     const std::string_view given = trimmed(node.data["name"]);
-    const std::string name = with_plain_blanks(given.empty() ? node.id : given);
+    const std::string name = as_it_looks(given.empty() ? node.id : given);
     if (!names.emplace(node.id, name).second || builder.add_node(name, node.where) + 1 != names.size()) {
       throw lang::Error(node.where, fmt::format("two nodes are called '{}'", names[node.id] == name ? name : node.id));
     }
@@ -150,7 +153,9 @@ Graph parse_graphml(const SourcePtr& source, const Poll& poll) {
       throw lang::Error(edge.where, fmt::format("this edge names the node '{}', which is not declared", id));
     };
     const std::string& from = name_of(edge.id);
-    const int weight = edge.data.contains("weight") ? parse_weight(edge.data["weight"], edge.where) : 1;
+    std::optional<int> weight;
+    if (edge.data.contains("weight")) weight = parse_weight(edge.data["weight"], edge.where);
+    if (edge.has_data) builder.note_other_edge_data();
     builder.add_edge(from, name_of(edge.target), edge.arrows, weight, edge.where);
   }).read(source, poll);
 

@@ -59,6 +59,11 @@ void require_unlike(const Spellings& spellings) {
 
 }  // namespace
 
+std::string as_it_looks(std::string_view text) {
+  const std::string plain = with_plain_blanks(text);
+  return plain.find('\0') == std::string::npos ? normalised(plain, utf8proc_NFC) : plain;
+}
+
 std::map<std::string, std::string> node_names(const Spellings& spellings) {
   const auto is_damaged = [](const auto& entry) {
     return has_grouped_digits(entry.first) || stands_for_no_value(entry.first);

@@ -3,10 +3,14 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "lang/diagnostic.hpp"
 
 namespace riffle::instance {
+
+// With plain blanks and in composed form, so that names which look the same are the same.
+std::string as_it_looks(std::string_view text);
 
 using Spellings = std::map<std::string, lang::Location>;  // each with its first place
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <map>
 #include <optional>
 #include <utility>
 
 #include "instance/limits.hpp"
 #include "instance/scanner.hpp"
+#include "lang/text.hpp"
 
 namespace riffle::instance {
 namespace {
@@ -42,14 +44,22 @@ class PlanReader {
   }
 
   void read_by_moment(std::optional<Line> line) {
+    std::map<std::string_view, std::size_t> stated;
     for (; line && line->text != "solution="; line = next_()) {
       if (line->text.find('=') == std::string_view::npos) {
         scan(*line).fail("this is not a plan as EECBS or LaCAM writes it",
                          "one starts with 'Agent 0: (1,0)->', and the other with 'agents=2'");
       }
       if (line->text == "solved=0") scan(*line).fail("the solver found no plan");
+      for (const std::string_view key : {"agents=", "makespan="}) {
+        if (const auto number = lang::to_integer<std::size_t>(line->text.substr(line->text.find('=') + 1));
+            number && line->text.starts_with(key)) {
+          stated[key] = *number;
+        }
+      }
     }
-    for (std::size_t moment = 0; (line = next_()); ++moment) {
+    std::size_t moment = 0;
+    for (; (line = next_()); ++moment) {
       Scanner scanner = scan(*line);
       expect_number(scanner, moment, "moment");
       std::size_t agent = 0;
@@ -64,6 +74,13 @@ class PlanReader {
     if (paths_.empty()) {
       throw lang::Error({.source = source_}, "this plan has no lines after 'solution='",
                         "LaCAM leaves them out under --log_short");
+    }
+    for (const auto& [key, found] : {std::pair("agents=", paths_.size()), std::pair("makespan=", moment - 1)}) {
+      if (stated.contains(key) && stated[key] > found) {
+        throw lang::Error({.source = source_},
+                          fmt::format("this plan says {}{}, but its lines give {}", key, stated[key], found),
+                          "the file may have been cut short");
+      }
     }
   }
 

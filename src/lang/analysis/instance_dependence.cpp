@@ -152,6 +152,7 @@ InstanceDependence find_instance_dependence(const Code& code, std::span<const st
   const auto note = [&](const Term& term, bool elsewhere) {
     dependence.ids |= term.is(Fact::id) || term.is(Fact::ids);
     dependence.initiators |= term.is(Fact::initiators) || (term.op == Op::initiator && elsewhere);
+    dependence.weights |= term.op == Op::weight;
     dependence.starting |= term.is(Fact::initiators) || term.op == Op::initiator;
     dependence.orientation |= term.is(Fact::successor) || term.is(Fact::predecessor);
     dependence.order = dependence.order || term.op == Op::ordered ||
