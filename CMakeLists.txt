@@ -3,11 +3,15 @@ project(riffle VERSION 0.1.0 LANGUAGES CXX)
 
 option(RIFFLE_TESTS "Build the tests" OFF)
 option(RIFFLE_FUZZ "Build the fuzz targets; needs Clang" OFF)
+option(RIFFLE_SANITIZE "Build with assertions, ASan and UBSan" OFF)
 option(RIFFLE_WERROR "Treat warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(RIFFLE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all")
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -41,14 +45,18 @@ foreach(asset page.html run.html page.css picture.css page.js)
 endforeach()
 configure_file(src/report/html/assets.cpp.in assets.cpp @ONLY)
 
-# The files of a folder are compiled and linted as one unit, since most of the time goes to the headers that they share.
-# So no two of them may use one name for different things, even in an unnamed namespace.
+# The files of a folder are compiled as one unit, since most of the time goes to the headers that they share. The
+# linter takes larger units still. So within a namespace a name means one thing, even in an unnamed one.
 function(unite_by_folder target)
   get_target_property(files ${target} SOURCES)
   foreach(file ${files})
     cmake_path(ABSOLUTE_PATH file)
     cmake_path(GET file PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    if(RIFFLE_SANITIZE)  # it is mostly built whole, so it gains from larger units
+      string(REGEX MATCH "^src/[a-z]+|^tests/" folder "${folder}")
+      string(APPEND folder _all)
+    endif()
     string(MAKE_C_IDENTIFIER "${folder}" group)
     set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
   endforeach()
@@ -73,7 +81,7 @@ set(common_headers <algorithm> <array> <atomic> <chrono> <filesystem> <functiona
   <set> <span> <sstream> <string> <thread> <unordered_map> <vector> <fmt/format.h> <fmt/ranges.h>)
 target_precompile_headers(riffle_core PRIVATE ${common_headers})
 
-# Never built: it tells the linter how to read each folder, without the precompiled headers.
+# Never built: it tells the linter and editors how to read each file, without the precompiled headers.
 add_library(riffle_lint OBJECT EXCLUDE_FROM_ALL ${sources} src/cli/main.cpp)
 target_link_libraries(riffle_lint PRIVATE riffle_core)
 set_target_properties(riffle_lint PROPERTIES EXPORT_COMPILE_COMMANDS ON)
@@ -95,12 +103,9 @@ if(RIFFLE_TESTS)
     target_link_libraries(${target} PRIVATE riffle_core Catch2::Catch2)
   endforeach()
   target_compile_options(riffle_tests PRIVATE -O0)  # tests take longer to optimise than to run
-  add_dependencies(riffle_tests riffle)
   enable_testing()
   add_test(NAME riffle_tests COMMAND riffle_tests)
 endif()
-
-unite_by_folder(riffle_lint)
 
 if(RIFFLE_FUZZ)
   add_subdirectory(tests/fuzz)

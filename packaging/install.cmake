@@ -5,8 +5,8 @@ set(example_folders models specs recipes)
 
 # `riffle examples` finds its files from the place of the program, so that both a build tree and an installation can move.
 file(RELATIVE_PATH examples_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/riffle/examples)
-set_source_files_properties(src/cli/examples.cpp PROPERTIES
-  COMPILE_DEFINITIONS RIFFLE_EXAMPLES_FROM_BIN="${examples_from_bin}")
+target_compile_definitions(riffle_core PUBLIC
+  RIFFLE_EXAMPLES_FROM_BIN="${examples_from_bin}")
 set(links ${PROJECT_BINARY_DIR}/riffle-examples)
 file(MAKE_DIRECTORY ${links})
 file(REAL_PATH ${links} links)

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require(bool succeeded) {
+void require_success(bool succeeded) {
   if (!succeeded) {
     throw std::system_error(errno, std::generic_category());
   }
@@ -29,7 +29,7 @@ void require(bool succeeded) {
 class OpenFile {
  public:
   OpenFile(const fs::path& path, int flags) : descriptor_(open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {
-    require(descriptor_ >= 0);
+    require_success(descriptor_ >= 0);
   }
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
@@ -44,7 +44,7 @@ class OpenFile {
 void write_all(int descriptor, std::string_view content) {
   while (!content.empty()) {
     const ssize_t written = write(descriptor, content.data(), content.size());
-    require(written >= 0 || errno == EINTR);
+    require_success(written >= 0 || errno == EINTR);
     content.remove_prefix(written < 0 ? 0 : static_cast<std::size_t>(written));
   }
 }
@@ -148,7 +148,7 @@ void replace(const fs::path& path, std::string_view content) {
       fs::permissions(draft, fs::status(path).permissions());
     }
     write_all(file.descriptor(), content);
-    require(fdatasync(file.descriptor()) == 0);
+    require_success(fdatasync(file.descriptor()) == 0);
     fs::rename(draft, path);
   } catch (const std::system_error&) {
     unlink(draft.c_str());
@@ -195,7 +195,7 @@ void require_writable(const fs::path& path) try {
   while (!fs::exists(folder)) {
     folder = folder.parent_path();
   }
-  require(access((folder / ".").c_str(), W_OK) == 0);
+  require_success(access((folder / ".").c_str(), W_OK) == 0);
 } catch (const std::system_error& error) {
   refuse(path, error.code());
 }

@@ -15,7 +15,7 @@ constexpr int steps = 8;
 constexpr std::size_t few = 4;
 
 void ask(const Machine& machine, const Condition& condition, const Snapshot& now, const Snapshot& next) {
-  const std::vector<bool> can(goals(machine, condition).size(), true);
+  const std::vector<Truth> can(goals(machine, condition).size(), Truth::yes);
   const Situation situation{&now, &next, &can};
   const auto answer = [&](const Snapshot& state) {
     try {

@@ -4,7 +4,9 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-ORDER = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.M)
+MANUAL = (ROOT / "docs/architecture.md").read_text("utf-8")
+ORDER = re.findall(r"^\| `(\w+)/` \|", MANUAL, re.M)
+VERIFY = re.findall(r"^\| `verify/(\w+)/` \|", MANUAL, re.M)
 INCLUDES = [(file.relative_to(ROOT / "src").parts[0], file.name, header)
             for file in sorted((ROOT / "src").rglob("*.[ch]pp"))
             for header in re.findall(r'^#include "(.*)"', file.read_text("utf-8"), re.M)]
@@ -13,17 +15,27 @@ INCLUDES = [(file.relative_to(ROOT / "src").parts[0], file.name, header)
 class Layers(unittest.TestCase):
     def test_every_folder_has_its_place(self):
         self.assertCountEqual(ORDER, [folder.name for folder in (ROOT / "src").iterdir()])
+        self.assertCountEqual(VERIFY, [folder.name for folder in (ROOT / "src/verify").iterdir()])
 
     def test_a_folder_includes_only_those_before_it(self):
         self.assertEqual([], [(folder, file, header) for folder, file, header in INCLUDES
                               if header.split("/")[0] not in ORDER[:ORDER.index(folder) + 1]])
+        for index, folder in enumerate(VERIFY):
+            for file in (ROOT / "src/verify" / folder).rglob("*.[ch]pp"):
+                used = re.findall(r'^#include "verify/(\w+)/', file.read_text("utf-8"), re.M)
+                self.assertLessEqual(set(used), set(VERIFY[:index + 1]), file)
+
+    def test_only_the_choice_of_engine_and_the_writer_of_certificates_know_an_engine(self):
+        own = {file.name for file in (ROOT / "src/verify/explicit").rglob("*.[ch]pp")}
+        self.assertEqual({"engines.cpp", "writer.cpp"}, {file for _, file, header in INCLUDES
+                                                         if header.startswith("verify/explicit/") and file not in own})
 
     def test_only_the_interpreter_looks_into_code(self):
         self.assertEqual({"lang", "eval"}, {folder for folder, _, header in INCLUDES if header == "lang/code.hpp"})
 
     def test_the_checker_of_certificates_includes_nothing_of_the_engine(self):
-        self.assertEqual({"system/reference_system.hpp", "system/coverage.hpp", "verify/trace/measure.hpp", "verify/plan/plan.hpp",
-                          "verify/results/vacuity.hpp"},
+        self.assertEqual({"system/reference_system.hpp", "system/coverage.hpp", "verify/trace/measure.hpp",
+                          "verify/plan/plan.hpp", "verify/results/vacuity.hpp"},
                          {header for folder, file, header in INCLUDES
                           if folder == "certificate" and not file.startswith("writer.")
                           and header.startswith(("system/", "search/", "verify/"))})

@@ -16,7 +16,7 @@
 namespace riffle::report {
 namespace {
 
-using Json = nlohmann::json;
+using PageJson = nlohmann::json;
 
 Markup each(std::string_view pattern, const Words& texts) {
   Markup result;
@@ -156,7 +156,7 @@ class Book {
  private:
   // Lists are kept as text, since a tree takes ten times the memory. No "<" may stand in a script element, lest it be
   // closed early.
-  static void append(std::string& list, const Json& item) {
+  static void append(std::string& list, const PageJson& item) {
     list += list.empty() ? "" : ",";
     list += replaced(item.dump(), {{"<", "\\u003c"}});
   }
@@ -179,8 +179,8 @@ class Book {
                         fmt::arg("scene", svg(backdrop, "scene", kind).text))};
   }
 
-  Json numbers(const std::vector<Markup>& pieces) {
-    Json result = Json::array();
+  PageJson numbers(const std::vector<Markup>& pieces) {
+    PageJson result = PageJson::array();
     for (const Markup& piece : pieces) {
       const auto [known, is_new] = numbers_.try_emplace(piece.text, numbers_.size());
       if (is_new) {

@@ -11,9 +11,9 @@
 namespace riffle::report {
 namespace {
 
-constexpr std::size_t most_readings = 24;
+constexpr std::size_t most_readings_shown = 24;
 
-std::size_t margin(const TraceView& trace_view) { return trace_view.timed ? 13 : 6; }
+std::size_t indentation(const TraceView& trace_view) { return trace_view.timed ? 13 : 6; }
 
 void print_variables(Lines& out, const TraceView& trace_view, const Frame& frame, std::size_t indent) {
   for (NodeId node = 0; node < frame.nodes.size(); ++node) {
@@ -69,12 +69,12 @@ void print_ending(Lines& out, const TraceView& trace_view, std::size_t indent) {
   } else if (!trace_view.statement.empty()) {
     out.begin(indent + 2).add("claim: " + trace_view.statement);
   }
-  for (std::size_t i = 0; i < std::min(verdict.readings.size(), most_readings); ++i) {
+  for (std::size_t i = 0; i < std::min(verdict.readings.size(), most_readings_shown); ++i) {
     out.begin(indent + 2).add(i == 0 ? "where: " : "       ");
     out.add(equation(verdict.readings[i]));
   }
-  if (verdict.readings.size() > most_readings) {
-    out.add(fmt::format(", and {} more", verdict.readings.size() - most_readings));
+  if (verdict.readings.size() > most_readings_shown) {
+    out.add(fmt::format(", and {} more", verdict.readings.size() - most_readings_shown));
   }
 }
 
@@ -100,7 +100,7 @@ void print_frame(Lines& out, const TraceView& trace_view, std::size_t frame, std
     out.add("   ").add(fmt::format("[{}]", joined(changes)), Tone::strong);
   }
   if (frame == 0) {
-    print_variables(out, trace_view, shown, indent + margin(trace_view) + 2);
+    print_variables(out, trace_view, shown, indent + indentation(trace_view) + 2);
   }
 }
 

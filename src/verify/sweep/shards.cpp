@@ -18,10 +18,13 @@ instance::Family open_family(const Plan& plan, const instance::Poll& poll) {
   }
   if (plan.filter) {
     const lang::Program& other = *plan.filter->program;
-    const auto& [ids, order, initiators, orientation, starting] = both.dependence;
-    both.dependence = {ids || other.dependence.ids, order || other.dependence.order,
-                       initiators || other.dependence.initiators, orientation || other.dependence.orientation,
-                       starting || other.dependence.starting};
+    const auto& [ids, order, initiators, orientation, starting, weights] = both.dependence;
+    both.dependence = {ids || other.dependence.ids,
+                       order || other.dependence.order,
+                       initiators || other.dependence.initiators,
+                       orientation || other.dependence.orientation,
+                       starting || other.dependence.starting,
+                       weights || other.dependence.weights};
     both.ids_as_numbers =
         both.ids_as_numbers ? both.ids_as_numbers : other.claims[plan.filter->claims[0].claim].ids_as_numbers;
     both.roles = std::max(both.roles, other.roles, [](const auto& a, const auto& b) { return a.size() < b.size(); });

@@ -16,13 +16,13 @@ using Strength = lang::Fairness::Strength;
 using Subject = lang::Fairness::Subject;
 
 // A set of steps that must not be put off for ever.
-struct ClaimCase {
+struct FairnessSubject {
   enum class Kind : std::uint8_t { node, channel, name, round, tick };
   Kind kind = Kind::node;
   std::uint32_t owner = 0;  // a node or a channel
   lang::EventName name = 0;
   Strength strength = Strength::weak;
-  friend auto operator<=>(const ClaimCase&, const ClaimCase&) = default;
+  friend auto operator<=>(const FairnessSubject&, const FairnessSubject&) = default;
 };
 
 Strength strength_of(const lang::Program& program, Subject subject, lang::EventName name = 0) {
@@ -35,8 +35,8 @@ Strength strength_of(const lang::Program& program, Subject subject, lang::EventN
   return strength;
 }
 
-void add_claim_cases(const lang::Program& program, const system::Step& step, std::set<ClaimCase>& out) {
-  using Kind = ClaimCase::Kind;
+void add_subjects(const lang::Program& program, const system::Step& step, std::set<FairnessSubject>& out) {
+  using Kind = FairnessSubject::Kind;
   const system::Event& event = step.event;
   if (event.is_fault()) {
     return;
@@ -55,19 +55,19 @@ void add_claim_cases(const lang::Program& program, const system::Step& step, std
   }
 }
 
-std::string describe(const system::ReferenceSystem& reference, const ClaimCase& claim_case) {
+std::string describe(const system::ReferenceSystem& reference, const FairnessSubject& subject) {
   const std::vector<std::string>& names = reference.machine().instance().topology->names;
-  switch (claim_case.kind) {
-    case ClaimCase::Kind::node:
-      return fmt::format("the steps of node {}", names[claim_case.owner]);
-    case ClaimCase::Kind::channel:
-      return fmt::format("a message to node {}", names[reference.channels()[claim_case.owner].to]);
-    case ClaimCase::Kind::name:
-      return fmt::format("'{}' of node {}", reference.machine().program().event_names[claim_case.name],
-                         names[claim_case.owner]);
-    case ClaimCase::Kind::round:
+  switch (subject.kind) {
+    case FairnessSubject::Kind::node:
+      return fmt::format("the steps of node {}", names[subject.owner]);
+    case FairnessSubject::Kind::channel:
+      return fmt::format("a message to node {}", names[reference.channels()[subject.owner].to]);
+    case FairnessSubject::Kind::name:
+      return fmt::format("'{}' of node {}", reference.machine().program().event_names[subject.name],
+                         names[subject.owner]);
+    case FairnessSubject::Kind::round:
       return "the next round";
-    case ClaimCase::Kind::tick:
+    case FairnessSubject::Kind::tick:
       break;
   }
   return "the next tick";
@@ -167,23 +167,23 @@ class Lasso {
 
 std::optional<std::string> neglected(const Trace& trace, std::size_t loop) {
   const system::ReferenceSystem& reference = trace.reference_model->reference;
-  std::set<ClaimCase> taken;
-  std::map<ClaimCase, std::size_t> times_enabled;
+  std::set<FairnessSubject> taken;
+  std::map<FairnessSubject, std::size_t> times_enabled;
   for (std::size_t at = loop; at < trace.steps.size(); ++at) {
-    add_claim_cases(*trace.reference_model->program, trace.steps[at], taken);
-    std::set<ClaimCase> enabled;
+    add_subjects(*trace.reference_model->program, trace.steps[at], taken);
+    std::set<FairnessSubject> enabled;
     for (const system::Step& step : reference.steps(trace.state(at))) {
-      add_claim_cases(*trace.reference_model->program, step, enabled);
+      add_subjects(*trace.reference_model->program, step, enabled);
     }
-    for (const ClaimCase& claim_case : enabled) {
-      ++times_enabled[claim_case];
+    for (const FairnessSubject& subject : enabled) {
+      ++times_enabled[subject];
     }
   }
-  for (const auto& [claim_case, times] : times_enabled) {
-    const bool due = claim_case.strength == Strength::strong ||
-                     (claim_case.strength == Strength::weak && times == trace.steps.size() - loop);
-    if (due && !taken.contains(claim_case)) {
-      return describe(reference, claim_case);
+  for (const auto& [subject, times] : times_enabled) {
+    const bool due = subject.strength == Strength::strong ||
+                     (subject.strength == Strength::weak && times == trace.steps.size() - loop);
+    if (due && !taken.contains(subject)) {
+      return describe(reference, subject);
     }
   }
   return {};
@@ -192,11 +192,11 @@ std::optional<std::string> neglected(const Trace& trace, std::size_t loop) {
 bool may_rest(const Trace& trace) {
   return std::ranges::all_of(
       trace.reference_model->reference.steps(trace.state(trace.steps.size())), [&](const system::Step& step) {
-        std::set<ClaimCase> due;
-        add_claim_cases(*trace.reference_model->program, step, due);
+        std::set<FairnessSubject> due;
+        add_subjects(*trace.reference_model->program, step, due);
         return step.event.is_fault() ||
                (is_lazy(step.event, step.outcome) &&
-                std::ranges::count(due, Strength::none, &ClaimCase::strength) == std::ssize(due));
+                std::ranges::count(due, Strength::none, &FairnessSubject::strength) == std::ssize(due));
       });
 }
 
