@@ -257,7 +257,7 @@ TEST_CASE("A model sees the order of nodes only where it can matter", "[lang]") 
   }
 }
 
-TEST_CASE("Sight counts what steps and claims reach", "[lang]") {
+TEST_CASE("Dependence on the instance counts what steps and claims reach", "[lang]") {
   const auto dependence = [](const std::string& members, const std::string& spec = "") {
     return compile(in_process(members), spec).dependence;
   };

@@ -54,7 +54,7 @@ struct Case {
   std::string text;
 };
 
-struct Tally {
+struct JunitCounts {
   std::size_t tests = 0;
   std::size_t failures = 0;
   std::size_t errors = 0;
@@ -80,10 +80,11 @@ std::string test_case(const std::string& suite, const Case& one, double seconds)
 
 // Jenkins reads what follows the last dot of a class name as the class, and the rest as its package.
 std::string test_suite(std::filesystem::path spec, const std::string& name, const std::vector<Case>& cases,
-                       double seconds, Tally& total) {
+                       double seconds, JunitCounts& total) {
   const std::string suite = escaped(fmt::format("{}.{}", spec.replace_extension().string(), name));
-  const Tally own{cases.size(), static_cast<std::size_t>(std::ranges::count(cases, Status::differs, &Case::status)),
-                  static_cast<std::size_t>(std::ranges::count(cases, Status::incomplete, &Case::status)), seconds};
+  const JunitCounts own{
+      cases.size(), static_cast<std::size_t>(std::ranges::count(cases, Status::differs, &Case::status)),
+      static_cast<std::size_t>(std::ranges::count(cases, Status::incomplete, &Case::status)), seconds};
   total = {total.tests + own.tests, total.failures + own.failures, total.errors + own.errors, total.seconds + seconds};
   std::string text = fmt::format("  <testsuite name=\"{}\" {}>\n", suite, own.attributes());
   for (const Case& one : cases) {
@@ -114,7 +115,7 @@ std::string annotation(const char* level, const lang::Location& where, const std
 }  // namespace
 
 std::string junit_report(const Findings& findings) {
-  Tally total;
+  JunitCounts total;
   std::string suites;
   for (const CheckResult& check : findings.checks) {
     std::vector<Case> cases;
