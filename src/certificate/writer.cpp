@@ -216,7 +216,7 @@ class Catalogue {
       key[field] = state[field];
       known.resize(std::max<std::size_t>(known.size(), key[field] + 1));
       if (known[key[field]] == nullptr) {
-        known[key[field]] = &dictionary_[field < nodes                 ? spell(fields.node(field, state))
+        known[key[field]] = &dictionary_[field < nodes                 ? spell(fields.node(std::uint32_t{field}, state))
                                          : field < fields.of_budgets() ? spell(fields.queue(field - nodes, state))
                                                                        : spell(fields.budgets(state))];
       }

@@ -247,7 +247,7 @@ std::vector<Formula> goals(const Machine& machine, const Condition& condition) {
   for (const std::uint32_t site : condition.predicate->goals) {
     const lang::Goal& goal = machine.bound().code.goals[site];
     Expansion expansion(machine, goal.frame_size);
-    for (NodeId node = 0; node < (goal.slot == lang::unset ? 1 : machine.instance().size()); ++node) {
+    for (NodeId node = 0; node < (goal.slot == lang::unset ? NodeId{1} : machine.instance().size()); ++node) {
       if (goal.slot != lang::unset) expansion.slot(goal.slot) = Value::number(node);
       all.push_back(or_error([&] { return expansion.formula(goal.formula); }));
     }

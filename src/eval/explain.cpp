@@ -76,8 +76,9 @@ std::optional<Typed> view_line(const Machine& machine, NodeId node, const Snapsh
 }
 
 // Of `none`, one node or resource, or a set of them.
-std::vector<std::uint32_t> numbers_in(const std::optional<Typed>& line) {
-  std::vector<std::uint32_t> numbers;
+template <class Id>
+std::vector<Id> numbers_in(const std::optional<Typed>& line) {
+  std::vector<Id> numbers;
   if (!line || line->value == Value::none()) return numbers;
   for (const Value one : Elements(line->value.is_number() ? singleton(line->value) : line->value)) {
     numbers.push_back(node_of(one));
@@ -117,11 +118,11 @@ View view(const Machine& machine, NodeId node, const Snapshot& state) {
   if (const std::optional<Typed> label = line(ViewLine::label)) result.label = show(machine.instance(), *label);
   if (const std::optional<Typed> highlight = line(ViewLine::highlight))
     result.highlight = highlight->value == truth(true);
-  result.points_to = numbers_in(line(ViewLine::points_to));
-  result.waits_for = numbers_in(line(ViewLine::waits_for));
-  result.at = numbers_in(line(ViewLine::at));
-  result.holds = numbers_in(line(ViewLine::holds));
-  result.wants = numbers_in(line(ViewLine::wants));
+  result.points_to = numbers_in<NodeId>(line(ViewLine::points_to));
+  result.waits_for = numbers_in<NodeId>(line(ViewLine::waits_for));
+  result.at = numbers_in<ResourceId>(line(ViewLine::at));
+  result.holds = numbers_in<ResourceId>(line(ViewLine::holds));
+  result.wants = numbers_in<ResourceId>(line(ViewLine::wants));
   return result;
 }
 

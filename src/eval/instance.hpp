@@ -7,11 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "storage/id.hpp"
+
 namespace riffle::eval {
 
-using NodeId = std::uint32_t;
-using ResourceId = std::uint32_t;  // numbered by first appearance in the routes
-inline constexpr NodeId nobody = ~NodeId{0};
+using NodeId = storage::Id<struct NodeIdTag>;
+using ResourceId = storage::Id<struct ResourceIdTag>;  // numbered by first appearance in the routes
+inline constexpr NodeId nobody = ~std::uint32_t{0};
 
 struct Topology {
   std::vector<std::string> names;

@@ -191,7 +191,7 @@ Value Interpreter::member(const Term& term) {
 }
 
 Value Interpreter::about_instance(const Term& term) {
-  const NodeId node = term.args.empty() ? 0 : node_of(eval(term[0]));
+  const NodeId node = term.args.empty() ? NodeId{0} : node_of(eval(term[0]));
   if (term.op == Op::fact || term.op == Op::node_fact) {
     const Value value = bound_.fact(static_cast<Fact>(term.index), node);
     if (value != Value::none()) return value;
@@ -255,11 +255,11 @@ Value Interpreter::can(const Term& term) {
   std::size_t answer = 0;
   for (const std::uint32_t site : predicate_->goals) {
     if (site == term.index) break;
-    answer += bound_.code.goals[site].slot == lang::unset ? 1 : bound_.instance.size();
+    answer += bound_.code.goals[site].slot == lang::unset ? NodeId{1} : bound_.instance.size();
   }
   const std::uint32_t slot = bound_.code.goals[term.index].slot;
   const NodeId node = slot == lang::unset ? nobody : node_of(at_.frame[slot]);
-  answer += node == nobody ? 0 : node;
+  answer += node == nobody ? NodeId{0} : node;
   const Truth given = (*situation_.can)[answer];
   if (given == Truth::failed) throw FailingGoal{{term.where, "the condition of this 'can' fails to evaluate"}, answer};
   if (given == Truth::unknown && !guessed_) guessed_ = answer;

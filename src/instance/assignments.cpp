@@ -87,14 +87,14 @@ NodeSet Initiators::listed(const Graph& graph) const {
 Stream<NodeSet> Initiators::sets(const Graph& graph) const {
   const NodeId n = graph.size();
   if (kind == Kind::list) return stream_of<NodeSet>({listed(graph)});
-  if (kind != Kind::any) return subsets(n, kind == Kind::one ? 1 : n);
+  if (kind != Kind::any) return subsets(n, kind == Kind::one ? NodeId{1} : n);
   return flat_map(iterate(NodeId{1}, [n](NodeId& members) { return ++members <= n; }),
                   [n](NodeId members) { return subsets(n, members); });
 }
 
 double Initiators::count(const Graph& graph) const {
-  if (kind == Kind::any) return std::exp2(graph.size()) - 1;
-  return kind == Kind::one ? graph.size() : 1;
+  if (kind == Kind::any) return std::exp2(graph.names.size()) - 1;
+  return kind == Kind::one ? graph.size() : NodeId{1};
 }
 
 std::string Initiators::describe() const {

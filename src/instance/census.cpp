@@ -37,7 +37,7 @@ Stream<Graph> Census::classes(NodeId n) {
 }
 
 double Census::labelled(NodeId n, double weights) const {
-  if (kind_ == Kind::trees) return n == 1 ? 1 : std::pow(n, n - 2) * std::pow(weights, n - 1);
+  if (kind_ == Kind::trees) return n == 1 ? 1 : std::pow(static_cast<double>(n), n - 2) * std::pow(weights, n - 1);
   // All graphs, less those in which the first node's component has only k nodes.
   const auto all = [&](NodeId size) { return std::pow(weights + 1, size * (size - 1.0) / 2); };
   double connected = all(n);

@@ -72,7 +72,7 @@ std::string describe_edges(const eval::Topology& topology, bool numeric) {
       const NodeId q = topology.out[p][k];
       if (q < p && !topology.directed) continue;
       in_order = in_order && (numeric || (p < met && q <= met));
-      met = std::max(met, q + 1);
+      met = std::max<NodeId>(met, q + 1);
       const int weight = topology.weights[p][k];
       items.push_back(quote_name(topology.names[p]) + (topology.directed ? "->" : "-") + quote_name(topology.names[q]) +
                       (weight == 1 ? "" : fmt::format(":{}", weight)));

@@ -77,7 +77,7 @@ void require_connected(const Graph& graph, const lang::Location& where, const st
       throw lang::Error(
           where,
           fmt::format("the graph is disconnected: no {}path leads from '{}' to '{}'", graph.directed ? "directed " : "",
-                      graph.names[backwards ? apart : 0], graph.names[backwards ? 0 : apart]),
+                      graph.names[backwards ? apart : NodeId{0}], graph.names[backwards ? NodeId{0} : apart]),
           hint);
     }
     if (!graph.directed) return;

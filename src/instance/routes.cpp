@@ -71,7 +71,7 @@ class Routes {
   [[nodiscard]] NodeId agents() const { return agents_; }
 
   // Tuples that share a start are among these.
-  [[nodiscard]] double candidates() const { return std::pow(paths_.size(), agents_); }
+  [[nodiscard]] double candidates() const { return std::pow(paths_.size(), static_cast<double>(agents_)); }
 
   [[nodiscard]] double count() const {
     if (!ending_.before.empty()) return candidates();

@@ -192,7 +192,7 @@ double NodeOrders::count() const {
   std::vector<int> descendants(n + 1);
   double count = 1;
   for (std::size_t p = n; p-- > 0;) {
-    int& siblings = descendants[parents_[p] == eval::nobody ? n : parents_[p]];
+    int& siblings = descendants[parents_[p] == eval::nobody ? n : std::size_t{parents_[p]}];
     for (int k = 1; k <= descendants[p] + 1; ++k) count = count * ++siblings / k;
   }
   return count;

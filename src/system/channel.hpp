@@ -7,12 +7,13 @@
 
 #include "eval/instance.hpp"
 #include "eval/value.hpp"
+#include "storage/id.hpp"
 #include "system/environment.hpp"
 
 namespace riffle::system {
 
-using ChannelId = std::uint32_t;
-inline constexpr ChannelId no_channel = ~ChannelId{0};
+using ChannelId = storage::Id<struct ChannelIdTag>;
+inline constexpr ChannelId no_channel = ~std::uint32_t{0};
 
 struct Channel {
   eval::NodeId from = eval::nobody;  // nobody for a node's anonymous messages

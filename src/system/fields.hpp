@@ -35,12 +35,14 @@ class Fields {
   [[nodiscard]] const Watch& watch() const { return watch_; }
 
   [[nodiscard]] std::size_t size() const { return of_budgets() + 1; }
-  [[nodiscard]] static FieldId of_node(NodeId node) { return node; }
+  [[nodiscard]] static FieldId of_node(NodeId node) { return std::uint32_t{node}; }
   [[nodiscard]] FieldId of_channel(ChannelId channel) const { return reference_->size() + channel; }
   [[nodiscard]] FieldId of_budgets() const { return of_channel(static_cast<ChannelId>(queues_.size())); }
 
   // `values` is anything that gives a field's number. An empty channel is 0.
-  [[nodiscard]] const NodeState& node(NodeId node, const auto& values) const { return nodes_[node][values[node]].key; }
+  [[nodiscard]] const NodeState& node(NodeId node, const auto& values) const {
+    return nodes_[node][values[of_node(node)]].key;
+  }
   [[nodiscard]] const Queue& queue(ChannelId channel, const auto& values) const {
     static const Queue empty;
     const std::uint32_t number = values[of_channel(channel)];

@@ -10,11 +10,13 @@
 #include <span>
 #include <vector>
 
+#include "storage/id.hpp"
+
 namespace riffle::system {
 
-using FieldId = std::uint32_t;
-using ScopeId = std::uint32_t;
-inline constexpr FieldId no_field = ~FieldId{0};
+using FieldId = storage::Id<struct FieldIdTag>;
+using ScopeId = storage::Id<struct ScopeIdTag>;
+inline constexpr FieldId no_field = ~std::uint32_t{0};
 
 // One number for each field. A field takes as many bits as its largest value so far needs.
 using Values = std::vector<std::uint32_t>;

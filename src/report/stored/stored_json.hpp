@@ -9,6 +9,13 @@
 
 #include "lang/diagnostic.hpp"
 #include "search/limits.hpp"
+#include "storage/id.hpp"
+
+template <class Tag>
+struct nlohmann::adl_serializer<riffle::storage::Id<Tag>> {
+  static void to_json(auto& json, riffle::storage::Id<Tag> id) { json = std::uint32_t{id}; }
+  static void from_json(const auto& json, riffle::storage::Id<Tag>& id) { id = json.template get<std::uint32_t>(); }
+};
 
 namespace riffle::report {
 

@@ -119,7 +119,7 @@ std::size_t index_of(const std::array<const char*, count>& names, const std::str
   return static_cast<std::size_t>(place - names.begin());
 }
 
-bool is_set_below(const std::vector<std::uint32_t>& numbers, std::size_t end) {
+bool is_set_below(const auto& numbers, std::size_t end) {
   return std::ranges::adjacent_find(numbers, std::greater_equal{}) == numbers.end() &&
          (numbers.empty() || numbers.back() < end);
 }

@@ -33,7 +33,7 @@ PredicateCache::PredicateCache(const system::Fields& fields, std::vector<Questio
       coverage_(&coverage),
       reads_channels_(
           std::ranges::any_of(questions_, [](const auto& q) { return eval::reads_channels(*q.condition); })),
-      observations_(questions_.empty() ? 0 : fields.reference().size()),
+      observations_(questions_.empty() ? eval::NodeId{0} : fields.reference().size()),
       fresh_(questions_.size()) {}
 
 void PredicateCache::add_to_key(search::Packed state) {

@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "storage/id.hpp"
 #include "verify/explicit/state_space.hpp"
 
 namespace riffle::verify {
 
 // Numbers depend on the timing of threads, so they must not break ties.
-using FairnessSet = std::uint32_t;
+using FairnessSet = storage::Id<struct FairnessSetTag>;
 
 // A fairness set is enabled in a state if one of the state's edges serves it. A run must serve a weak fairness set
 // again and again if it stays enabled, and a strong one if it is enabled again and again.

@@ -7,11 +7,12 @@
 #include <span>
 #include <vector>
 
+#include "storage/id.hpp"
 #include "verify/explicit/predicate_cache.hpp"
 
 namespace riffle::verify {
 
-using TermId = std::uint32_t;
+using TermId = storage::Id<struct TermIdTag>;
 
 struct Term {
   enum class Op : std::uint8_t { condition, did, conjunction, disjunction, next, until, release };
