@@ -9,7 +9,7 @@
 #include "naive.hpp"
 #include "random_model.hpp"
 #include "verify/explicit/ltl/automaton.hpp"
-#include "verify/explicit/ltl/fairness.hpp"
+#include "verify/plan/fairness.hpp"
 #include "verify/trace/confirm_lasso.hpp"
 
 namespace riffle::testing::liveness_test {

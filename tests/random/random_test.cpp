@@ -14,6 +14,7 @@
 #include "naive.hpp"
 #include "property.hpp"
 #include "traps.hpp"
+#include "verify/sweep/engines.hpp"
 
 namespace riffle::testing::random_test {
 namespace {
