@@ -89,7 +89,7 @@ Status run_and_report(int argc, char** argv) {
   } catch (const lang::Error& error) {
     std::cerr << error.what() << '\n';
   } catch (const eval::Failure& failure) {
-    std::cerr << lang::render(failure.where, failure.message) << '\n';
+    std::cerr << lang::render({failure.where, failure.message}) << '\n';
   } catch (const std::filesystem::filesystem_error& error) {
     std::cerr << "error: cannot use " << error.path1() << ": " << error.code().message() << '\n';
   } catch (const search::Stopped& stopped) {

@@ -50,7 +50,7 @@ bool Interpreter::search(std::span<const Term> clauses, const Term& fold, bool w
       if (readings_ != nullptr) readings_->erase(readings_->begin() + first_reading, readings_->begin() + own_reading);
       return true;
     } catch (const Failure&) {
-      if (each.number == 0 || fuel_ < 0) throw;
+      if (!each.arbitrary_order || fuel_ < 0) throw;
       constexpr std::size_t cost_of_throwing = 1000;
       burn(each, cost_of_throwing);
       if (!failure) failure = std::current_exception();

@@ -109,7 +109,7 @@ enum class Op : std::uint8_t {
   collect_map,  // the body is a `sequence` of key and value
 
   // Clauses and statements, which have no type.
-  each,      // slot; number: whether the order is arbitrary; collection
+  each,      // slot; arbitrary_order; collection
   bind,      // slot; value
   require,   // condition: if it is false, this binding or this way through the step does not exist
   block,     // point
@@ -123,7 +123,7 @@ enum class Op : std::uint8_t {
   perform,    // index of a procedure; arguments...
   send,       // index: the kind; target fields...
   receive,    // index: the wait; arms...
-  arm,        // index: the kind; slot: the sender, and then `number` fields; guard body
+  arm,        // index: the kind; slot: the sender, which the fields follow; field_count; guard body
   await,      // index: the wait; point; condition
   choose,     // slot; collection
   either,     // type: that of its choice; blocks...
@@ -131,9 +131,8 @@ enum class Op : std::uint8_t {
   assertion,  // condition
 
   // Formulas, which also use `negation`, `conjunction`, `disjunction`, `implication`, `all` and `any`.
-  // The number of a `condition` or `did` is 1 if it is read in the first state only, and the text does not say so.
-  condition,  // index of Code::predicates; its body
-  did,        // index: the event; node
+  condition,  // index of Code::predicates; first_state_only; its body
+  did,        // index: the event; first_state_only; node
   always,
   eventually,
   next,
@@ -158,9 +157,10 @@ enum class Fact : std::uint8_t {
   predecessor,
   eccentricity,
   route,
-  cyclic
+  cyclic,
+  end_of_list,
 };
-inline constexpr std::size_t fact_count = static_cast<std::size_t>(Fact::cyclic) + 1;
+inline constexpr auto fact_count = static_cast<std::size_t>(Fact::end_of_list);
 
 inline constexpr std::uint32_t unset = ~std::uint32_t{0};
 
@@ -179,6 +179,9 @@ struct Term {
   std::uint32_t slot = 0;
   PointId point = unset;
   std::int32_t number = 0;
+  std::uint32_t field_count = 0;
+  bool arbitrary_order = false;   // the elements come in an order that only the numbering of nodes or resources gives
+  bool first_state_only = false;  // it is read in the first state only, and the text does not say so
 
   const Term& operator[](std::size_t i) const { return args[i]; }
   [[nodiscard]] bool is(Fact fact) const {
@@ -229,8 +232,8 @@ struct Wait {
   bool reads_initiator = false;
 };
 
-enum class ViewLine : std::uint8_t { label, highlight, points_to, waits_for, at, holds, wants };
-inline constexpr std::size_t view_line_count = static_cast<std::size_t>(ViewLine::wants) + 1;
+enum class ViewLine : std::uint8_t { label, highlight, points_to, waits_for, at, holds, wants, end_of_list };
+inline constexpr auto view_line_count = static_cast<std::size_t>(ViewLine::end_of_list);
 
 struct Process {
   Location where;

@@ -29,6 +29,8 @@ std::string_view line_of(std::string_view text, std::uint32_t line) {
 }
 
 // Edits needed to turn one word into the other, ignoring case. Swapping two neighbours is one edit.
+// This is the optimal string alignment distance, by the dynamic programme of Wagner and Fischer with three rows kept.
+// It takes time |a| |b|.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return std::tolower(static_cast<unsigned char>(a[i])) == std::tolower(static_cast<unsigned char>(b[j]));
@@ -84,14 +86,25 @@ void require_utf8(const std::shared_ptr<Source>& source) {
   }
 }
 
+std::string render_all(const std::vector<Diagnostic>& diagnostics) {
+  std::string text;
+  for (const Diagnostic& diagnostic : diagnostics) text += (text.empty() ? "" : "\n") + render(diagnostic);
+  return text;
+}
+
 }  // namespace
 
 Error::Error(const std::string& message, const std::string& hint) : Error(Location{}, message, hint) {}
 
 Error::Error(const Location& where, const std::string& message, const std::string& hint)
-    : std::runtime_error(render(where, message, hint)) {}
+    : Error(std::vector<Diagnostic>{{where, message, hint}}) {}
 
-std::string render(const Location& where, std::string_view message, std::string_view hint) {
+Error::Error(std::vector<Diagnostic> diagnostics)
+    : std::runtime_error(render_all(diagnostics)),
+      diagnostics_(std::make_shared<const std::vector<Diagnostic>>(std::move(diagnostics))) {}
+
+std::string render(const Diagnostic& diagnostic) {
+  const auto& [where, message, hint] = diagnostic;
   if (!where.source || where.line == 0) {
     const std::string file = where.source ? where.source->path.string() + ": " : "";
     return fmt::format("{}error: {}{}{}", file, message, hint.empty() ? "" : "\n  hint: ", hint);
@@ -132,15 +145,19 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& name
   return best == nullptr ? std::string() : fmt::format("did you mean '{}'?", *best);
 }
 
-std::shared_ptr<const Source> read_source(const std::filesystem::path& path, const Location& named_at,
-                                          std::size_t most_bytes) {
-  auto source = std::make_shared<Source>(Source{path, read_bytes(path, named_at, most_bytes)});
+std::shared_ptr<const Source> make_source(const std::filesystem::path& path, std::string text) {
+  auto source = std::make_shared<Source>(Source{path, std::move(text)});
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (source->text.starts_with(byte_order_mark)) source->text.erase(0, byte_order_mark.size());
   boost::replace_all(source->text, "\r\n", "\n");
   std::ranges::replace(source->text, '\r', '\n');
   require_utf8(source);
   return source;
+}
+
+std::shared_ptr<const Source> read_source(const std::filesystem::path& path, const Location& named_at,
+                                          std::size_t most_bytes) {
+  return make_source(path, read_bytes(path, named_at, most_bytes));
 }
 
 }  // namespace riffle::lang

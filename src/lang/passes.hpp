@@ -1,4 +1,5 @@
-// The passes that turn parsed declarations into a Program, in the order in which they run. All throw Error.
+// The passes that follow the type checker, in the order in which they run. They need code without type errors, and
+// throw Error.
 #pragma once
 
 #include <cstdint>
@@ -7,9 +8,6 @@
 #include "lang/code.hpp"
 
 namespace riffle::lang {
-
-// Resolves names and types in Code::declarations.
-void check_types(Program& program, Code& code);
 
 // Enforces who may read what, and orders constants and initial values by what they need.
 void check_access(Program& program, Code& code);

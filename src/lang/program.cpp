@@ -4,9 +4,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
-#include <set>
+#include <tuple>
 
+#include "lang/editor.hpp"
 #include "lang/passes.hpp"
 #include "lang/typing/checker.hpp"
 
@@ -30,40 +32,51 @@ fs::path target_of(const Syntax& line) {
   return identity_of(tidy) == identity_of(path) ? tidy : path;  // they differ if ".." follows a symbolic link
 }
 
+using SourcePointer = std::shared_ptr<const Source>;
+
+// Reads files and checks their types, as far as their errors allow. Only `finish` gives a Program out.
 class Loader {
  public:
-  std::vector<Syntax> parse(const std::shared_ptr<const Source>& source) {
-    if (source->text.size() > max_file_kilobytes * 1024) {
-      throw Error(Location{source}, fmt::format("this file is larger than the limit of {} kB", max_file_kilobytes));
-    }
-    program_.sources.push_back(source);
-    seen_.insert(identity_of(source->path));
-    return parse_file(source);
+  explicit Loader(const Buffers& buffers = {}) {
+    for (const auto& [path, text] : buffers) buffers_[identity_of(path)] = text;
   }
 
-  void add_model(const std::shared_ptr<const Source>& source, std::vector<Syntax> lines) {
-    program_.model_path = source->path;
-    add(source, std::move(lines), false);
-    if (std::ranges::count(declarations_, Form::process, &Syntax::form) == 0) {
-      throw Error(Location{source}, "the model has no process", "declare one, as in 'process Node { ... }'");
-    }
+  // A spec with its model, or a model alone.
+  void add_file(const fs::path& path) {
+    add_whole([&] {
+      const SourcePointer source = read(path, {});
+      std::vector<Syntax> lines = parse(source);
+      const auto named = std::ranges::find(lines, Form::model, &Syntax::form);
+      if (named != lines.end()) {
+        program_.model_path = target_of(*named);
+        add_whole([&] { add_model(read(program_.model_path, named->where)); });
+      } else if (path.extension() == ".spec" || recovery_.skipped_words.contains("model")) {
+        add_whole([&] {
+          if (recovery_.any_name_may_exist) throw AlreadyReported();
+          throw Error(Location{source}, "the spec names no model", "add a line such as: model \"echo.rfl\"");
+        });
+      } else {
+        add_model(source, std::move(lines));
+        return;
+      }
+      add_spec(source, std::move(lines));
+      needs_claim_ = true;
+    });
   }
 
-  void add_spec(const std::shared_ptr<const Source>& source, std::vector<Syntax> lines) {
-    program_.spec_path = source->path;
-    add(source, std::move(lines), true);
+  void add_texts(const std::string& model, const std::string& spec) {
+    add_whole([&] {
+      const auto source = std::make_shared<const Source>(Source{"memory.spec", spec});
+      std::vector<Syntax> lines = parse(source);
+      std::erase_if(lines, [](const Syntax& line) { return line.form == Form::model; });
+      add_whole([&] { add_model(std::make_shared<const Source>(Source{"memory.rfl", model})); });
+      add_spec(source, std::move(lines));
+      needs_claim_ = !spec.empty();
+    });
   }
 
-  Program finish(bool needs_claim) {
-    auto code = std::make_shared<Code>(
-        Code{std::make_shared<const std::vector<Syntax>>(std::move(declarations_)), std::make_shared<Types>()});
-    check_types(program_, *code);
-    if (needs_claim && program_.claims.empty()) {
-      throw Error(Location{program_.sources[0]}, "the spec has no claim", "add one, such as 'no_deadlock'");
-    }
-    check_access(program_, *code);
-    check_ghosts(program_, *code);
-    check_primes(*code);
+  Program finish() {
+    const std::shared_ptr<Code> code = check();
     find_waits(*code);
     describe_steps(program_, *code);
     find_vacuity(program_, *code);
@@ -72,34 +85,106 @@ class Loader {
     std::iota(claims.begin(), claims.end(), 0);
     program_.dependence = find_instance_dependence(*code, claims);
     if (program_.dependence.ids) find_ids_as_numbers(program_, *code);
-    program_.code = std::move(code);
+    program_.code = code;
     return std::move(program_);
   }
 
- private:
-  void add(const std::shared_ptr<const Source>& source, std::vector<Syntax> lines, bool in_spec) {
-    open_.push_back(identity_of(source->path));
-    for (Syntax& line : lines) {
-      const Form form = line.form;
-      const bool for_specs = form == Form::claim || form == Form::fair || form == Form::check || form == Form::model;
-      const bool for_models = form == Form::process || form == Form::part || form == Form::message ||
-                              form == Form::needs || form == Form::setting;
-      if (for_specs && !in_spec) throw Error(line.where, "this belongs in a spec, not in the model");
-      if (for_models && in_spec) {
-        throw Error(line.where, "this belongs in the model", form == Form::setting ? "or inside a check" : "");
-      }
-      if (form == Form::import) {
-        import(line, in_spec);
-      } else if (form == Form::model) {
-        if (identity_of(target_of(line)) != identity_of(program_.model_path)) {
-          throw Error(line.where, "a spec can have only one model");
-        }
-      } else {
-        line.modifiers.in_spec = in_spec;
-        declarations_.push_back(std::move(line));
-      }
+  Analysis analysis() {
+    Analysis result;
+    try {
+      check();
+    } catch (const Error& error) {
+      result.diagnostics = error.diagnostics();
     }
+    const auto key = [](const Link& link) {
+      return std::tie(link.use.source->path, link.use.line, link.use.column, link.definition.source->path,
+                      link.definition.line, link.definition.column);
+    };
+    std::ranges::sort(links_, {}, key);
+    std::ranges::unique_copy(links_, std::back_inserter(result.links), {}, key);
+    std::ranges::transform(program_.sources, std::back_inserter(result.tokens), tokenise);
+    return result;
+  }
+
+ private:
+  // All the passes that can refuse a program.
+  std::shared_ptr<Code> check() {
+    auto code = std::make_shared<Code>(
+        Code{std::make_shared<const std::vector<Syntax>>(std::move(declarations_)), std::make_shared<Types>()});
+    Checker(program_, *code, recovery_, links_).check_program();
+    recovery_.diagnostics.throw_if_any();
+    if (needs_claim_ && program_.claims.empty()) {
+      throw Error(Location{program_.sources[0]}, "the spec has no claim", "add one, such as 'no_deadlock'");
+    }
+    check_access(program_, *code);
+    check_ghosts(program_, *code);
+    check_primes(*code);
+    return code;
+  }
+
+  // Attempts work whose failure leaves out declarations that nobody has seen.
+  template <class Work>
+  void add_whole(Work work) {
+    if (!recovery_.diagnostics.attempt(work)) recovery_.any_name_may_exist = true;
+  }
+
+  SourcePointer read(const fs::path& path, const Location& named_at) {
+    const auto buffer = buffers_.find(identity_of(path));
+    return buffer == buffers_.end() ? read_source(path, named_at) : make_source(path, buffer->second);
+  }
+
+  std::vector<Syntax> parse(const SourcePointer& source) {
+    if (source->text.size() > max_file_kilobytes * 1024) {
+      throw Error(Location{source}, fmt::format("this file is larger than the limit of {} kB", max_file_kilobytes));
+    }
+    program_.sources.push_back(source);
+    seen_.emplace(identity_of(source->path), source);
+    return parse_file(source, recovery_);
+  }
+
+  void add_model(const SourcePointer& source) { add_model(source, parse(source)); }
+
+  void add_model(const SourcePointer& source, std::vector<Syntax> lines) {
+    program_.model_path = source->path;
+    add(source, std::move(lines), false);
+    if (std::ranges::count(declarations_, Form::process, &Syntax::form) == 0) {
+      if (!recovery_.diagnostics.empty()) throw AlreadyReported();
+      throw Error(Location{source}, "the model has no process", "declare one, as in 'process Node { ... }'");
+    }
+  }
+
+  void add_spec(const SourcePointer& source, std::vector<Syntax> lines) {
+    program_.spec_path = source->path;
+    add(source, std::move(lines), true);
+  }
+
+  void add(const SourcePointer& source, std::vector<Syntax> lines, bool in_spec) {
+    open_.push_back(identity_of(source->path));
+    for (Syntax& line : lines) add_whole([&] { add_line(std::move(line), in_spec); });
     open_.pop_back();
+  }
+
+  void add_line(Syntax line, bool in_spec) {
+    const Form form = line.form;
+    const bool for_specs = form == Form::claim || form == Form::fair || form == Form::check || form == Form::model;
+    const bool for_models = form == Form::process || form == Form::part || form == Form::message ||
+                            form == Form::needs || form == Form::setting;
+    if (for_specs && !in_spec) throw Error(line.where, "this belongs in a spec, not in the model");
+    if (for_models && in_spec) {
+      throw Error(line.where, "this belongs in the model", form == Form::setting ? "or inside a check" : "");
+    }
+    if (form != Form::import && form != Form::model) {
+      line.modifiers.in_spec = in_spec;
+      declarations_.push_back(std::move(line));
+      return;
+    }
+    const fs::path target = identity_of(target_of(line));
+    if (form == Form::import) {
+      import(line, in_spec);
+    } else if (target != identity_of(program_.model_path)) {
+      throw Error(line.where, "a spec can have only one model");
+    }
+    if (const auto file = seen_.find(target); file != seen_.end()) links_.push_back({line.where, {file->second}});
   }
 
   void import(const Syntax& line, bool in_spec) {
@@ -108,65 +193,64 @@ class Loader {
       throw Error(line.where, fmt::format("the imports form a cycle through '{}'", path.string()));
     }
     if (seen_.contains(identity_of(path))) return;
-    if (seen_.size() >= max_files) throw Error(line.where, fmt::format("more than {} files are imported", max_files));
-    const std::shared_ptr<const Source> source = read_source(path, line.where);
+    if (seen_.size() >= max_files) {
+      throw LimitError(line.where, fmt::format("more than {} files are imported", max_files));
+    }
+    const SourcePointer source = read(path, line.where);
     add(source, parse(source), in_spec);
   }
 
-  Program program_;
-  std::vector<Syntax> declarations_;
-  std::set<fs::path> seen_;
+  Buffers buffers_;  // these three hold the identities of files
+  std::map<fs::path, SourcePointer> seen_;
   std::vector<fs::path> open_;
+  Program program_;
+  bool needs_claim_ = false;
+  std::vector<Syntax> declarations_;
+  Recovery recovery_;
+  std::vector<Link> links_;
 };
 
 // Checking the declarations again gives the same indices, and so a checker that knows the program's names.
 template <class Use>
-auto with_checker(const Program& program, Use use) {
+void with_checker(const Program& program, Use use) {
   Program scratch;
   Code code{program.code->declarations, std::make_shared<Types>()};
-  Checker checker(scratch, code);
+  Recovery recovery;
+  std::vector<Link> links;
+  Checker checker(scratch, code, recovery, links);
   checker.check_program();
-  return use(checker);
+  recovery.diagnostics.attempt([&] { use(checker, recovery.diagnostics); });
+  recovery.diagnostics.throw_if_any();
 }
 
 }  // namespace
 
 Program load(const fs::path& path) {
   Loader loader;
-  const std::shared_ptr<const Source> source = read_source(path);
-  std::vector<Syntax> lines = loader.parse(source);
-  const auto named = std::ranges::find(lines, Form::model, &Syntax::form);
-  if (named == lines.end()) {
-    if (path.extension() == ".spec") {
-      throw Error(Location{source}, "the spec names no model", "add a line such as: model \"echo.rfl\"");
-    }
-    loader.add_model(source, std::move(lines));
-    return loader.finish(false);
-  }
-  const std::shared_ptr<const Source> model = read_source(target_of(*named), named->where);
-  loader.add_model(model, loader.parse(model));
-  loader.add_spec(source, std::move(lines));
-  return loader.finish(true);
+  loader.add_file(path);
+  return loader.finish();
 }
 
 Program compile(const std::string& model, const std::string& spec) {
   Loader loader;
-  const auto spec_source = std::make_shared<const Source>(Source{"memory.spec", spec});
-  const auto model_source = std::make_shared<const Source>(Source{"memory.rfl", model});
-  std::vector<Syntax> lines = loader.parse(spec_source);
-  std::erase_if(lines, [](const Syntax& line) { return line.form == Form::model; });
-  loader.add_model(model_source, loader.parse(model_source));
-  loader.add_spec(spec_source, std::move(lines));
-  return loader.finish(!spec.empty());
+  loader.add_texts(model, spec);
+  return loader.finish();
+}
+
+Analysis analyse(const fs::path& path, const Buffers& buffers) {
+  Loader loader(buffers);
+  loader.add_file(path);
+  return loader.analysis();
 }
 
 std::vector<Addition> check_settings(const Program& program, std::span<const Setting> settings) {
-  if (settings.empty()) return {};
-  return with_checker(program, [&](Checker& checker) {
-    std::vector<Addition> values;
+  std::vector<Addition> values;
+  if (settings.empty()) return values;
+  with_checker(program, [&](Checker& checker, const Diagnostics& diagnostics) {
     for (const Setting& setting : settings) {
       for (const Syntax& assignment : parse_assignments(setting.value, setting.where)) {
         values.push_back(checker.setting(assignment));
+        diagnostics.throw_if_any();
         const Term& value = values.back().routine.body;
         require_constant(*program.code, value, "a parameter");
         if (stage_of(*program.code, value) != Constant::Stage::parameters) {
@@ -174,13 +258,14 @@ std::vector<Addition> check_settings(const Program& program, std::span<const Set
         }
       }
     }
-    return values;
   });
+  return values;
 }
 
 Addition check_query(const Program& program, const std::string& expression) {
   const Syntax syntax = parse_expression(std::make_shared<const Source>(Source{"expression", expression}));
-  Addition query = with_checker(program, [&](Checker& checker) { return checker.query(syntax); });
+  Addition query;
+  with_checker(program, [&](Checker& checker, const Diagnostics&) { query = checker.query(syntax); });
   require_no_future(*program.code, query.routine.body, false, false);
   return query;
 }

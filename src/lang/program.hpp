@@ -94,7 +94,12 @@ struct Claim {
 // A user's own bound on the search.
 struct Cutoff {
   enum class Kind : std::uint8_t { constraint, stop, initially };
-  static constexpr std::array<const char*, 3> keywords{"constraint", "stop", "initially"};
+  struct Keyword {
+    const char* text;
+    Kind kind;
+  };
+  static constexpr std::array<Keyword, 3> keywords{
+      {{"constraint", Kind::constraint}, {"stop", Kind::stop}, {"initially", Kind::initially}}};
   Kind kind = Kind::constraint;
   std::string name;
   std::string text;
@@ -158,7 +163,7 @@ struct Program {
   std::shared_ptr<const Code> code;
 };
 
-// Loads a spec with its model, or a model alone. Throws Error.
+// Loads a spec with its model, or a model alone. Throws an Error with all the independent faults.
 Program load(const std::filesystem::path& path);
 
 // The same from memory. Any `model` line of the spec is ignored.

@@ -7,6 +7,7 @@
 #include "lang/analysis/reach.hpp"
 #include "lang/op_traits.hpp"
 #include "lang/passes.hpp"
+#include "lang/recovery.hpp"
 
 namespace riffle::lang {
 namespace {
@@ -67,11 +68,11 @@ std::vector<std::uint32_t> in_dependency_order(const Code& code, const std::map<
   return order;
 }
 
-void check_constants(Code& code) {
+void check_constants(Code& code, Diagnostics& diagnostics) {
   std::map<std::uint32_t, std::uint32_t> routines;
   for (std::uint32_t i = 0; i < code.constants.size(); ++i) {
     routines[i] = code.constants[i].routine;
-    require_constant(code, code.routines[routines[i]].body, "a constant");
+    diagnostics.attempt([&] { require_constant(code, code.routines[routines[i]].body, "a constant"); });
   }
   code.constant_order = in_dependency_order(code, routines, Op::constant, Op::node_constant);
   for (const std::uint32_t index : code.constant_order) {
@@ -89,22 +90,24 @@ void check_constants(Code& code) {
   }
 }
 
-void check_process(Code& code, Process& process, Role& role, std::vector<MessageKind>& messages) {
+void check_process(Code& code, Process& process, Role& role, std::vector<MessageKind>& messages,
+                   Diagnostics& diagnostics) {
   std::map<std::uint32_t, std::uint32_t> initialisers;
   for (const std::uint32_t variable : process.variables) {
     initialisers[variable] = code.variables[variable].routine;
     const Term& body = code.routines[initialisers[variable]].body;
-    for_reached(code, body, [&](const Term& term, bool elsewhere) {
+    const auto check = [&](const Term& term, bool elsewhere) {
       if (is_state_read(term) && (elsewhere || term.op != Op::variable)) {
         refuse(code, body, term, "an initial value", "it may read constants and the node's own variables");
       }
-    });
+    };
+    diagnostics.attempt([&] { for_reached(code, body, check); });
   }
-  process.variables = in_dependency_order(code, initialisers, Op::variable, Op::variable);
+  diagnostics.attempt([&] { process.variables = in_dependency_order(code, initialisers, Op::variable, Op::variable); });
 
   for (const std::uint32_t routine : step_routines(code, process)) {
     const Term& body = code.routines[routine].body;
-    for_reached(code, body, [&](const Term& term, bool elsewhere) {
+    const auto check = [&](const Term& term, bool elsewhere) {
       if (!is_state_read(term) || (term.op == Op::variable && !elsewhere)) return;
       if (term.op == Op::inbox && !elsewhere && term[0].op == Op::self) {
         role.reads_inbox = true;
@@ -116,18 +119,18 @@ void check_process(Code& code, Process& process, Role& role, std::vector<Message
       } else {
         refuse(code, body, term, "another node's step", "declare it as 'visible var', or send it in a message");
       }
-    });
+    };
+    diagnostics.attempt([&] { for_reached(code, body, check); });
   }
-  require_no_future(code, code.routines[process.ended].body, false, false);
+  diagnostics.attempt([&] { require_no_future(code, code.routines[process.ended].body, false, false); });
   for (const std::optional<std::uint32_t>& line : process.view) {
-    if (line) require_no_future(code, code.routines[*line].body, false, false);
+    if (line) diagnostics.attempt([&] { require_no_future(code, code.routines[*line].body, false, false); });
   }
 }
 
 // Outside its conditions, a formula is expanded before any state exists.
 void check_formula(const Code& code, const Term& formula) {
-  const bool atom = formula.op == Op::condition || formula.op == Op::did;
-  if (atom && formula.number != 0 && (formula.op == Op::did || find_state_read(code, formula) != nullptr)) {
+  if (formula.first_state_only && (formula.op == Op::did || find_state_read(code, formula) != nullptr)) {
     throw Error(formula.where, "this part of the formula would be read in the first state only",
                 "write 'always (...)' around it for every state, or 'initially (...)' for the first");
   }
@@ -179,14 +182,16 @@ bool drops_prime(const Term& term) {
 }  // namespace
 
 void check_primes(const Code& code) {
+  Diagnostics diagnostics;
   const auto check = [&](const Term& term) {
     if (term.op == Op::primed && (find_state_read(code, term[0]) == nullptr || drops_prime(term[0]))) {
-      throw Error(term.where, "this prime would be dropped: only what reads the state has a next value",
-                  "prime the variable itself, as in f(p.x, p.x'), or a call that reads it, as in f(p)'");
+      diagnostics.add(Error(term.where, "this prime would be dropped: only what reads the state has a next value",
+                            "prime the variable itself, as in f(p.x, p.x'), or a call that reads it, as in f(p)'"));
     }
   };
   for (const Routine& routine : code.routines) walk(routine.body, check);
   for (const Predicate& predicate : code.predicates) walk(predicate.body, check);
+  diagnostics.throw_if_any();
 }
 
 void require_constant(const Code& code, const Term& term, const char* what) {
@@ -205,13 +210,15 @@ void require_no_future(const Code& code, const Term& term, bool allow_can, bool 
 
 // The constants that it reads must have their stages already.
 Constant::Stage stage_of(const Code& code, const Term& term) {
-  Constant::Stage stage = Constant::Stage::parameters;
+  using Stage = Constant::Stage;
+  std::set<Stage> needed;
   for_reached(code, term, [&](const Term& part, bool) {
-    if (part.op == Op::constant) stage = std::max(stage, code.constants[part.index].stage);
-    if (part.op == Op::fact) stage = std::max(stage, Constant::Stage::instance);
-    if (part.op == Op::role_set || part.op == Op::member) stage = Constant::Stage::roles;
+    if (part.op == Op::constant) needed.insert(code.constants[part.index].stage);
+    if (part.op == Op::fact) needed.insert(Stage::instance);
+    if (part.op == Op::role_set || part.op == Op::member) needed.insert(Stage::roles);
   });
-  return stage;
+  if (needed.contains(Stage::roles)) return Stage::roles;
+  return needed.contains(Stage::instance) ? Stage::instance : Stage::parameters;
 }
 
 void check_access(Program& program, Code& code) {
@@ -220,16 +227,23 @@ void check_access(Program& program, Code& code) {
                                    return (term.op == Op::call || term.op == Op::perform) && term.index == i;
                                  }) != nullptr;
   }
-  check_constants(code);
+  Diagnostics diagnostics;
+  diagnostics.attempt([&] { check_constants(code, diagnostics); });
   for (std::size_t i = 0; i < code.processes.size(); ++i) {
-    check_process(code, code.processes[i], program.roles[i], program.messages);
+    diagnostics.attempt(
+        [&] { check_process(code, code.processes[i], program.roles[i], program.messages, diagnostics); });
   }
-  for (std::size_t i = 0; i < code.claims.size(); ++i) check_claim(code, code.claims[i], program.claims[i]);
-  for (const Term& cutoff : code.cutoffs) require_no_future(code, cutoff, false, false);
+  for (std::size_t i = 0; i < code.claims.size(); ++i) {
+    diagnostics.attempt([&] { check_claim(code, code.claims[i], program.claims[i]); });
+  }
+  for (const Term& cutoff : code.cutoffs) diagnostics.attempt([&] { require_no_future(code, cutoff, false, false); });
   for (const Goal& goal : code.goals) {
-    check_formula(code, goal.formula);
-    require_no_future(code, goal.formula, false, false);
+    diagnostics.attempt([&] {
+      check_formula(code, goal.formula);
+      require_no_future(code, goal.formula, false, false);
+    });
   }
+  diagnostics.throw_if_any();
 }
 
 }  // namespace riffle::lang

@@ -243,7 +243,7 @@ class Flow {
         for (std::size_t i = 1; i < args.size(); ++i) unify(part(place(Op::send, term.index), i - 1), args[i]);
         return result;
       case Op::arm:
-        for (std::int32_t i = 0; i < term.number; ++i)
+        for (std::uint32_t i = 0; i < term.field_count; ++i)
           unify(part(place(Op::send, term.index), i), slot(term.slot + 1 + i));
         return result;
       case Op::inbox:

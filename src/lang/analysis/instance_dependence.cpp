@@ -155,7 +155,7 @@ InstanceDependence find_instance_dependence(const Code& code, std::span<const st
     dependence.starting |= term.is(Fact::initiators) || term.op == Op::initiator;
     dependence.orientation |= term.is(Fact::successor) || term.is(Fact::predecessor);
     dependence.order = dependence.order || term.op == Op::ordered ||
-                       (term.op == Op::for_each && term.number != 0 && !Rounds(code, term).commute());
+                       (term.op == Op::for_each && term.arbitrary_order && !Rounds(code, term).commute());
   };
   for (const Term* root : roots) for_reached(code, *root, note, Through::calls_and_constants);
   dependence.ids |= dependence.order;

@@ -80,7 +80,8 @@ std::set<std::uint32_t> free_slots(const Term& term) {
 
 bool same_term(const Term& a, const Term& b) {
   return a.op == b.op && (a.index == b.index || a.op == Op::conjunction) && a.slot == b.slot && a.number == b.number &&
-         std::ranges::equal(a.args, b.args, same_term);
+         a.field_count == b.field_count && a.arbitrary_order == b.arbitrary_order &&
+         a.first_state_only == b.first_state_only && std::ranges::equal(a.args, b.args, same_term);
 }
 
 const Term& root_of(const Term& place) { return place.args.empty() ? place : root_of(place[0]); }

@@ -193,7 +193,7 @@ class Relevance {
         return needed;
       }
       case Op::arm:
-        for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(term.number); ++i) {
+        for (std::uint32_t i = 0; i < term.field_count; ++i) {
           if (kept_.contains(slot(routine_, term.slot + 1 + i))) kept_.insert(field(term.index, i));
         }
         matters(term[1]);

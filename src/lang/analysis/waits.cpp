@@ -99,7 +99,7 @@ class Liveness {
         return wait(term, any_of(term, 0, live));
       case Op::arm:
         live = with_uses(term[0], inside(term, 1, std::move(live)));
-        for (std::uint32_t i = 0; i <= static_cast<std::uint32_t>(term.number); ++i) live.erase(term.slot + i);
+        for (std::uint32_t i = 0; i <= term.field_count; ++i) live.erase(term.slot + i);
         return live;
       default:
         return with_uses(term, std::move(live));

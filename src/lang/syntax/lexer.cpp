@@ -29,8 +29,8 @@ class Lexer {
 
   Token next() {
     const std::uint32_t last_line = where_.line;
-    skip_blanks();
-    Token token{Token::Kind::end, rest_, where_, where_.line != last_line};
+    std::vector<Comment> comments = skip_blanks();
+    Token token{Token::Kind::end, rest_, where_, where_.line != last_line, std::move(comments)};
     if (!rest_.empty()) token.kind = scan();
     token.text.remove_suffix(rest_.size());
     token.where.length = where_.column - token.where.column;
@@ -58,11 +58,15 @@ class Lexer {
     while (!rest_.empty() && test(peek())) advance();
   }
 
-  void skip_blanks() {
+  std::vector<Comment> skip_blanks() {
+    std::vector<Comment> comments;
     for (;;) {
       advance_while([](utf::code_point c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
-      if (!rest_.starts_with('#')) return;
+      if (!rest_.starts_with('#')) return comments;
+      Comment& comment = comments.emplace_back(Comment{rest_, where_});
       advance_while([](utf::code_point c) { return c != '\n'; });
+      comment.text.remove_suffix(rest_.size());
+      comment.where.length = where_.column - comment.where.column;
     }
   }
 

@@ -9,12 +9,18 @@
 
 namespace riffle::lang {
 
+struct Comment {
+  std::string_view text;  // in the source, from its '#' to the end of its line
+  Location where;
+};
+
 struct Token {
   enum class Kind : std::uint8_t { word, number, string, sign, end };
   Kind kind = Kind::end;
   std::string_view text;  // in the source; a string keeps its quotes
   Location where;
   bool starts_line = false;
+  std::vector<Comment> comments;  // between the token before and this one
 };
 
 // The last token is the `end`.

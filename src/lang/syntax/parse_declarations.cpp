@@ -8,6 +8,17 @@
 
 namespace riffle::lang {
 
+const std::vector<std::string>& Parser::declaration_keywords() {
+  static const std::vector<std::string> all = [] {
+    std::vector<std::string> keywords{"import", "model", "param",   "const",   "fun",       "process", "part",
+                                      "needs",  "check", "network", "message", "anonymous", "type",    "fair"};
+    for (const ClaimTraits& kind : claim_kinds) keywords.emplace_back(kind.keyword);
+    for (const Cutoff::Keyword& keyword : Cutoff::keywords) keywords.emplace_back(keyword.text);
+    return keywords;
+  }();
+  return all;
+}
+
 Syntax Parser::declaration() {
   if (accept("import")) return path(Form::import);
   if (accept("model")) return path(Form::model);
@@ -20,8 +31,8 @@ Syntax Parser::declaration() {
   if (accept("check")) return check();
   if (at("network")) return setting();
   if (at_any({"message", "anonymous"})) return message();
-  if (claim_with_keyword(peek().text) != nullptr || std::ranges::count(Cutoff::keywords, peek().text) > 0)
-    return claim();
+  const bool cutoff = std::ranges::count(Cutoff::keywords, peek().text, &Cutoff::Keyword::text) > 0;
+  if (cutoff || claim_with_keyword(peek().text) != nullptr) return claim();
   if (accept("type")) {
     Syntax result = named(Form::type, "the type's name");
     expect("=");
@@ -35,11 +46,7 @@ Syntax Parser::declaration() {
     return result;
   }
   if (at_any({"var", "proc", "run", "on", "action", "timeout", "view"})) fail("a declaration", "put it in a process");
-  std::vector<std::string> keywords{"import", "model", "param",   "const",   "fun",       "process", "part",
-                                    "needs",  "check", "network", "message", "anonymous", "type",    "fair"};
-  for (const ClaimTraits& kind : claim_kinds) keywords.emplace_back(kind.keyword);
-  keywords.insert(keywords.end(), Cutoff::keywords.begin(), Cutoff::keywords.end());
-  fail("a declaration", suggest(peek().text, keywords));
+  fail("a declaration", suggest(peek().text, declaration_keywords()));
 }
 
 Syntax Parser::member() {
@@ -153,7 +160,7 @@ Syntax Parser::view_line() {
   expect(":");
   const std::size_t first = next_;
   add(result, expression());
-  add(result, Syntax{Form::absent, text_since(first)});
+  result.kids.back().written = text_since(first);
   return result;
 }
 

@@ -13,8 +13,8 @@ namespace {
 constexpr std::uint32_t max_nesting = 200;
 
 [[noreturn]] void too_deep(const Location& where) {
-  throw Error(where, fmt::format("this is nested or chained more than {} deep", max_nesting),
-              "give a part of it a name");
+  throw LimitError(where, fmt::format("this is nested or chained more than {} deep", max_nesting),
+                   "give a part of it a name");
 }
 
 bool is_reserved(std::string_view word) {
@@ -145,8 +145,7 @@ void Parser::braced_lines(Syntax& parent, Syntax (Parser::*line)()) {
   accept(";");
   while (!accept("}")) {
     if (peek().kind == Token::Kind::end) throw Error(open, "this '{' is never closed");
-    add(parent, (this->*line)());
-    end_line();
+    add(parent, line_or_broken(line));
   }
 }
 
@@ -162,11 +161,13 @@ std::string Parser::text_since(std::size_t first) const {
   return text;
 }
 
-std::vector<Syntax> Parser::file() {
+std::vector<Syntax> Parser::file(Recovery& recovery) {
+  recovery_ = &recovery;
+  paired_ = braces_pair_up();
   std::vector<Syntax> declarations;
   while (peek().kind != Token::Kind::end) {
-    declarations.push_back(declaration());
-    end_line();
+    Syntax line = line_or_broken(&Parser::declaration);
+    if (line.form != Form::broken) declarations.push_back(std::move(line));
   }
   return declarations;
 }
@@ -189,7 +190,9 @@ Syntax Parser::lone_expression() {
   return result;
 }
 
-std::vector<Syntax> parse_file(const std::shared_ptr<const Source>& source) { return Parser(tokenise(source)).file(); }
+std::vector<Syntax> parse_file(const std::shared_ptr<const Source>& source, Recovery& recovery) {
+  return Parser(tokenise(source)).file(recovery);
+}
 
 Syntax parse_expression(const std::shared_ptr<const Source>& source) {
   return Parser(tokenise(source)).lone_expression();

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "lang/recovery.hpp"
 #include "lang/syntax/lexer.hpp"
 #include "lang/syntax/syntax.hpp"
 
@@ -30,7 +31,7 @@ class Parser {
  public:
   explicit Parser(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
 
-  std::vector<Syntax> file();
+  std::vector<Syntax> file(Recovery& recovery);
   std::vector<Syntax> assignments();
   Syntax lone_expression();
 
@@ -53,7 +54,15 @@ class Parser {
   void braced_lines(Syntax& parent, Syntax (Parser::*line)());
   [[nodiscard]] std::string text_since(std::size_t first) const;
 
+  // parse_recovery.cpp
+  [[nodiscard]] bool braces_pair_up() const;
+  Syntax line_or_broken(Syntax (Parser::*line)());
+  [[nodiscard]] std::size_t next_line(std::size_t first) const;
+  [[nodiscard]] std::size_t next_declaration(std::size_t first) const;
+  void note_skipped(std::size_t first);
+
   // parse_declarations.cpp
+  static const std::vector<std::string>& declaration_keywords();
   Syntax declaration();
   Syntax member();
   Syntax definition(Form form);
@@ -97,6 +106,8 @@ class Parser {
   Syntax binders(Syntax group = {Form::group});
 
   std::vector<Token> tokens_;
+  Recovery* recovery_ = nullptr;  // while a file is parsed; nothing else has lines
+  bool paired_ = true;            // its braces
   std::size_t next_ = 0;
   std::uint32_t depth_ = 0;
   bool temporal_ = false;  // in an ltl claim

@@ -12,7 +12,8 @@ namespace riffle::lang {
 // Each comment gives the node's `text` in quotes, and then its children. Those in brackets may be `absent`.
 enum class Form : std::uint8_t {
   absent,
-  group,  // any number of children
+  group,   // any number of children
+  broken,  // a line between braces that did not parse
 
   type_name,      // "name" arguments...
   type_enum,      // names...
@@ -101,17 +102,21 @@ struct Syntax {
   std::vector<Syntax> kids;
   Modifiers modifiers;
   std::uint32_t height = 0;
-  std::string written;  // of an operand of `and`
+  std::string written;  // its text on one line; kept for an operand of `and` and the value of a line of a view
 
   [[nodiscard]] bool present() const { return form != Form::absent; }
   const Syntax& operator[](std::size_t i) const { return kids[i]; }
 };
 
-// Both throw Error.
-std::vector<Syntax> parse_file(const std::shared_ptr<const Source>& source);
+struct Recovery;
+
+// The declarations that parse. The faults of the rest go to `recovery`.
+std::vector<Syntax> parse_file(const std::shared_ptr<const Source>& source, Recovery& recovery);
+
+// Throws Error.
 Syntax parse_expression(const std::shared_ptr<const Source>& source);
 
-// `NAME=VALUE, ...` as constants. Everything in them is located at `where`.
+// `NAME=VALUE, ...` as constants. Everything in them is located at `where`. Throws Error.
 std::vector<Syntax> parse_assignments(const std::string& text, const Location& where);
 
 }  // namespace riffle::lang

@@ -40,19 +40,21 @@ std::string function_hint(const std::string& word, std::vector<std::string> name
 Term Checker::call(const Syntax& syntax, const Type* hint) {
   if (Symbol* symbol = find(&Names::routines, syntax.text)) {
     if (symbol->syntax->form == Form::function) {
+      link(syntax, symbol->syntax->where);
       Term result = reference(*symbol, syntax.where);
       arguments(syntax, syntax.kids, parameter_types(*symbol), result);
       return result;
     }
     if (!arities().contains(syntax.text)) throw Error(syntax.where, "a 'proc' has no value", "use a 'fun'");
   }
-  if (const Type* record = declared_type(syntax.text); record != nullptr && record->kind == Kind::record) {
+  if (const Type* record = declared_type(syntax); record != nullptr && record->kind == Kind::record) {
     Term result = make(Op::sequence, record, syntax.where);
     arguments(syntax, syntax.kids, record->parts, result);
     return result;
   }
   const auto arity = arities().find(syntax.text);
   if (arity == arities().end()) {
+    skip_if_maybe_declared(syntax.text);
     std::vector<std::string> names = names_in(globals_.routines);
     if (scope_.role != unset) std::ranges::copy(names_in(roles_[scope_.role].routines), std::back_inserter(names));
     const bool of_a_node =
@@ -223,7 +225,7 @@ Term Checker::each(Term source, bool in_order) {
   const bool is_set = type->kind == Kind::set;
   if (in_order && is_set && mentions(type, Kind::node)) source = make(Op::by_ids, type, where, std::move(source));
   Term result = with_slot(make(Op::each, nullptr, where, std::move(source)), new_slot());
-  result.number = is_arbitrary(type) || (is_set && is_opaque(type)) ? 1 : 0;
+  result.arbitrary_order = is_arbitrary(type) || (is_set && is_opaque(type));
   return result;
 }
 
@@ -231,7 +233,7 @@ Term Checker::element_of(const Term& each) {
   return with_slot(make(Op::slot, each[0].type->parts[0], each.where), each.slot);
 }
 
-// The names stay in scope: the caller drops them.
+// The names stay in scope: the caller drops them. An empty set stands in for a binder with an error.
 std::vector<Term> Checker::clauses(const Syntax& binders, bool in_order) {
   std::vector<Term> result;
   for (const Syntax& binder : binders.kids) {
@@ -239,9 +241,16 @@ std::vector<Term> Checker::clauses(const Syntax& binders, bool in_order) {
       result.push_back(make(Op::require, nullptr, binder.where, condition(binder[0])));
       continue;
     }
-    result.push_back(each(loose(binder[1]), in_order));
-    const Term element = element_of(result.back());
-    bind(binder[0], {{{}, element.slot, element.type}, false, role_of(result.back()[0])}, result);
+    const std::size_t before = result.size();
+    const bool bound = recover([&] {
+      result.push_back(each(loose(binder[1]), in_order));
+      const Term element = element_of(result.back());
+      bind(binder[0], {{{}, element.slot, element.type}, false, role_of(result.back()[0])}, result);
+    });
+    if (bound) continue;
+    bind_as_failed(binder[0]);
+    result.resize(before);
+    result.push_back(each(make(Op::set, types_.set(int_), binder.where), false));
   }
   return result;
 }
@@ -266,7 +275,7 @@ Term Checker::close_fold(const Syntax& syntax, std::vector<Term> parts, Term bod
   if (syntax.form == Form::set_of) {
     result.type = types_.set(body.type);
   } else if (syntax.form == Form::list_of) {
-    const bool arbitrary = std::ranges::any_of(result.args, [](const Term& clause) { return clause.number != 0; });
+    const bool arbitrary = std::ranges::any_of(result.args, &Term::arbitrary_order);
     result.op = Op::collect_list;
     result.type = arbitrary ? types_.arbitrary_list(body.type) : types_.list(body.type);
   } else if (syntax.form == Form::map_of) {

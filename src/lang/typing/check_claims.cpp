@@ -16,8 +16,8 @@ void Checker::define_claim(const Syntax& syntax) {
   const std::string& keyword = syntax[0].text;
   const ClaimTraits* traits = claim_with_keyword(keyword);
   if (traits == nullptr) {
-    const auto kind = std::ranges::find(Cutoff::keywords, keyword) - Cutoff::keywords.begin();
-    program_.cutoffs.push_back({static_cast<Cutoff::Kind>(kind), syntax.text, syntax[3].text, syntax.where});
+    const auto kind = std::ranges::find(Cutoff::keywords, keyword, &Cutoff::Keyword::text)->kind;
+    program_.cutoffs.push_back({kind, syntax.text, syntax[3].text, syntax.where});
     if (!syntax[1].kids.empty())
       throw Error(syntax.where, fmt::format("'{}' takes no 'for'", keyword), "use 'all' or 'any'");
     code_.cutoffs.push_back(predicate(condition(syntax[2])));
@@ -66,6 +66,7 @@ void Checker::define_fairness(const Syntax& syntax) {
     fairness.subject = Fairness::Subject::event;
     fairness.event = event(syntax[0]);
     if (!step_events_.contains(fairness.event)) {
+      skip_if_maybe_declared(syntax[0].text);
       throw Error(syntax[0].where, "a mark cannot be fair", "name an action, a timeout or a kind of message");
     }
     if (syntax.text == "none") throw Error(syntax.where, "'fair none' is only for 'nodes' and 'channels'");
@@ -76,7 +77,9 @@ void Checker::define_fairness(const Syntax& syntax) {
 void Checker::define_check(const Syntax& syntax) {
   enter(checks_, syntax, {});
   Check& check = program_.checks.emplace_back(Check{syntax.text, syntax.where});
-  for (const Syntax& line : syntax.kids) check.settings.push_back({line.text, line[0].text, line[0].where});
+  for (const Syntax& line : syntax.kids) {
+    if (line.form != Form::broken) check.settings.push_back({line.text, line[0].text, line[0].where});
+  }
 }
 
 Term Checker::predicate(Term body) {
@@ -108,7 +111,9 @@ Term Checker::can(const Syntax& syntax) {
 EventName Checker::event(const Syntax& syntax) {
   const std::vector<std::string>& names = program_.event_names;
   const auto found = std::ranges::find(names, syntax.text);
+  link_label(syntax, nullptr);
   if (found != names.end()) return static_cast<EventName>(found - names.begin());
+  skip_if_maybe_declared(syntax.text);
   throw Error(syntax.where, fmt::format("no action, timeout, message or mark is called '{}'", syntax.text),
               suggest(syntax.text, names));
 }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "lang/passes.hpp"
 #include "lang/typing/checker.hpp"
 
 namespace riffle::lang {
@@ -17,7 +16,7 @@ constexpr std::size_t max_terms = 500'000;  // counting a part once for each pro
 constexpr std::uint32_t max_depth = 500;
 
 void require_below(std::size_t limit, std::size_t count, const Location& where, const char* what) {
-  if (count >= limit) throw Error(where, fmt::format("there are more than {} {}", limit, what));
+  if (count >= limit) throw LimitError(where, fmt::format("there are more than {} {}", limit, what));
 }
 
 bool breaks_out(const Term& term) {
@@ -54,34 +53,55 @@ std::uint32_t height_of(const Term& term) {
 
 }  // namespace
 
-Checker::Checker(Program& program, Code& code)
+Checker::Checker(Program& program, Code& code, Recovery& recovery, std::vector<Link>& links)
     : program_(program),
       code_(code),
+      recovery_(recovery),
+      diagnostics_(recovery.diagnostics),
+      links_(links),
       types_(*code.types),
       bool_(types_.boolean()),
       int_(types_.integer()),
       node_(types_.node()) {}
 
+// Leaves only those that could be declared, so that each name in a table stands for the declaration that has it.
+template <class Declare>
+void Checker::declare_each(std::vector<const Syntax*>& declarations, Declare declare_one) {
+  for (const Syntax* syntax : std::exchange(declarations, {})) {
+    if (diagnostics_.attempt([&] { declare_one(*syntax); })) {
+      declarations.push_back(syntax);
+    } else {
+      recovery_.lost_names.insert(syntax->text);
+      recovery_.any_name_may_exist |= syntax->form == Form::process || syntax->form == Form::part;
+    }
+  }
+}
+
 void Checker::check_program() {
-  const std::vector<Syntax>& declarations = *code_.declarations;
+  std::vector<const Syntax*> declarations;
+  for (const Syntax& declaration : *code_.declarations) declarations.push_back(&declaration);
   for (const char* name : {"run", "round", "restart"}) step_events_.insert(add_event(name));
-  for (const Syntax& declaration : declarations) declare(declaration);
-  for (const Syntax& declaration : declarations) declare_nested(declaration);
-  for (const Syntax& declaration : declarations) {
+  declare_each(declarations, [&](const Syntax& declaration) { declare(declaration); });
+  for (const Syntax& declaration : *code_.declarations) diagnostics_.attempt([&] { declare_nested(declaration); });
+  declare_each(declarations, [&](const Syntax& declaration) {
     if (declaration.form == Form::process) declare_process(declaration);
+  });
+  for (const Syntax* declaration : declarations) {
+    if (declaration->form == Form::type) diagnostics_.attempt([&] { declared_type(*declaration); });
+    if (declaration->form == Form::message && !diagnostics_.attempt([&] { define_message(*declaration); })) {
+      messages_.at(declaration->text).state = Symbol::State::failed;
+    }
   }
-  for (const Syntax& declaration : declarations) {
-    if (declaration.form == Form::type) declared_type(declaration.text);
-    if (declaration.form == Form::message) define_message(declaration);
-  }
-  for (const Syntax& declaration : declarations) {
-    const Form form = declaration.form;
-    if (form == Form::constant || form == Form::parameter) define(globals_.values.at(declaration.text));
-    if (form == Form::function) define(globals_.routines.at(declaration.text));
-    if (form == Form::process) define_process(globals_.values.at(declaration.text).index);
-    if (form == Form::claim) define_claim(declaration);
-    if (form == Form::fair) define_fairness(declaration);
-    if (form == Form::check) define_check(declaration);
+  for (const Syntax* declaration : declarations) {
+    diagnostics_.attempt([&] {
+      const Form form = declaration->form;
+      if (form == Form::constant || form == Form::parameter) define(globals_.values.at(declaration->text));
+      if (form == Form::function) define(globals_.routines.at(declaration->text));
+      if (form == Form::process) define_process(globals_.values.at(declaration->text).index);
+      if (form == Form::claim) define_claim(*declaration);
+      if (form == Form::fair) define_fairness(*declaration);
+      if (form == Form::check) define_check(*declaration);
+    });
   }
 }
 
@@ -94,6 +114,7 @@ void Checker::declare(const Syntax& declaration) {
       break;
     case Form::part:
       enter(parts_, declaration, {});
+      recovery_.any_name_may_exist |= recovery_.skipped_words.contains(declaration.text);  // as in `inclde Walker`
       break;
     case Form::type:
       enter(type_names_, declaration, {});
@@ -108,6 +129,7 @@ void Checker::declare(const Syntax& declaration) {
       program_.messages.push_back({declaration.text, {}, declaration.modifiers.anonymous});
       code_.message_events.push_back(add_event(declaration.text));
       step_events_.insert(code_.message_events.back());
+      labels_[{nullptr, declaration.text}].push_back(&declaration);
       code_.message_points.push_back(
           add_point(Point::Kind::message, declaration.where, fmt::format("the message '{}'", declaration.text)));
       break;
@@ -163,18 +185,18 @@ void Checker::declare_process(const Syntax& syntax) {
     process.count = static_cast<std::uint32_t>(code_.constants.size());
     code_.constants.push_back({add_routine(syntax)});
   } else if (std::ranges::count(code_.processes, unset, &Process::count) > 1) {
-    throw Error(syntax.where, "only one process can go without a count",
-                fmt::format("write 'process {}[k]'", syntax.text));
+    diagnostics_.add(Error(syntax.where, "only one process can go without a count",
+                           fmt::format("write 'process {}[k]'", syntax.text)));
   }
   std::vector<std::string> path;
   std::set<std::string> included;
   gather_members(syntax, members_.emplace_back(), path, included);
-  for (const Syntax* member : members_.back()) {
-    const Form form = member->form;
+  declare_each(members_.back(), [&](const Syntax& member) {
+    const Form form = member.form;
     if (form == Form::variable || form == Form::constant || form == Form::function || form == Form::procedure) {
-      declare_definition(*member, role);
+      declare_definition(member, role);
     }
-  }
+  });
 }
 
 void Checker::gather_members(const Syntax& owner, std::vector<const Syntax*>& members, std::vector<std::string>& path,
@@ -187,11 +209,17 @@ void Checker::gather_members(const Syntax& owner, std::vector<const Syntax*>& me
     }
     const auto part = parts_.find(member.text);
     if (part == parts_.end()) {
-      throw Error(member.where, fmt::format("no part is called '{}'", member.text),
-                  suggest(member.text, names_in(parts_)));
+      diagnostics_.attempt([&] {
+        skip_if_maybe_declared(member.text);
+        throw Error(member.where, fmt::format("no part is called '{}'", member.text),
+                    suggest(member.text, names_in(parts_)));
+      });
+      recovery_.any_name_may_exist = true;
+      continue;
     }
+    link(member, part->second.syntax->where);
     if (std::ranges::find(path, member.text) != path.end()) {
-      throw Error(member.where, fmt::format("the part '{}' includes itself", member.text));
+      diagnostics_.add(Error(member.where, fmt::format("the part '{}' includes itself", member.text)));
     }
     if (!included.insert(member.text).second) continue;
     path.push_back(member.text);
@@ -202,17 +230,27 @@ void Checker::gather_members(const Syntax& owner, std::vector<const Syntax*>& me
 
 // Enum values and the names of steps are global, wherever they are written.
 void Checker::declare_nested(const Syntax& syntax) {
-  if (syntax.form == Form::type_enum) {
-    const Type* type = enum_type(syntax);
-    for (const std::string& value : type->names) {
-      std::vector<const Type*>& owners = enum_values_[value];
-      if (std::ranges::find(owners, type) == owners.end()) owners.push_back(type);
-    }
+  const Form form = syntax.form;
+  if (form == Form::type_enum && !diagnostics_.attempt([&] { declare_enum(syntax); })) {
+    for (const Syntax& value : syntax.kids) recovery_.lost_names.insert(value.text);
   }
-  if (syntax.form == Form::action || syntax.form == Form::timeout) step_events_.insert(add_event(syntax.text));
-  if (syntax.form == Form::mark) add_event(syntax.text);
+  if (form == Form::action || form == Form::timeout || form == Form::mark) {
+    const EventName name = add_event(syntax.text);
+    if (form != Form::mark) step_events_.insert(name);
+    labels_[{nullptr, syntax.text}].push_back(&syntax);
+  }
   require_below(max_routines, program_.event_names.size() - 1, syntax.where, "names of steps");
   for (const Syntax& kid : syntax.kids) declare_nested(kid);
+}
+
+void Checker::declare_enum(const Syntax& syntax) {
+  const Type* type = enum_type(syntax);
+  for (const Syntax& value : syntax.kids) {
+    std::vector<const Type*>& owners = enum_values_[value.text];
+    if (std::ranges::find(owners, type) != owners.end()) continue;
+    owners.push_back(type);
+    labels_[{type, value.text}] = {&value};
+  }
 }
 
 Checker::Symbol& Checker::enter(Table& table, const Syntax& syntax, Symbol symbol) {
@@ -263,27 +301,30 @@ void Checker::define_message(const Syntax& syntax) {
 
 void Checker::define(Symbol& symbol) {
   const Syntax& syntax = *symbol.syntax;
-  if (symbol.state == Symbol::State::done) return;
+  if (symbol.state == Symbol::State::done || symbol.state == Symbol::State::failed) return;
   if (symbol.state == Symbol::State::busy) {
     const bool function = syntax.form == Form::function;
     throw Error(syntax.where, fmt::format("'{}' is defined in terms of itself", syntax.text),
                 function ? "a recursive function must state the type of its result" : "");
   }
   symbol.state = Symbol::State::busy;
-  const auto nesting = deeper(syntax.where);
-  const Override scope(scope_, Scope{symbol.role, syntax.modifiers.in_spec});
-  if (syntax.form == Form::function || syntax.form == Form::procedure) {
-    finish(symbol.index, function_body(symbol));
-  } else if (syntax.form == Form::variable) {
-    const Variable& variable = code_.variables[symbol.index];
-    finish(variable.routine, definition_body(symbol));
-    program_.roles[symbol.role].variables[variable.place - 1].type = symbol.type;
-  } else {
-    const Constant& constant = code_.constants[symbol.index];
-    finish(constant.routine, definition_body(symbol));
-    if (constant.parameter != unset) program_.parameters[constant.parameter].type = symbol.type;
-  }
-  symbol.state = Symbol::State::done;
+  const bool defined = diagnostics_.attempt([&] {
+    const auto nesting = deeper(syntax.where);
+    const Override scope(scope_, Scope{symbol.role, syntax.modifiers.in_spec});
+    if (syntax.form == Form::function || syntax.form == Form::procedure) {
+      finish(symbol.index, function_body(symbol));
+    } else if (syntax.form == Form::variable) {
+      const Variable& variable = code_.variables[symbol.index];
+      finish(variable.routine, definition_body(symbol));
+      program_.roles[symbol.role].variables[variable.place - 1].type = symbol.type;
+    } else {
+      const Constant& constant = code_.constants[symbol.index];
+      finish(constant.routine, definition_body(symbol));
+      if (constant.parameter != unset) program_.parameters[constant.parameter].type = symbol.type;
+    }
+  });
+  symbol.state = defined ? Symbol::State::done : Symbol::State::failed;
+  if (!defined) symbol.type = nullptr;  // its uses are still checked if it states one
 }
 
 Term Checker::definition_body(Symbol& symbol) {
@@ -312,7 +353,7 @@ Term Checker::function_body(Symbol& symbol) {
   Table seen;
   for (const Syntax& parameter : syntax[0].kids) {
     enter(seen, parameter, {});
-    scope_.locals.push_back({{parameter.text, new_slot(), type(parameter[0])}});
+    scope_.locals.push_back({.bound = {parameter.text, new_slot(), type(parameter[0])}, .where = parameter.where});
   }
   code_.routines[symbol.index].parameters = scope_.frame_size;
   if (syntax.form == Form::procedure) {
@@ -331,7 +372,9 @@ Term Checker::function_body(Symbol& symbol) {
   }
   symbol.type = scope_.result;
   Term body = block(syntax[2]);
-  if (!always_leaves(body)) throw Error(syntax.where, fmt::format("'{}' can end without a 'return'", syntax.text));
+  if (!scope_.has_holes && !always_leaves(body)) {
+    throw Error(syntax.where, fmt::format("'{}' can end without a 'return'", syntax.text));
+  }
   return body;
 }
 
@@ -342,12 +385,13 @@ const Type* Checker::type_of(Symbol& symbol) {
     symbol.type = type(stated);
   } else {
     define(symbol);
+    if (symbol.state == Symbol::State::failed) throw AlreadyReported();
   }
   return symbol.type;
 }
 
 void Checker::finish(std::uint32_t routine, Term body) {
-  require_suspects_used(body);
+  if (!scope_.has_holes) require_suspects_used(body);
   code_.routines[routine].frame_size = scope_.frame_size;
   code_.routines[routine].height = height_of(body);
   code_.routines[routine].body = std::move(body);
@@ -356,8 +400,8 @@ void Checker::finish(std::uint32_t routine, Term body) {
 // Every recursion of the checker passes here, so this is where its limits are kept.
 Override<std::uint32_t> Checker::deeper(const Location& where) {
   if (depth_ >= max_depth) {
-    throw Error(where, fmt::format("definitions depend on each other more than {} deep", max_depth),
-                "declare them in the order in which they are needed");
+    throw LimitError(where, fmt::format("definitions depend on each other more than {} deep", max_depth),
+                     "declare them in the order in which they are needed");
   }
   require_below(max_terms, terms_++, where, "expressions and blocks");
   require_below(max_slots, scope_.frame_size, where, "temporaries in one body");
@@ -393,7 +437,5 @@ Addition Checker::query(const Syntax& syntax) {
   Term value = expression(syntax);
   return {{{}, std::move(value), scope_.frame_size}, unset, code_.types};
 }
-
-void check_types(Program& program, Code& code) { Checker(program, code).check_program(); }
 
 }  // namespace riffle::lang

@@ -20,8 +20,11 @@ Term Checker::expression(const Syntax& syntax, const Type* hint) { return ordere
 
 Term Checker::typed(const Syntax& syntax, const Type* wanted) { return convert(loose(syntax, wanted), wanted); }
 
+// Its type is known even if it has an error, so what surrounds it can still be checked.
 Term Checker::condition(const Syntax& syntax) {
-  return syntax.present() ? typed(syntax, bool_) : literal(bool_, syntax.where, 1);
+  Term result = literal(bool_, syntax.where, 1);
+  if (syntax.present()) recover([&] { result = typed(syntax, bool_); });
+  return result;
 }
 
 Term Checker::loose(const Syntax& syntax, const Type* hint) {

@@ -77,7 +77,7 @@ void require_no_chain(const Syntax& syntax) {
 Term Checker::formula(const Syntax& syntax, Reading reading) {
   if (!is_temporal(syntax) || is_call_of(syntax, "did")) {
     Term atom = is_call_of(syntax, "did") ? did(syntax) : predicate(condition(syntax));
-    atom.number = reading == Reading::first_state ? 1 : 0;
+    atom.first_state_only = reading == Reading::first_state;
     return atom;
   }
   if (is_prefix(syntax, "initially")) {

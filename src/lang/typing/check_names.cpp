@@ -40,8 +40,14 @@ Term field(const Syntax& syntax, Term target) {
 Term Checker::name(const Syntax& syntax, const Type* hint) {
   std::optional<Term> declared = declared_name(syntax);
   std::optional<Term> hinted = enum_value(hint, syntax);
-  if (hinted && (!declared || required(declared->type) != hinted->type)) return *hinted;
-  if (declared) return *declared;
+  if (hinted && (!declared || required(declared->type) != hinted->type)) {
+    link_label(syntax, hinted->type);
+    return *hinted;
+  }
+  if (declared) {
+    link_value(syntax);
+    return *declared;
+  }
 
   std::optional<Term> built_in = built_in_name(syntax);
   if (built_in) return *built_in;  // without the hint, a value such as `initiator` of some enum is not meant
@@ -52,21 +58,27 @@ Term Checker::name(const Syntax& syntax, const Type* hint) {
                               spell(owners->second[1])),
                   "state the type that is meant, or rename one");
     }
-    if (std::optional<Term> value = enum_value(owners->second[0], syntax)) return *value;
+    link_label(syntax, owners->second[0]);
+    return *enum_value(owners->second[0], syntax);
   }
-  const Type* whole = syntax.text == "bool" ? bool_ : declared_type(syntax.text);
+  const Type* whole = syntax.text == "bool" ? bool_ : declared_type(syntax);
   if (whole == nullptr || (whole != bool_ && whole->kind != Kind::enumeration)) unknown_name(syntax);
   return make(Op::range, types_.set(whole), syntax.where, literal(whole, syntax.where, 0),
               literal(whole, syntax.where, whole == bool_ ? 1 : whole->names.size() - 1));
 }
 
 std::optional<Term> Checker::declared_name(const Syntax& syntax) {
-  for (const Local& local : std::views::reverse(scope_.locals)) {
-    if (local.bound.name == syntax.text)
-      return with_slot(make(Op::slot, local.bound.type, syntax.where), local.bound.slot);
+  const Local* local = find_local(syntax.text);
+  Symbol* symbol = find(&Names::values, syntax.text);
+  if (local == nullptr && symbol == nullptr) return {};
+  try {
+    if (local == nullptr) return reference(*symbol, syntax.where);
+    if (local->bound.type == nullptr) throw AlreadyReported();
+    return with_slot(make(Op::slot, local->bound.type, syntax.where), local->bound.slot);
+  } catch (const AlreadyReported&) {
+    link_value(syntax);  // it has no type, but it has a place
+    throw;
   }
-  if (Symbol* symbol = find(&Names::values, syntax.text)) return reference(*symbol, syntax.where);
-  return {};
 }
 
 std::optional<Term> Checker::built_in_name(const Syntax& syntax) {
@@ -109,6 +121,7 @@ std::optional<Term> Checker::node_property(const Syntax& syntax, const Term& nod
 
 void Checker::unknown_name(const Syntax& syntax) {
   const std::string& word = syntax.text;
+  skip_if_maybe_declared(word);
   std::vector<std::string> names = node_properties();
   const bool of_a_node = word == "self" || std::ranges::find(names, word) != names.end() ||
                          std::ranges::any_of(roles_, [&](const Names& role) { return role.values.contains(word); });
@@ -128,6 +141,7 @@ void Checker::unknown_name(const Syntax& syntax) {
 }
 
 Checker::Symbol* Checker::find(Table Names::* table, const std::string& name) {
+  skip_if_lost(name);
   if (scope_.role != unset) {
     Table& own = roles_[scope_.role].*table;
     if (const auto found = own.find(name); found != own.end()) return &found->second;
@@ -153,6 +167,7 @@ Term Checker::dot(const Syntax& syntax) {
   Term target = present(expression(syntax[0]));
   if (target.type == node_) return member(syntax, std::move(target));
   if (syntax.form == Form::dot && (target.type->kind == Kind::record || target.type->kind == Kind::tuple)) {
+    link_label(syntax, target.type);
     return field(syntax, std::move(target));
   }
   throw Error(syntax.where, fmt::format("{} has no member '{}'", spell(target.type), syntax.text),
@@ -160,6 +175,7 @@ Term Checker::dot(const Syntax& syntax) {
 }
 
 Term Checker::member(const Syntax& syntax, Term node) {
+  skip_if_lost(syntax.text);
   const auto table = syntax.form == Form::method ? &Names::routines : &Names::values;
   const std::uint32_t known_role = role_of(node);
   std::vector<Term> by_role(roles_.size(), make(Op::missing, nullptr, syntax.where));
@@ -168,6 +184,7 @@ Term Checker::member(const Syntax& syntax, Term node) {
     const auto found = (roles_[role].*table).find(syntax.text);
     if (found == (roles_[role].*table).end() || (known_role != unset && known_role != role)) continue;
     Symbol& symbol = found->second;
+    link(syntax, symbol.syntax->where);
     if (symbol.syntax->form == Form::procedure) throw Error(syntax.where, "a 'proc' has no value", "use a 'fun'");
     by_role[role] = reference(symbol, syntax.where);
     if (first == nullptr) first = &symbol;
@@ -200,6 +217,7 @@ Term Checker::built_in_member(const Syntax& syntax, Term node) {
     if (word == "inbox") return channel_read(syntax, &syntax[1], std::move(node));
     if (word == "weight") return make(Op::weight, int_, syntax.where, std::move(node), typed(syntax[1], node_));
   }
+  skip_if_maybe_declared(word);
   std::vector<std::string> names = node_properties();
   names.insert(names.end(), {"crashed", "ended"});
   std::string hint;
@@ -255,6 +273,7 @@ std::uint32_t Checker::role_of(const Term& term) {
 void Checker::bind(const Syntax& pattern, Local local, std::vector<Term>& out) {
   if (pattern.form == Form::name) {
     local.bound.name = pattern.text;
+    local.where = pattern.where;
     if (pattern.text != "_") scope_.locals.push_back(std::move(local));
     return;
   }
@@ -269,6 +288,43 @@ void Checker::bind(const Syntax& pattern, Local local, std::vector<Term>& out) {
     out.push_back(with_slot(make(Op::bind, nullptr, pattern.where, std::move(part)), slot));
     bind(pattern[i], {{{}, slot, parts[i]}, local.assignable}, out);
   }
+}
+
+void Checker::bind_as_failed(const Syntax& pattern) {
+  if (pattern.form == Form::name) {
+    scope_.locals.push_back({.bound = {pattern.text, unset}, .received = true, .where = pattern.where});
+  }
+  if (pattern.form != Form::tuple && pattern.form != Form::group) return;
+  for (const Syntax& part : pattern.kids) bind_as_failed(part);
+}
+
+const Checker::Local* Checker::find_local(const std::string& name) const {
+  const auto locals = std::views::reverse(scope_.locals);
+  const auto found = std::ranges::find_if(locals, [&](const Local& local) { return local.bound.name == name; });
+  return found == locals.end() ? nullptr : &*found;
+}
+
+void Checker::skip_if_lost(const std::string& name) const {
+  if (recovery_.lost_names.contains(name)) throw AlreadyReported();
+}
+
+// For a name that was not found.
+void Checker::skip_if_maybe_declared(const std::string& name) const {
+  skip_if_lost(name);
+  if (recovery_.any_name_may_exist || recovery_.skipped_words.contains(name)) throw AlreadyReported();
+}
+
+void Checker::link(const Syntax& use, const Location& definition) {
+  if (use.where != definition) links_.push_back({use.where, definition});
+}
+
+void Checker::link_value(const Syntax& use) {
+  const Local* local = find_local(use.text);
+  link(use, local != nullptr ? local->where : find(&Names::values, use.text)->syntax->where);
+}
+
+void Checker::link_label(const Syntax& use, const Type* owner) {
+  for (const Syntax* label : labels_[{owner, use.text}]) link(use, label->where);
 }
 
 }  // namespace riffle::lang

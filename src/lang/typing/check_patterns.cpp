@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <locale>
-#include <ranges>
 
 #include "lang/analysis/reach.hpp"
 #include "lang/typing/checker.hpp"
@@ -13,13 +12,29 @@ namespace riffle::lang {
 
 // Without a block, the names that it binds last to the end of the enclosing one.
 Term Checker::arm(const Syntax& syntax, const std::string& what) {
-  const std::uint32_t kind = message_kind(syntax);
-  const MessageKind& message = program_.messages[kind];
   const std::size_t outer = scope_.locals.size();
-  const std::uint32_t slot = scope_.frame_size;
-  scope_.frame_size += static_cast<std::uint32_t>(message.fields.size()) + 1;
+  Term result = make(Op::arm, nullptr, syntax.where, make(Op::conjunction, bool_, syntax.where));
+  if (!recover([&] { match_message(syntax, result); })) {
+    bind_as_failed(syntax[0]);
+    bind_as_failed(syntax[1]);
+  }
+  if (syntax[2].present()) result.args[0].args.push_back(condition(syntax[2]));
+  result.args.push_back(
+      counted_block(syntax[3], Point::Kind::step, syntax.where, fmt::format("the {} '{}'", what, syntax.text)));
+  if (syntax[3].present()) scope_.locals.resize(outer);
+  return result;
+}
 
-  Term guard = make(Op::conjunction, bool_, syntax.where);
+// Gives the arm its kind and its slots, and adds the tests of its patterns to its guard.
+void Checker::match_message(const Syntax& syntax, Term& arm) {
+  if (scope_.role == unset) throw AlreadyReported();  // a `receive` in a function outside any process
+  arm.index = message_kind(syntax);
+  const MessageKind& message = program_.messages[arm.index];
+  const std::uint32_t slot = arm.slot = scope_.frame_size;
+  arm.field_count = static_cast<std::uint32_t>(message.fields.size());
+  scope_.frame_size += arm.field_count + 1;
+
+  Term& guard = arm.args[0];
   if (syntax[1].present()) {
     if (message.anonymous)
       throw Error(syntax[1].where, fmt::format("'{}' is anonymous: it has no sender", syntax.text));
@@ -36,13 +51,6 @@ Term Checker::arm(const Syntax& syntax, const std::string& what) {
     match_field(pattern, message.fields[i], slot + 1 + i, guard.args);
     if (scope_.locals.size() > before) enter(seen, pattern, {});
   }
-  if (syntax[2].present()) guard.args.push_back(condition(syntax[2]));
-
-  Term body = counted_block(syntax[3], Point::Kind::step, syntax.where, fmt::format("the {} '{}'", what, syntax.text));
-  if (syntax[3].present()) scope_.locals.resize(outer);
-  Term result = make(Op::arm, nullptr, syntax.where, std::move(guard), std::move(body));
-  result.number = static_cast<std::int32_t>(message.fields.size());
-  return with_slot(with_index(std::move(result), kind), slot);
 }
 
 void Checker::match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests) {
@@ -82,16 +90,15 @@ void Checker::match_field(const Syntax& pattern, const Field& field, std::uint32
 }
 
 void Checker::require_new_name(const Syntax& pattern) {
-  const auto locals = std::views::reverse(scope_.locals);
-  const auto local = std::ranges::find(locals, pattern.text, [](const Local& one) { return one.bound.name; });
-  if (local != locals.end() ? local->received : find(&Names::values, pattern.text) == nullptr) return;
-  const bool own = local == locals.end() && roles_[scope_.role].values.contains(pattern.text);
+  const Local* local = find_local(pattern.text);
+  if (local != nullptr ? local->received : find(&Names::values, pattern.text) == nullptr) return;
+  const bool own = local == nullptr && roles_[scope_.role].values.contains(pattern.text);
   throw Error(
       pattern.where,
       fmt::format("this would hide the {} '{}'",
-                  own                     ? "node's own"
-                  : local == locals.end() ? "constant"
-                                          : "temporary",
+                  own                ? "node's own"
+                  : local == nullptr ? "constant"
+                                     : "temporary",
                   pattern.text),
       fmt::format("use a new name such as 'v' to accept any value, and add 'when v == {}' to accept only that one",
                   pattern.text));
@@ -104,7 +111,7 @@ void Checker::suspect_slip(const Syntax& pattern, const Field& field, std::uint3
   constexpr std::size_t longest_placeholder = 2;
   const std::string& word = pattern.text;
   const Type* type = required(field.type);
-  const bool hides = declared_name(pattern) || built_in_name(pattern) || enum_values_.contains(word);
+  const bool hides = find_local(word) != nullptr || built_in_name(pattern) || enum_values_.contains(word);
   if (word.starts_with('_') || (!hides && word == field.name)) return;
 
   const bool enumerated = type->kind == Type::Kind::enumeration || type == bool_;
@@ -116,9 +123,11 @@ void Checker::suspect_slip(const Syntax& pattern, const Field& field, std::uint3
     values = {"self", "neighbours", "in_neighbours", "others", "initiators", "successor", "predecessor"};
   if (type != field.type) values.emplace_back("none");
   for (Table* table : {&roles_[scope_.role].values, &globals_.values}) {
-    for (auto& [name, symbol] : *table) {
-      const Type* own = type_of(symbol);
-      if (type == node_ ? mentions(own, Type::Kind::node) : types_.join(type, own) != nullptr) values.push_back(name);
+    for (auto& entry : *table) {
+      const Type* own = nullptr;
+      if (!diagnostics_.attempt([&] { own = type_of(entry.second); })) continue;
+      if (type == node_ ? mentions(own, Type::Kind::node) : types_.join(type, own) != nullptr)
+        values.push_back(entry.first);
     }
   }
   const std::string meant = hides || is_short(word) ? "" : suggest(word, values);

@@ -2,45 +2,51 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "lang/typing/checker.hpp"
 
 namespace riffle::lang {
 
 void Checker::define_process(std::uint32_t role) {
-  Process& process = code_.processes[role];
-  if (process.count != unset) {
+  if (const std::uint32_t count = code_.processes[role].count; count != unset) {
     const Override scope(scope_, Scope{});
     const Syntax& syntax = *globals_.values.at(program_.roles[role].name).syntax;
-    finish(code_.constants[process.count].routine, typed(syntax[0], int_));
+    diagnostics_.attempt([&] { finish(code_.constants[count].routine, typed(syntax[0], int_)); });
   }
-  for (const Syntax* member : members_[role]) {
-    switch (member->form) {
-      case Form::variable:
-      case Form::constant:
-        define(roles_[role].values.at(member->text));
-        break;
-      case Form::function:
-      case Form::procedure:
-        define(roles_[role].routines.at(member->text));
-        break;
-      case Form::view:
-        define_view(*member, role);
-        break;
-      case Form::run: {
-        if (process.run != unset) throw Error(member->where, "a process can have only one 'run'");
-        const Override scope(scope_, Scope{role, false, Scope::Kind::run});
-        process.run = add_routine(*member);
-        finish(process.run, block((*member)[0]));
-        break;
-      }
-      case Form::end_when:
-        break;
-      default:
-        define_step(*member, role);
-    }
-  }
+  for (const Syntax* member : members_[role]) diagnostics_.attempt([&] { define_member(*member, role); });
   define_status(role);
+}
+
+void Checker::define_member(const Syntax& syntax, std::uint32_t role) {
+  switch (syntax.form) {
+    case Form::variable:
+    case Form::constant:
+      define(roles_[role].values.at(syntax.text));
+      break;
+    case Form::function:
+    case Form::procedure:
+      define(roles_[role].routines.at(syntax.text));
+      break;
+    case Form::view:
+      for (const Syntax& line : syntax.kids) {
+        if (line.form != Form::broken) diagnostics_.attempt([&] { define_view_line(line, role); });
+      }
+      break;
+    case Form::run: {
+      Process& process = code_.processes[role];
+      if (process.run != unset) throw Error(syntax.where, "a process can have only one 'run'");
+      const Override scope(scope_, Scope{role, false, Scope::Kind::run});
+      process.run = add_routine(syntax);
+      finish(process.run, block(syntax[0]));
+      break;
+    }
+    case Form::end_when:
+    case Form::broken:
+      break;
+    default:
+      define_step(syntax, role);
+  }
 }
 
 void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
@@ -59,6 +65,7 @@ void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
   std::string what = fmt::format("the {} '{}'", syntax.form == Form::action ? "action" : "timeout", syntax.text);
   if (syntax.form == Form::arm) {
     what = fmt::format("'on {}'", syntax.text);
+    skip_if_lost(syntax.text);  // a message of that name would make this a handler
     if (syntax[0].present() || syntax[1].present()) throw Error(syntax.where, what + " has no fields and no sender");
     if (step.name == restart_event && guard.present()) throw Error(guard.where, what + " has no guard", "use 'if'");
     (step.name == round_event ? process.rounds : process.restarts).push_back(step);
@@ -74,31 +81,34 @@ void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
   finish(step.routine, std::move(body));
 }
 
-void Checker::define_view(const Syntax& syntax, std::uint32_t role) {
-  const std::vector<std::string> keys = {"label", "highlight", "points_to", "waits_for", "at", "holds", "wants"};
-  for (const Syntax& line : syntax.kids) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(keys, line.text) - keys.begin());
-    if (index == keys.size()) {
-      throw Error(line.where, fmt::format("a view has no line '{}'", line.text), suggest(line.text, keys));
-    }
-    std::optional<std::uint32_t>& routine = code_.processes[role].view.at(index);
-    if (routine) throw Error(line.where, fmt::format("the view has two lines '{}'", line.text));
-    const Override scope(scope_, Scope{role});
-    Term value = expression(line[0]);
-    const auto which = static_cast<ViewLine>(index);
-    if (which == ViewLine::highlight) {
-      value = convert(std::move(value), bool_);
-      program_.roles[role].highlight = line[1].text;
-    } else if (which == ViewLine::label) {
-      program_.roles[role].label = line[1].text;
-    } else {
-      const Type* one = which < ViewLine::at ? node_ : types_.resource();
-      const bool many = required(value.type)->kind == Type::Kind::set;
-      value = convert(std::move(value), many ? types_.set(one) : types_.optional(one));
-    }
-    routine = add_routine(line);
-    finish(*routine, std::move(value));
+void Checker::define_view_line(const Syntax& line, std::uint32_t role) {
+  using enum ViewLine;
+  static const std::vector<std::pair<std::string, ViewLine>> lines = {
+      {"label", label}, {"highlight", highlight}, {"points_to", points_to}, {"waits_for", waits_for},
+      {"at", at},       {"holds", holds},         {"wants", wants}};
+  const auto keys = std::views::keys(lines);
+  const auto found = std::ranges::find(keys, line.text);
+  if (found == keys.end()) {
+    throw Error(line.where, fmt::format("a view has no line '{}'", line.text),
+                suggest(line.text, {keys.begin(), keys.end()}));
   }
+  const ViewLine which = found.base()->second;
+  std::optional<std::uint32_t>& routine = code_.processes[role].view.at(static_cast<std::size_t>(which));
+  if (routine) throw Error(line.where, fmt::format("the view has two lines '{}'", line.text));
+  const Override scope(scope_, Scope{role});
+  Term value = expression(line[0]);
+  if (which == highlight) {
+    value = convert(std::move(value), bool_);
+    program_.roles[role].highlight = line[0].written;
+  } else if (which == label) {
+    program_.roles[role].label = line[0].written;
+  } else {
+    const Type* one = which == points_to || which == waits_for ? node_ : types_.resource();
+    const bool many = required(value.type)->kind == Type::Kind::set;
+    value = convert(std::move(value), many ? types_.set(one) : types_.optional(one));
+  }
+  routine = add_routine(line);
+  finish(*routine, std::move(value));
 }
 
 void Checker::define_status(std::uint32_t role) {

@@ -18,7 +18,9 @@ Term Checker::block(const Syntax& syntax) {
   const auto nesting = deeper(syntax.where);
   const std::size_t outer = scope_.locals.size();
   Term result{Op::block, nullptr, syntax.where};
-  for (const Syntax& kid : syntax.kids) statement(kid, result.args);
+  for (const Syntax& kid : syntax.kids) {
+    if (!recover([&] { statement(kid, result.args); }) && kid.form == Form::let) bind_as_failed(kid[0]);
+  }
   scope_.locals.resize(outer);
   return result;
 }
@@ -33,9 +35,11 @@ Term Checker::counted_block(const Syntax& syntax, Point::Kind kind, const Locati
 
 void Checker::statement(const Syntax& syntax, std::vector<Term>& out) {
   if (scope_.kind == Scope::Kind::function && is_effect(syntax.form)) {
-    throw Error(syntax.where, "a 'fun' cannot send, choose or mark", "use a 'proc'");
+    diagnostics_.add(Error(syntax.where, "a 'fun' cannot send, choose or mark", "use a 'proc'"));
   }
   switch (syntax.form) {
+    case Form::broken:
+      throw AlreadyReported();
     case Form::assign:
       out.push_back(assignment(syntax));
       break;
@@ -203,12 +207,14 @@ Term Checker::jump(const Syntax& syntax) {
 Term Checker::perform(const Syntax& syntax) {
   const Symbol* symbol = syntax.form == Form::call ? find(&Names::routines, syntax.text) : nullptr;
   if (symbol == nullptr || symbol->syntax->form != Form::procedure) {
+    if (symbol == nullptr) skip_if_maybe_declared(syntax.text);
     std::string hint = scope_.role == unset ? "" : suggest(syntax.text, names_in(roles_[scope_.role].routines));
     if (symbol != nullptr) hint = "a 'fun' changes nothing, so its result must be used";
     if (syntax.text == "send" || syntax.text == "broadcast") hint = "write 'send MESSAGE to NODES'";
     if (syntax.form == Form::method) hint = "change a collection with '+=' or '-='";
     throw Error(syntax.where, fmt::format("no proc is called '{}'", syntax.text), hint);
   }
+  link(syntax, symbol->syntax->where);
   if (scope_.kind == Scope::Kind::function) throw Error(syntax.where, "a 'fun' cannot call a 'proc'");
   Term result = with_index(make(Op::perform, nullptr, syntax.where), symbol->index);
   arguments(syntax, syntax.kids, parameter_types(*symbol), result);
@@ -228,8 +234,8 @@ Term Checker::send(const Syntax& syntax) {
 
 Term Checker::wait(const Syntax& syntax) {
   if (scope_.kind != Scope::Kind::run) {
-    throw Error(syntax.where, fmt::format("only 'run' can wait, so '{}' is not allowed here", syntax.text),
-                "give the next step an 'on' handler or an 'action' of its own");
+    diagnostics_.add(Error(syntax.where, fmt::format("only 'run' can wait, so '{}' is not allowed here", syntax.text),
+                           "give the next step an 'on' handler or an 'action' of its own"));
   }
   Term result =
       with_index(make(syntax.form == Form::await ? Op::await : Op::receive, nullptr, syntax.where), ++scope_.waits);
@@ -239,7 +245,10 @@ Term Checker::wait(const Syntax& syntax) {
     return result;
   }
   if (syntax.kids.empty()) throw Error(syntax.where, "this 'receive' names no message");
-  for (const Syntax& kid : syntax.kids) result.args.push_back(arm(kid, "receive of"));
+  for (const Syntax& kid : syntax.kids) {
+    scope_.has_holes |= kid.form == Form::broken;
+    if (kid.form != Form::broken) result.args.push_back(arm(kid, "receive of"));
+  }
   return result;
 }
 
@@ -251,8 +260,13 @@ void Checker::choices(const Syntax& syntax, std::vector<Term>& out) {
 }
 
 std::uint32_t Checker::message_kind(const Syntax& syntax) {
-  const auto found = messages_.find(syntax.text);
-  if (found != messages_.end()) return found->second.index;
+  skip_if_lost(syntax.text);
+  if (const auto found = messages_.find(syntax.text); found != messages_.end()) {
+    link(syntax, found->second.syntax->where);
+    if (found->second.state == Symbol::State::failed) throw AlreadyReported();
+    return found->second.index;
+  }
+  skip_if_maybe_declared(syntax.text);
   const std::string close = suggest(syntax.text, names_in(messages_));
   throw Error(syntax.where, fmt::format("no message is called '{}'", syntax.text),
               close.empty() ? fmt::format("declare it with 'message {}'", syntax.text) : close);

@@ -25,7 +25,9 @@ const Type* Checker::type(const Syntax& syntax, const std::string& name) {
     record.names.push_back(field.text);
     record.parts.push_back(type(field[0]));
   }
-  return types_.make(std::move(record));
+  const Type* result = types_.make(std::move(record));
+  for (const Syntax& field : syntax.kids) labels_.try_emplace({result, field.text}, 1, &field);
+  return result;
 }
 
 const Type* Checker::named_type(const Syntax& syntax) {
@@ -34,9 +36,10 @@ const Type* Checker::named_type(const Syntax& syntax) {
       {"node", {Kind::node, 0}},    {"resource", {Kind::resource, 0}},
       {"set", {Kind::set, 1}},      {"list", {Kind::list, 1}},
       {"map", {Kind::map, 2}}};
-  if (const Type* declared = declared_type(syntax.text); declared != nullptr && syntax.kids.empty()) return declared;
+  if (const Type* declared = declared_type(syntax); declared != nullptr && syntax.kids.empty()) return declared;
   const auto found = built_in.find(syntax.text);
   if (found == built_in.end()) {
+    skip_if_maybe_declared(syntax.text);
     std::vector<std::string> names = names_in(type_names_);
     for (const auto& entry : built_in) names.push_back(entry.first);
     throw Error(syntax.where, fmt::format("no type is called '{}'", syntax.text), suggest(syntax.text, names));
@@ -64,17 +67,21 @@ const Type* Checker::enum_type(const Syntax& syntax) {
   return types_.make(std::move(result));
 }
 
-const Type* Checker::declared_type(const std::string& name) {
-  const auto found = type_names_.find(name);
+const Type* Checker::declared_type(const Syntax& name) {
+  const auto found = type_names_.find(name.text);
   if (found == type_names_.end()) return nullptr;
   Symbol& symbol = found->second;
-  if (symbol.type == nullptr) {
-    if (symbol.state == Symbol::State::busy) {
-      throw Error(symbol.syntax->where, fmt::format("the type '{}' contains itself", name));
-    }
-    symbol.state = Symbol::State::busy;
-    symbol.type = type((*symbol.syntax)[0], name);
+  link(name, symbol.syntax->where);
+  if (symbol.state == Symbol::State::busy) {
+    throw Error(symbol.syntax->where, fmt::format("the type '{}' contains itself", name.text));
   }
+  if (symbol.state == Symbol::State::fresh) {
+    symbol.state = Symbol::State::busy;
+    const bool defined = diagnostics_.attempt([&] { symbol.type = type((*symbol.syntax)[0], name.text); });
+    symbol.state = defined ? Symbol::State::done : Symbol::State::failed;
+  }
+  if (symbol.state == Symbol::State::failed) throw AlreadyReported();
+  skip_if_lost(name.text);
   return symbol.type;
 }
 

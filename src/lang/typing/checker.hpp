@@ -1,4 +1,8 @@
 // The type checker, shared by the check_*.cpp files. Declarations are checked on first use, so their order is free.
+//
+// It makes one pass over the tree, taking types upwards and a hint downwards. After an error it goes on with the next
+// declaration, member, statement, binder or condition. There is no error type: a name whose definition failed is
+// marked, and a use of it throws AlreadyReported, so no rule ever sees a type that was guessed.
 #pragma once
 
 #include <map>
@@ -9,6 +13,8 @@
 #include <vector>
 
 #include "lang/code.hpp"
+#include "lang/editor.hpp"
+#include "lang/recovery.hpp"
 #include "lang/syntax/parser.hpp"
 
 namespace riffle::lang {
@@ -43,7 +49,8 @@ inline Term fact(Fact which, const Type* type, const Location& where) {
 
 class Checker {
  public:
-  Checker(Program& program, Code& code);
+  // Every member may leave errors in `recovery`, and then its result is of no use.
+  Checker(Program& program, Code& code, Recovery& recovery, std::vector<Link>& links);
 
   void check_program();
   Addition setting(const Syntax& assignment);
@@ -51,7 +58,7 @@ class Checker {
 
  private:
   struct Symbol {
-    enum class State : std::uint8_t { fresh, busy, done };
+    enum class State : std::uint8_t { fresh, busy, done, failed };
     const Syntax* syntax = nullptr;
     std::uint32_t role = unset;
     std::uint32_t index = 0;  // of the constant, variable, routine or role
@@ -64,10 +71,11 @@ class Checker {
     Table routines;
   };
   struct Local {
-    BoundName bound;
+    BoundName bound;  // without a type if its definition failed
     bool assignable = false;
     std::uint32_t role = unset;  // of a node, or of all nodes in a collection, if that is known
     bool received = false;       // bound by a message's pattern
+    Location where;
   };
   // A name in a pattern that, if nothing reads it, was probably meant as a value.
   struct Suspect {
@@ -88,15 +96,29 @@ class Checker {
     std::uint32_t waits = 0;
     std::optional<std::uint32_t> claim;
     std::vector<Suspect> suspects;
+    bool has_holes = false;  // left by errors, so nothing can be said of the body as a whole
   };
 
+  // Attempts a part of a routine. If that fails, the names that it has bound are dropped.
+  template <class Work>
+  bool recover(Work work) {
+    const std::size_t outer = scope_.locals.size();
+    if (diagnostics_.attempt(work)) return true;
+    scope_.locals.resize(outer);
+    scope_.has_holes = true;
+    return false;
+  }
+
   // check_declarations.cpp
+  template <class Declare>
+  void declare_each(std::vector<const Syntax*>& declarations, Declare declare_one);
   void declare(const Syntax& declaration);
   void declare_definition(const Syntax& syntax, std::uint32_t role);
   void declare_process(const Syntax& syntax);
   void gather_members(const Syntax& owner, std::vector<const Syntax*>& members, std::vector<std::string>& path,
                       std::set<std::string>& included);
   void declare_nested(const Syntax& syntax);
+  void declare_enum(const Syntax& syntax);
   static Symbol& enter(Table& table, const Syntax& syntax, Symbol symbol);
   std::uint32_t add_routine(const Syntax& syntax);
   EventName add_event(const std::string& name);
@@ -114,7 +136,7 @@ class Checker {
   const Type* type(const Syntax& syntax, const std::string& name = {});
   const Type* named_type(const Syntax& syntax);
   const Type* enum_type(const Syntax& syntax);
-  const Type* declared_type(const std::string& name);
+  const Type* declared_type(const Syntax& name);
   Term convert(Term term, const Type* wanted);
   Term present(Term term);
   Term ordered(Term term);
@@ -124,8 +146,9 @@ class Checker {
 
   // check_processes.cpp
   void define_process(std::uint32_t role);
+  void define_member(const Syntax& syntax, std::uint32_t role);
   void define_step(const Syntax& syntax, std::uint32_t role);
-  void define_view(const Syntax& syntax, std::uint32_t role);
+  void define_view_line(const Syntax& line, std::uint32_t role);
   void define_status(std::uint32_t role);
 
   // check_statements.cpp
@@ -148,6 +171,7 @@ class Checker {
 
   // check_patterns.cpp
   Term arm(const Syntax& syntax, const std::string& what);
+  void match_message(const Syntax& syntax, Term& arm);
   void match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests);
   void match_field(const Syntax& pattern, const Field& field, std::uint32_t slot, std::vector<Term>& tests);
   void require_new_name(const Syntax& pattern);
@@ -169,6 +193,13 @@ class Checker {
   std::uint32_t role_of(const Term& term);
   std::uint32_t new_slot() { return scope_.frame_size++; }
   void bind(const Syntax& pattern, Local local, std::vector<Term>& out);
+  void bind_as_failed(const Syntax& pattern);
+  const Local* find_local(const std::string& name) const;
+  void skip_if_lost(const std::string& name) const;
+  void skip_if_maybe_declared(const std::string& name) const;
+  void link(const Syntax& use, const Location& definition);
+  void link_value(const Syntax& use);
+  void link_label(const Syntax& use, const Type* owner);
 
   // check_expressions.cpp. A hint only picks among enums that share a name.
   Term expression(const Syntax& syntax, const Type* hint = nullptr);
@@ -222,6 +253,9 @@ class Checker {
 
   Program& program_;
   Code& code_;
+  Recovery& recovery_;
+  Diagnostics& diagnostics_;
+  std::vector<Link>& links_;
   Types& types_;
   const Type* bool_;
   const Type* int_;
@@ -238,6 +272,8 @@ class Checker {
   std::map<std::vector<std::string>, std::string> enum_names_;
   std::map<std::string, std::vector<const Type*>> enum_values_;
   std::set<EventName> step_events_;  // all but those that only name a mark
+  // Where the values of each enum and the fields of each record are written, and under no type, the names of steps.
+  std::map<std::pair<const Type*, std::string>, std::vector<const Syntax*>> labels_;
   Scope scope_;
   std::uint32_t depth_ = 0;
   std::size_t terms_ = 0;

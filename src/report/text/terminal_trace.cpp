@@ -61,7 +61,7 @@ void print_ending(Lines& out, const TraceView& trace_view, std::size_t indent) {
                           tone);
   }
   if (verdict.failure) {
-    Words lines = lines_of(lang::render(verdict.failure->where, verdict.failure->message));
+    Words lines = lines_of(lang::render({verdict.failure->where, verdict.failure->message}));
     lines.front() = "at " + place_of(verdict.failure->where);
     for (const std::string& line : lines) {
       out.begin(indent + 2).add(line);

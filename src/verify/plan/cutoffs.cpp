@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace riffle::verify {
 
 std::set<Restriction> describe_cutoffs(const Plan& plan) {
   std::set<Restriction> lines;
   for (const lang::Cutoff& cutoff : plan.program->cutoffs) {
-    const char* keyword = lang::Cutoff::keywords.at(static_cast<std::size_t>(cutoff.kind));
+    const char* keyword = std::ranges::find(lang::Cutoff::keywords, cutoff.kind, &lang::Cutoff::Keyword::kind)->text;
     const std::string name = fmt::format("{} {}", keyword, cutoff.name);
     lines.insert({fmt::format("{}: {}", name, cutoff.text), name});
   }

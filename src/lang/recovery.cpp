@@ -1,0 +1,43 @@
+#include "lang/recovery.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace riffle::lang {
+namespace {
+
+constexpr std::size_t most_shown = 20;
+constexpr std::size_t most_found = 100;  // more than are shown, because they are not found in the order of the text
+
+}  // namespace
+
+void Diagnostics::add(const Error& error) {
+  for (const Diagnostic& diagnostic : error.diagnostics()) {
+    if (!stopped_ && std::ranges::count(found_, diagnostic.where, &Diagnostic::where) == 0) {
+      found_.push_back(diagnostic);
+    }
+  }
+  stopped_ |= found_.size() >= most_found;
+}
+
+std::vector<Diagnostic> Diagnostics::sorted() const {
+  const auto source_of = [](const Diagnostic& diagnostic) { return diagnostic.where.source.get(); };
+  std::vector<Diagnostic> result = found_;
+  std::ranges::sort(result, {}, [&](const Diagnostic& diagnostic) {
+    const auto file = std::ranges::find(found_, source_of(diagnostic), source_of) - found_.begin();
+    return std::tuple(file, diagnostic.where.line, diagnostic.where.column, diagnostic.where.length);
+  });
+  if (result.size() > most_shown) {
+    result.resize(most_shown);
+    result.push_back({{}, fmt::format("there are more errors than these {}", most_shown)});
+  }
+  return result;
+}
+
+void Diagnostics::throw_if_any() const {
+  if (!empty()) throw Error(sorted());
+}
+
+}  // namespace riffle::lang
