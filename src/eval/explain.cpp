@@ -81,7 +81,7 @@ std::vector<Id> numbers_in(const std::optional<Typed>& line) {
   std::vector<Id> numbers;
   if (!line || line->value == Value::none()) return numbers;
   for (const Value one : Elements(line->value.is_number() ? singleton(line->value) : line->value)) {
-    numbers.push_back(node_of(one));
+    numbers.emplace_back(static_cast<std::uint32_t>(one.as_number()));
   }
   return numbers;
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "instance/family.hpp"
+#include "report/stored/stored_json.hpp"
 #include "report/view/advice.hpp"
 
 namespace riffle::report {
