@@ -32,7 +32,8 @@ class Counters final : public system::Rules {
     const std::uint32_t count = values[rule.scope] / scale_;
     if (count < limit_ || wrap_) {
       wrapped_ = wrapped_ || count == limit_;
-      effects.push_back({{{rule.scope, (count + 1) % (limit_ + 1) * scale_}}, {}, rule.id << system::label_shift});
+      effects.push_back(
+          {{{std::uint32_t{rule.scope}, (count + 1) % (limit_ + 1) * scale_}}, {}, rule.id << system::label_shift});
     }
   }
 

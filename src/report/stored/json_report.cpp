@@ -9,7 +9,6 @@
 namespace riffle::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using verify::CheckResult;
 using verify::ClaimResult;
 
