@@ -118,7 +118,7 @@ class Checks {
   }
 
  private:
-  // The sweep state of a check that is under way may be in any state, so it counts for nothing.
+  // The sweep state of a check that is under way may be half written, so it counts for nothing.
   [[nodiscard]] Agenda agenda() const {
     Agenda agenda{plans_.size(), [this](std::size_t at, const std::string& why) {
                     return verify::conclude(plans_[at], options_.search, verify::halted(plans_[at], why));
@@ -141,7 +141,7 @@ class Checks {
     const Phase phase(fmt::format("the check '{}' was under way", plans_[at].name),
                       [&] { return progress.instances > 0 || progress.states > 0; });
     const ProgressLine line(plans_[at].name, progress);
-    std::optional<eval::ValueRegion> region;  // so that this check leaves the next its memory
+    std::optional<eval::ValueRegion> region;  // frees this check's values before the next; the last needs none
     if (at + 1 < plans_.size()) {
       region.emplace();
     }

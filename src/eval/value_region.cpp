@@ -63,7 +63,8 @@ struct Wanted {
 
 class ValueHeap {
  public:
-  // The outer one must not change while this one is in use.
+  // The outer one's index must not change while this one is in use. Its buffers may be extended, with items that no
+  // sequence of its own includes.
   explicit ValueHeap(const ValueHeap* outer) : outer_(outer) {}
 
   static ValueHeap& lasting() {
@@ -191,7 +192,7 @@ void ValueRegion::close() {
 
 // Long sequences that shared their items do so again, if the shorter come first.
 Value ValueRegion::copy_out(Value value) {
-  assert(ValueHeap::of_open_region == nullptr);
+  close();
   if (!value.is_sequence()) {
     return value;
   }

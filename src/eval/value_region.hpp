@@ -23,7 +23,7 @@ class ValueRegion {
   // Its values stay readable until it is destroyed, but are no longer equal to those made from now on.
   void close();
 
-  // Once it is closed: an equal value that outlives it.
+  // Closes it, and gives an equal value that outlives it.
   Value copy_out(Value value);
 
  private:

@@ -44,6 +44,28 @@ enum class EventKind : std::uint8_t {
   crash,  // between steps
 };
 
+enum class Cause : std::uint8_t { node, environment, fault };
+
+// It has no default, since a fault that is taken for a step would hide final states from every checker alike.
+constexpr Cause cause_of(EventKind kind) {
+  switch (kind) {
+    case EventKind::unprompted:
+    case EventKind::receive:
+    case EventKind::timeout:
+    case EventKind::restart:
+      return Cause::node;
+    case EventKind::discard:
+    case EventKind::round:
+    case EventKind::tick:
+      return Cause::environment;
+    case EventKind::loss:
+    case EventKind::duplication:
+    case EventKind::crash:
+      break;
+  }
+  return Cause::fault;
+}
+
 struct Event {
   EventKind kind = EventKind::unprompted;
   NodeId node = eval::nobody;  // that acts, receives or crashes
@@ -53,12 +75,9 @@ struct Event {
   std::optional<Fault> crash;  // set for EventKind::crash, and on a step that a crash cuts short
 
   // Whether the model's code runs, so that the step has an outcome.
-  [[nodiscard]] bool runs_code() const {
-    return kind == EventKind::unprompted || kind == EventKind::receive || kind == EventKind::timeout ||
-           kind == EventKind::restart;
-  }
+  [[nodiscard]] bool runs_code() const { return cause_of(kind) == Cause::node; }
   // A fault never has to happen: a state with only faults is final.
-  [[nodiscard]] bool is_fault() const { return crash || kind == EventKind::loss || kind == EventKind::duplication; }
+  [[nodiscard]] bool is_fault() const { return crash || cause_of(kind) == Cause::fault; }
 };
 
 // Whether the step may be put off for any time.

@@ -62,7 +62,7 @@ class GraphFiles(Project):
             ("g.txt", "a b {'was': {'weight': 9}, 'weight': np.float64(2.0)}\nb c {'x': \"},'\", 'weight': 3}\n", PATH),
             ("g.txt", "1.0e+00 0.0e+00 2.0e+00\n1 2.0 3\n", "edges(0-1:2, 1-2:3)"),
             ("g.csv", "source,target,directed\na,b,true\nb,a,TRUE\n", "edges(a->b, b->a)"),
-            ("g.txt", "# Directed graph: x\n0 1\n1 2\n2 0\n", "edges(0->1, 1->2, 2->0)"),
+            ("g.txt", "# Directed graph: x\n0 1\n1 2\n2 0\n", "directed_ring(3)"),
             ("g.txt", "a b\nb c 3\n", "edges(a-b, b-c:3)"),
             ("g.dot", "graph { Z\u00fcrich -- b; c -- Zu\u0308rich }", "edges(Z\u00fcrich-b, Z\u00fcrich-c)"),
             ("g.txt", "u v\nv w\n", "edges(u-v, v-w)"),

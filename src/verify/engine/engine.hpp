@@ -1,5 +1,5 @@
 // What a sweep asks of an engine, and all that it learns from one. Plans, verdicts, traces and reports see no more than
-// this, so a new engine needs only a folder beside explicit/ and a line in sweep/engines.cpp.
+// this. sweep/engines.cpp chooses the engine.
 #pragma once
 
 #include <atomic>
@@ -49,6 +49,7 @@ struct InstanceResult {
   std::vector<OnClaim> claims;         // parallel to Pass::claims. One with no violation or doubt holds, unless:
   bool failed = false;                 // there is a run-time error,
   std::optional<std::string> stopped;  // or a limit was met
+  bool exhaustive = false;             // or the engine does not say that it has covered every state
   std::optional<Trace> failure;
   SearchStats stats;
 };
@@ -62,7 +63,8 @@ class Engine {
   virtual ~Engine() = default;
 
   // Decides them on the union of these initiator sets. It may be asked again, for other sets, if those are only part of
-  // the state. A trace is a list of ReferenceSystem's steps, which the sweep confirms. Throws TooManyStates.
+  // the state. A trace is a list of ReferenceSystem's steps, which the sweep confirms. For a trace, it may be asked
+  // anew about one violated claim, and must find that again. Throws TooManyStates.
   virtual InstanceResult check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) = 0;
 };
 

@@ -31,6 +31,13 @@ constexpr std::size_t hopeless_queue = 12;
 constexpr std::uint64_t states_before_looking = 20'000;
 constexpr std::uint64_t growth_between_looks = 4;
 
+// A finding that nothing fills in would hold, so each kind that the monitors or analyse() decide is named here.
+constexpr bool is_analysed(ClaimKind kind) {
+  return lang::traits_of(kind).demand != lang::Demand::none || lang::is_bound(kind) || kind == ClaimKind::reachable ||
+         kind == ClaimKind::recoverable || kind == ClaimKind::terminates || kind == ClaimKind::ltl;
+}
+static_assert(std::ranges::all_of(lang::claim_kinds, is_analysed, &lang::ClaimTraits::key));
+
 }  // namespace
 
 // Returns false if a start fails.
@@ -322,6 +329,7 @@ void ExplicitEngine::decide(const SearchOptions& options, bool may_reduce, Findi
     }
     if (!space_.needs_graph || space_.explorer.forgot() || analyse(findings, reduced)) {
       qualify(findings, monitors);
+      result.exhaustive = true;
       return;
     }
     reduced = false;

@@ -9,6 +9,9 @@ namespace {
 
 using lang::ClaimTraits;
 
+// No fault reads or invents what a message holds. Slicing rests on that, and so does trying only the orders of ids.
+static_assert(system::fault_names.size() == 4, "see whether may_slice, may_ignore_ids and id_numbers.cpp still hold");
+
 std::optional<std::string> why_network_couples(const system::Environment& environment) {
   // The others matter only with a clock, with timeouts or with crashes.
   const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead] = environment;

@@ -34,10 +34,17 @@ InstanceResult check_plainly(Engine& engine, const Pass& pass, const std::vector
   return engine.check({&initiators, 1}, options);
 }
 
-// A limit may also be met outside the search: while it is set up, or while a run-time error is traced.
+// Nothing holds on the word of a search that was not exhaustive. A limit may also be met outside the search: while it
+// is set up, or while a run-time error is traced.
 InstanceResult within_limits(const Pass& pass, const auto& check) {
   try {
-    return check();
+    InstanceResult result = check();
+    const bool all_violated =
+        !result.claims.empty() && std::ranges::all_of(result.claims, &InstanceResult::OnClaim::violated);
+    if (!result.exhaustive && !result.failed && !result.stopped && !all_violated) {
+      result.stopped = "the search did not cover every state";
+    }
+    return result;
   } catch (const search::Stopped& limit) {
     return {.claims = std::vector<InstanceResult::OnClaim>(pass.claims.size()), .stopped = limit.what()};
   }

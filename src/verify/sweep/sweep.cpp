@@ -43,7 +43,7 @@ class Sweep {
         limits_(limits),
         progress_(progress),
         sweep_state_(sweep_state),
-        mark_(sweep_state.cursor),
+        cursor_(sweep_state.cursor),
         checkpointer_(checkpointer),
         clocked_(began),
         pool_(options.threads),
@@ -60,21 +60,21 @@ class Sweep {
       filter_ = make_passes(*plan.filter, {plan.filter->claims[0].claim}).front();
     }
     progress.family_size = family_.size / options.shard.count;
-    progress.instances = mark_.entered;
+    progress.instances = cursor_.entered;
     progress.states = sweep_state.stats.states;
   }
 
   void run() && {
-    if (mark_.done) {
+    if (cursor_.done) {
       return;
     }
-    passes_ = make_passes(plan_, mark_.planned);
+    passes_ = make_passes(plan_, cursor_.planned);
     for (advance(); next_ && !recorder_.open_claims().empty();) {
-      if (mark_.left == 0 || next_->group.instance.size() != mark_.nodes) {
+      if (cursor_.left == 0 || next_->group.instance.size() != cursor_.nodes) {
         open_window();
       }
       std::vector<WorkUnit> window;
-      for (; next_ && window.size() < mark_.left && next_->group.instance.size() == mark_.nodes; advance()) {
+      for (; next_ && window.size() < cursor_.left && next_->group.instance.size() == cursor_.nodes; advance()) {
         window.push_back({std::move(*next_)});
       }
       sweep(window);
@@ -82,9 +82,9 @@ class Sweep {
     }
     if (cut_short_) {
       keep(true);
-      recorder_.halt_all({{mark_.position, false, mark_.position, mark_.position}, *cut_short_, true});
+      recorder_.halt_all({{cursor_.position, false, cursor_.position, cursor_.position}, *cut_short_, true});
     }
-    mark_.done = recorder_.find_witnesses();
+    cursor_.done = recorder_.find_witnesses();
     keep(false);
   }
 
@@ -92,7 +92,7 @@ class Sweep {
   // Passes over the parts of other shards, and those entered before.
   void advance() {
     try {
-      for (next_ = parts_.deal(); !parts_.exhausted() && (!next_ || next_->begin < mark_.position);
+      for (next_ = parts_.deal(); !parts_.exhausted() && (!next_ || next_->begin < cursor_.position);
            next_ = parts_.deal()) {
         if (next_) {
           recorder_.recall_if_worst(*next_);
@@ -106,12 +106,12 @@ class Sweep {
 
   // A window holds one size of instance, so that a small counterexample does not wait for large searches.
   void open_window() {
-    mark_.left = mark_.window = std::clamp<std::uint64_t>(2 * mark_.window, 1, largest_window);
-    mark_.nodes = next_->group.instance.size();
-    mark_.reduce_at_once = sweep_state_.stats.reduced;
-    if (const std::vector<std::uint32_t> open = recorder_.open_claims(); open != mark_.planned) {
-      passes_ = make_passes(plan_, mark_.planned = open);
-      mark_.precedents.clear();
+    cursor_.left = cursor_.window = std::clamp<std::uint64_t>(2 * cursor_.window, 1, largest_window);
+    cursor_.nodes = next_->group.instance.size();
+    cursor_.reduce_at_once = sweep_state_.stats.reduced;
+    if (const std::vector<std::uint32_t> open = recorder_.open_claims(); open != cursor_.planned) {
+      passes_ = make_passes(plan_, cursor_.planned = open);
+      cursor_.precedents.clear();
     }
   }
 
@@ -167,10 +167,10 @@ class Sweep {
 
   void sweep(std::vector<WorkUnit>& window) {
     apply_filter(window);
-    Schedule searches = schedule({.reduce_at_once = mark_.reduce_at_once,
+    Schedule searches = schedule({.reduce_at_once = cursor_.reduce_at_once,
                                   .counterexamples = family_.size == 1,
                                   .keep_going = options_.keep_going});
-    std::map<bool, SweepCursor::Precedent> latest = mark_.precedents;
+    std::map<bool, SweepCursor::Precedent> latest = cursor_.precedents;
     for (WorkUnit& unit : window) {
       if (unit.halt || unit.group.initiator_sets.empty()) {
         continue;
@@ -219,10 +219,10 @@ class Sweep {
     } else if (filter_) {
       recorder_.enter_set_aside(unit);
     }
-    mark_.position = unit.end;
-    mark_.entered += unit.end - unit.begin;
-    --mark_.left;
-    progress_.instances = mark_.entered;
+    cursor_.position = unit.end;
+    cursor_.entered += unit.end - unit.begin;
+    --cursor_.left;
+    progress_.instances = cursor_.entered;
     keep(false);
   }
 
@@ -230,7 +230,7 @@ class Sweep {
     const auto now = Clock::now();
     sweep_state_.seconds += std::chrono::duration<double>(now - std::exchange(clocked_, now)).count();
     if (checkpointer_ && !sweep_state_.met_limit()) {
-      checkpointer_(last_chance || mark_.done);
+      checkpointer_(last_chance || cursor_.done);
     }
   }
 
@@ -239,7 +239,7 @@ class Sweep {
   const search::Limits& limits_;
   Progress& progress_;
   SweepState& sweep_state_;
-  SweepCursor& mark_;
+  SweepCursor& cursor_;
   const Checkpointer& checkpointer_;
   Clock::time_point clocked_;
   search::ThreadPool pool_;

@@ -48,6 +48,7 @@ struct ValueCopier {
 }  // namespace
 
 Trace copy_out(Trace trace, eval::ValueRegion& region, const search::Limits& limits) {
+  region.close();
   auto& [model, claim, case_index, witness, shortest, start, steps, loop] = trace;
   model = std::make_shared<ReferenceModel>(model->program, model->settings, model->machine.instance(),
                                            model->with_clock, limits);

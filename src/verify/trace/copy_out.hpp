@@ -6,7 +6,7 @@
 
 namespace riffle::verify {
 
-// The region must be closed.
+// Closes the region.
 Trace copy_out(Trace trace, eval::ValueRegion& region, const search::Limits& limits);
 
 }  // namespace riffle::verify

@@ -44,7 +44,7 @@ struct Trace {
   std::uint32_t claim = 0;
   std::uint32_t case_index = 0;  // into eval::cases()
   bool witness = false;
-  bool shortest = true;  // false if it comes from a reduced search
+  bool shortest = true;  // an engine clears it unless it knows that no run is shorter
 
   system::Start start;
   std::vector<system::Step> steps;
