@@ -41,37 +41,28 @@ class Loader {
     for (const auto& [path, text] : buffers) buffers_[identity_of(path)] = text;
   }
 
-  // A spec with its model, or a model alone.
-  void add_file(const fs::path& path) {
+  // A spec with its model, or a model alone. A given `model` overrules the spec's own line.
+  void add_file(const fs::path& path, const fs::path& model = {}) {
     add_whole([&] {
       const SourcePointer source = read(path, {});
       std::vector<Syntax> lines = parse(source);
+      if (!model.empty()) std::erase_if(lines, [](const Syntax& line) { return line.form == Form::model; });
       const auto named = std::ranges::find(lines, Form::model, &Syntax::form);
-      if (named != lines.end()) {
-        program_.model_path = target_of(*named);
-        add_whole([&] { add_model(read(program_.model_path, named->where)); });
-      } else if (path.extension() == ".spec" || recovery_.skipped_words.contains("model")) {
-        add_whole([&] {
-          if (recovery_.any_name_may_exist) throw AlreadyReported();
-          throw Error(Location{source}, "the spec names no model", "add a line such as: model \"echo.rfl\"");
-        });
-      } else {
+      if (named == lines.end() && path.extension() != ".spec" && !recovery_.skipped_words.contains("model")) {
         add_model(source, std::move(lines));
         return;
       }
-      add_spec(source, std::move(lines));
-      needs_claim_ = true;
-    });
-  }
-
-  void add_texts(const std::string& model, const std::string& spec) {
-    add_whole([&] {
-      const auto source = std::make_shared<const Source>(Source{"memory.spec", spec});
-      std::vector<Syntax> lines = parse(source);
-      std::erase_if(lines, [](const Syntax& line) { return line.form == Form::model; });
-      add_whole([&] { add_model(std::make_shared<const Source>(Source{"memory.rfl", model})); });
-      add_spec(source, std::move(lines));
-      needs_claim_ = !spec.empty();
+      program_.spec_path = path;
+      program_.model_path = named == lines.end() ? model : target_of(*named);
+      add_whole([&] {
+        if (program_.model_path.empty() && named == lines.end()) {
+          if (recovery_.any_name_may_exist) throw AlreadyReported();
+          throw Error(Location{source}, "the spec names no model", "add a line such as: model \"echo.rfl\"");
+        }
+        const SourcePointer file = read(program_.model_path, named == lines.end() ? Location{} : named->where);
+        add_model(file, parse(file));
+      });
+      add(source, std::move(lines), true);
     });
   }
 
@@ -113,7 +104,8 @@ class Loader {
         Code{std::make_shared<const std::vector<Syntax>>(std::move(declarations_)), std::make_shared<Types>()});
     Checker(program_, *code, recovery_, links_).check_program();
     recovery_.diagnostics.throw_if_any();
-    if (needs_claim_ && program_.claims.empty()) {
+    const bool has_spec = !program_.spec_path.empty() && !program_.sources[0]->text.empty();
+    if (has_spec && program_.claims.empty()) {
       throw Error(Location{program_.sources[0]}, "the spec has no claim", "add one, such as 'no_deadlock'");
     }
     check_access(program_, *code);
@@ -142,8 +134,6 @@ class Loader {
     return parse_file(source, recovery_);
   }
 
-  void add_model(const SourcePointer& source) { add_model(source, parse(source)); }
-
   void add_model(const SourcePointer& source, std::vector<Syntax> lines) {
     program_.model_path = source->path;
     add(source, std::move(lines), false);
@@ -151,11 +141,6 @@ class Loader {
       if (!recovery_.diagnostics.empty()) throw AlreadyReported();
       throw Error(Location{source}, "the model has no process", "declare one, as in 'process Node { ... }'");
     }
-  }
-
-  void add_spec(const SourcePointer& source, std::vector<Syntax> lines) {
-    program_.spec_path = source->path;
-    add(source, std::move(lines), true);
   }
 
   void add(const SourcePointer& source, std::vector<Syntax> lines, bool in_spec) {
@@ -200,11 +185,10 @@ class Loader {
     add(source, parse(source), in_spec);
   }
 
-  Buffers buffers_;  // these three hold the identities of files
+  Buffers buffers_;  // the paths in these three come from identity_of
   std::map<fs::path, SourcePointer> seen_;
   std::vector<fs::path> open_;
   Program program_;
-  bool needs_claim_ = false;
   std::vector<Syntax> declarations_;
   Recovery recovery_;
   std::vector<Link> links_;
@@ -232,8 +216,8 @@ Program load(const fs::path& path) {
 }
 
 Program compile(const std::string& model, const std::string& spec) {
-  Loader loader;
-  loader.add_texts(model, spec);
+  Loader loader(Buffers{{"memory.rfl", model}, {"memory.spec", spec}});
+  loader.add_file("memory.spec", "memory.rfl");
   return loader.finish();
 }
 

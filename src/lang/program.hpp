@@ -33,6 +33,8 @@ struct Type {
   std::vector<const Type*> parts;  // the element, the key and value, or the fields
   std::vector<std::string> names;  // of an enum's values or a record's fields
   std::string name;                // as declared, if it was
+  bool unknown = false;            // what `{}`, `[]` and `none` hold
+  bool arbitrary_order = false;    // see Types::arbitrary_list
 };
 
 struct Field {
@@ -166,7 +168,7 @@ struct Program {
 // Loads a spec with its model, or a model alone. Throws an Error with all the independent faults.
 Program load(const std::filesystem::path& path);
 
-// The same from memory. Any `model` line of the spec is ignored.
+// The same from memory. Any `model` line of the spec is ignored, and an empty spec needs no claim.
 Program compile(const std::string& model, const std::string& spec);
 
 // The program without the variables and message fields that can influence neither its steps, nor its run-time

@@ -11,11 +11,16 @@ namespace {
 constexpr std::size_t most_shown = 20;
 constexpr std::size_t most_found = 100;  // more than are shown, because they are not found in the order of the text
 
+// By its path, because a file may be read more than once.
+std::string file_of(const Diagnostic& one) { return one.where.source ? one.where.source->path.string() : ""; }
+
+auto place_of(const Diagnostic& one) { return std::tuple(file_of(one), one.where.line, one.where.column); }
+
 }  // namespace
 
 void Diagnostics::add(const Error& error) {
   for (const Diagnostic& diagnostic : error.diagnostics()) {
-    if (!stopped_ && std::ranges::count(found_, diagnostic.where, &Diagnostic::where) == 0) {
+    if (!stopped_ && std::ranges::count(found_, place_of(diagnostic), place_of) == 0) {
       found_.push_back(diagnostic);
     }
   }
@@ -23,11 +28,10 @@ void Diagnostics::add(const Error& error) {
 }
 
 std::vector<Diagnostic> Diagnostics::sorted() const {
-  const auto source_of = [](const Diagnostic& diagnostic) { return diagnostic.where.source.get(); };
   std::vector<Diagnostic> result = found_;
   std::ranges::sort(result, {}, [&](const Diagnostic& diagnostic) {
-    const auto file = std::ranges::find(found_, source_of(diagnostic), source_of) - found_.begin();
-    return std::tuple(file, diagnostic.where.line, diagnostic.where.column, diagnostic.where.length);
+    const auto file = std::ranges::find(found_, file_of(diagnostic), file_of) - found_.begin();
+    return std::tuple(file, diagnostic.where.line, diagnostic.where.column);
   });
   if (result.size() > most_shown) {
     result.resize(most_shown);

@@ -41,6 +41,8 @@ std::string describe_read(const Code& code, const Term& term) {
 }
 
 // Orders the items so that each comes after those that its routine reads with one of the two operations.
+// Kahn's topological sort, taking the lowest ready item so that the order of the text is kept where it can be. It is
+// quadratic in the items, of which there are at most 4,000.
 std::vector<std::uint32_t> in_dependency_order(const Code& code, const std::map<std::uint32_t, std::uint32_t>& routines,
                                                Op read, Op other_read) {
   std::map<std::uint32_t, std::set<std::uint32_t>> needs;

@@ -26,7 +26,7 @@ bool undoes(const Term& later, const Term& earlier) {
 }
 
 // The assignments to one variable. Backward data flow, as for dead stores: what is carried is an assignment that is
-// sure to come before the step ends, or null.
+// sure to come before the step ends, or null. Each variable costs a walk over its role's steps.
 class Stores {
  public:
   Stores(const Code& code, std::uint32_t variable) : code_(code), variable_(variable) {

@@ -15,6 +15,8 @@
 namespace riffle::lang {
 namespace {
 
+// Classes are a union-find forest with path halving, and merging two merges their parts, as in Steensgaard's points-to
+// analysis. Each routine is read once, whatever calls it, so the time is close to linear in the code.
 class Flow {
  public:
   explicit Flow(const Code& code) : code_(code) {

@@ -11,6 +11,8 @@ namespace {
 
 // Decides whether the rounds of a `for` give the same result in every order. They do if each thing that they change
 // is changed in one commuting way and read in no other, and if each round sends only to its own element.
+// This is the test for reductions that a parallelising compiler makes. It walks the body and the functions that it
+// calls.
 class Rounds {
  public:
   Rounds(const Code& code, const Term& loop)

@@ -23,6 +23,9 @@ struct Reads {
   }
 };
 
+// Works from the top down: a part that reads one node becomes an observation, and any other is split into its operands.
+// What a part reads is worked out anew at each level, so the time is the condition's size times its height, and a
+// search of what each `q.x` reaches.
 class Planner {
  public:
   Planner(const Code& code, Predicate& predicate) : code_(code), predicate_(predicate) {}

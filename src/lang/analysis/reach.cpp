@@ -27,6 +27,8 @@ void walk(const Term& term, const std::function<void(const Term&)>& visit) {
   for (const Term& arg : term.args) walk(arg, visit);
 }
 
+// Depth-first search of the terms and the call graph, in the order of the text. A routine is entered at most twice,
+// once for each value of `elsewhere`, so the time is about linear in the code reached.
 const Term* find_reached(const Code& code, const Term& start, const TermTest& test, Through through) {
   std::set<std::pair<std::uint32_t, bool>> entered;
   std::vector<std::pair<const Term*, bool>> pending{{&start, false}};

@@ -59,6 +59,9 @@ Term fixed_value(const Type* type, const Location& where) {
   return term;
 }
 
+// Weiser's slicing, but insensitive to flow: whatever is read by a statement that matters is kept, and a statement that
+// assigns something kept matters. Each pass reads all steps, and all but the last keep something new, so the time is at
+// worst the size of the code times the number of variables, temporaries and fields.
 class Relevance {
  public:
   // For ghosts, errors, assertions and marks do not count, and whatever is not a ghost matters from the start.

@@ -19,7 +19,8 @@ bool denies(const Term& a, const Term& b) {
   return differs || (a.op == Op::negation && same_term(a[0], b));
 }
 
-// Folds the constants of a condition.
+// Constant folding in three-valued logic, from the leaves up, with a few identities such as `a or not a`. It may miss a
+// tautology but never invents one. The identities compare subterms, so it is at worst quadratic in the condition.
 class Folding {
  public:
   // `finished` is what is known of whether `run` has ended.

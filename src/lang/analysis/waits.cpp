@@ -17,7 +17,8 @@ bool reads_initiator(const Code& code, const Term& start) {
          }) != nullptr;
 }
 
-// Backward data flow over the tree. What is live at each loop's head is kept between passes, until nothing grows.
+// The classic analysis of live variables, as backward data flow over the tree. What is live at each loop's head is kept
+// between passes, until nothing grows. A pass visits each statement once, and passes grow with the nesting of loops.
 class Liveness {
  public:
   Liveness(const Code& code, std::vector<Wait>& waits) : code_(code), waits_(waits) {}

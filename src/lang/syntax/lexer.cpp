@@ -23,6 +23,7 @@ bool is_letter(utf::code_point c) {
          !within(0xFE00, 0xFF20) && c <= 0x10FFFF;
 }
 
+// One pass that takes the longest token at each place, with two characters of lookahead but for a string.
 class Lexer {
  public:
   explicit Lexer(const std::shared_ptr<const Source>& source) : rest_(source->text), where_{source, 1, 1, 0} {}

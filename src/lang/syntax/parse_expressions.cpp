@@ -1,4 +1,7 @@
 // Expressions, by precedence climbing. An operator continues an expression across a line break; a bracket does not.
+//
+// `operation` reads an operand, and then each operator that binds at least as tightly as it was asked for, recursing
+// for the right side with a higher demand (Richards's method, as in Pratt parsers). Nothing is parsed twice.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 namespace riffle::lang {
@@ -165,9 +166,18 @@ std::vector<Syntax> Parser::file(Recovery& recovery) {
   recovery_ = &recovery;
   paired_ = braces_pair_up();
   std::vector<Syntax> declarations;
+  std::optional<std::size_t> previous;  // where the line before begins, if it parsed
   while (peek().kind != Token::Kind::end) {
+    const std::size_t first = next_;
     Syntax line = line_or_broken(&Parser::declaration);
-    if (line.form != Form::broken) declarations.push_back(std::move(line));
+    const bool broken = line.form == Form::broken;
+    if (!broken) {
+      declarations.push_back(std::move(line));
+    } else if (previous && line.where.column > tokens_[*previous].where.column) {
+      declarations.pop_back();  // it only seemed to end, and this is its rest
+      note_skipped(*previous);
+    }
+    previous = broken ? std::nullopt : std::optional(first);
   }
   return declarations;
 }

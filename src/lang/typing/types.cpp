@@ -9,9 +9,6 @@ namespace {
 
 using Kind = Type::Kind;
 
-// No user can write these names.
-constexpr const char* unknown_name = "...";
-constexpr const char* arbitrary_name = "arbitrary list";
 constexpr std::size_t max_type_size = 500;
 
 std::size_t size_of(const Type& type) {
@@ -33,14 +30,17 @@ bool same_shape(const Type* a, const Type* b) {
 
 const Type* Types::make(Type type) {
   if (size_of(type) > max_type_size) throw Error(blamed_, fmt::format("a type has more than {} parts", max_type_size));
-  return &all_.try_emplace({type.kind, type.parts, type.names, type.name}, type).first->second;
+  return &all_.try_emplace({type.kind, type.parts, type.names, type.name, type.unknown, type.arbitrary_order}, type)
+              .first->second;
 }
 
 const Type* Types::optional(const Type* inner) { return make({Kind::optional, {required(inner)}}); }
 
-const Type* Types::arbitrary_list(const Type* element) { return make({Kind::list, {element}, {}, arbitrary_name}); }
+const Type* Types::arbitrary_list(const Type* element) {
+  return make({.kind = Kind::list, .parts = {element}, .arbitrary_order = true});
+}
 
-const Type* Types::unknown() { return make({Kind::integer, {}, {}, unknown_name}); }
+const Type* Types::unknown() { return make({.unknown = true}); }
 
 const Type* Types::join(const Type* a, const Type* b) {
   if (a == b || is_unknown(b) || is_empty_map(b, a)) return a;
@@ -70,18 +70,15 @@ Fit fit(const Type* from, const Type* to) {
   return worst;
 }
 
-bool is_unknown(const Type* type) { return type->name == unknown_name; }
-
 bool is_complete(const Type* type) { return !is_unknown(type) && std::ranges::all_of(type->parts, is_complete); }
-
-bool is_arbitrary(const Type* type) { return type->name == arbitrary_name; }
 
 bool mentions(const Type* type, Kind kind) {
   return type->kind == kind || std::ranges::any_of(type->parts, [&](const Type* part) { return mentions(part, kind); });
 }
 
 std::string spell(const Type* type) {
-  if (!type->name.empty() && !is_arbitrary(type)) return type->name;
+  if (is_unknown(type)) return "...";
+  if (!type->name.empty()) return type->name;
   std::vector<std::string> parts;
   parts.reserve(type->parts.size());
   for (std::size_t i = 0; i < type->parts.size(); ++i) {

@@ -35,10 +35,11 @@ class Types {
   const Type* integer() { return make({Type::Kind::integer}); }
   const Type* node() { return make({Type::Kind::node}); }
   const Type* resource() { return make({Type::Kind::resource}); }
-  const Type* unknown();  // what `{}`, `[]` and `none` hold
+  const Type* unknown();
 
  private:
-  std::map<std::tuple<Type::Kind, std::vector<const Type*>, std::vector<std::string>, std::string>, Type> all_;
+  std::map<std::tuple<Type::Kind, std::vector<const Type*>, std::vector<std::string>, std::string, bool, bool>, Type>
+      all_;
   Location blamed_;
 };
 
@@ -46,9 +47,9 @@ enum class Fit : std::uint8_t { always, unless_none, never };
 Fit fit(const Type* from, const Type* to);
 
 inline const Type* required(const Type* type) { return type->kind == Type::Kind::optional ? type->parts[0] : type; }
-bool is_unknown(const Type* type);
+inline bool is_unknown(const Type* type) { return type->unknown; }
 bool is_complete(const Type* type);  // has no unknown part
-bool is_arbitrary(const Type* type);
+inline bool is_arbitrary(const Type* type) { return type->arbitrary_order; }
 bool mentions(const Type* type, Type::Kind kind);
 inline bool is_opaque(const Type* type) {
   return mentions(type, Type::Kind::node) || mentions(type, Type::Kind::resource);
