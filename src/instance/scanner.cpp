@@ -111,6 +111,15 @@ void Scanner::expected(std::string_view what) const {
   fail(fmt::format("expected {}, not '{}'", what, rest.substr(0, rest.find_first_of(blanks))));
 }
 
+std::vector<std::string> words_of(const lang::Setting& setting, std::string_view separators) {
+  std::vector<std::string> words;
+  for (Scanner scanner(setting); !scanner.at_end();) {
+    const auto skips = [&](char separator) { return scanner.accept({&separator, 1}); };
+    if (std::ranges::none_of(separators, skips)) words.push_back(scanner.name(separators));
+  }
+  return words;
+}
+
 std::string quote_name(const std::string& name) {
   if (name.find_first_of(Scanner::punctuation) == name.npos && name.find_first_of(blanks) == name.npos) return name;
   std::ostringstream text;

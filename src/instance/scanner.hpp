@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lang/program.hpp"
 
@@ -51,6 +52,9 @@ class Scanner {
   std::size_t token_ = 0;
   std::size_t at_ = 0;
 };
+
+// The names in a setting's value, which blanks and any of `separators` keep apart.
+std::vector<std::string> words_of(const lang::Setting& setting, std::string_view separators = {});
 
 // The name as Scanner::name reads it back.
 std::string quote_name(const std::string& name);

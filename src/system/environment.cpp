@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
-#include <sstream>
+
+#include "instance/scanner.hpp"
+#include "lang/text.hpp"
 
 namespace riffle::system {
 namespace {
@@ -21,11 +22,8 @@ struct Word {
 
 // Splits "a, b=2, c 3" into names, each with the number that follows it.
 std::vector<Word> words(const lang::Setting& setting) {
-  std::string text = setting.value;
-  std::ranges::replace_if(text, [](char c) { return c == ',' || c == '='; }, ' ');
-  std::istringstream stream(text);
   std::vector<Word> result;
-  for (std::string token; stream >> token;) {
+  for (const std::string& token : instance::words_of(setting, ",=")) {
     if (token[0] != '-' && (token[0] < '0' || token[0] > '9')) {
       if (std::ranges::count(result, token, &Word::name) > 0) {
         throw lang::Error(setting.where, fmt::format("'{}' is given twice", token), "keep one of them");
@@ -33,9 +31,8 @@ std::vector<Word> words(const lang::Setting& setting) {
       result.push_back({token, {}});
       continue;
     }
-    int number = -1;
-    const char* end = token.data() + token.size();
-    if (std::from_chars(token.data(), end, number).ptr != end || number < 0 || number > largest_number) {
+    const int number = lang::to_integer(token).value_or(-1);
+    if (number < 0 || number > largest_number) {
       throw lang::Error(setting.where, fmt::format("'{}' is not a whole number from 0 to {}", token, largest_number));
     }
     if (result.empty() || result.back().number) {

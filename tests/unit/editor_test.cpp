@@ -11,6 +11,7 @@
 
 #include "catch.hpp"
 #include "lang/code.hpp"
+#include "verify/plan/plan.hpp"
 
 namespace riffle::lang::editor_test {
 namespace {
@@ -178,6 +179,7 @@ TEST_CASE("A missing file, part or brace is one error", "[lang]") {
   check_marked_errors("process P {\n action a {\n action b {} # !\n action c {}\n}\nmessage # !\n", "fair weak c");
   check_marked_errors("process P {\n action a {} }\n action b {} # !\n var x = 0\n}", "invariant i: the(P).x == 0");
   CHECK(analyse("s.spec", {{"s.spec", "model m.rfl\ninvariant i: all(p in P: p.x)"}}).diagnostics.size() == 1);
+  check_marked_errors("process P {}", "invariant i: 1\n  1 # !\n");
   CHECK(analyse("absent.spec").diagnostics.size() == 1);
 }
 
@@ -205,6 +207,16 @@ TEST_CASE("An error that the checker recovers from still refuses a query or a se
   CHECK_THROWS_WITH(check_query(program, "not unknown"), ContainsSubstring("nothing is called 'unknown'"));
   CHECK_THROWS_AS(check_query(program, "size({1 for x in 3})"), Error);
   CHECK_THROWS_AS(check_settings(program, std::vector<Setting>{{"set", "b = not 3"}}), Error);
+}
+
+TEST_CASE("Each check with a faulty line is reported", "[lang]") {
+  const auto program = std::make_shared<const Program>(compile("process P {}", R"(no_deadlock
+    check a { topology path(2); network fifo, los=1 }
+    check b { topology path(2); claims "no_deadlock", no_deadlock; timing delay = 1,gap 2 }
+    check c { topology path(2); expect no_deadlock broken })"));
+  CHECK_THROWS_WITH(verify::make_plans({program}, {}), ContainsSubstring("memory.spec:2:") &&
+                                                           !ContainsSubstring("memory.spec:3:") &&
+                                                           ContainsSubstring("memory.spec:4:"));
 }
 
 TEST_CASE("Tokens keep their comments", "[lang]") {

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <iomanip>
 #include <set>
-#include <sstream>
 
+#include "instance/scanner.hpp"
+#include "lang/recovery.hpp"
 #include "lang/text.hpp"
 #include "verify/plan/meaning.hpp"
 #include "verify/plan/migration.hpp"
@@ -16,6 +16,7 @@
 namespace riffle::verify {
 namespace {
 
+using instance::words_of;
 using lang::Error;
 using lang::Program;
 using lang::Setting;
@@ -55,16 +56,6 @@ std::uint32_t claim_called(const Program& program, const std::string& name, cons
                                     program.claims.begin());
 }
 
-// A word may be in double quotes.
-Names words(const std::string& text) {
-  std::istringstream stream(text);
-  Names result;
-  for (std::string word; stream >> std::quoted(word);) {
-    result.push_back(word);
-  }
-  return result;
-}
-
 Verdict verdict_called(const std::string& word, const Setting& line) {
   const Names names(verdict_names.begin(), verdict_names.end());
   require_known(word, names, "verdict", line.where);
@@ -88,8 +79,8 @@ std::string subject_of(const Setting& line) {
   if (line.key == "set") {
     return "set " + parameter_of(line);
   }
-  const Names given = words(line.value);
-  return (line.key == "expect" || line.key == "throttle") && !given.empty() ? line.key + " " + given[0] : line.key;
+  const Names given = line.key == "expect" || line.key == "throttle" ? words_of(line) : Names();
+  return given.empty() ? line.key : line.key + " " + given[0];
 }
 
 void require_distinct(const std::vector<Setting>& lines) {
@@ -117,9 +108,7 @@ const Setting* line_called(const std::vector<Setting>& lines, const char* key) {
 std::vector<Expectation> listed_claims(const Program& program, const Setting* line) {
   std::set<std::uint32_t> listed;
   if (line != nullptr) {
-    std::string text = line->value;
-    std::ranges::replace(text, ',', ' ');
-    for (const std::string& name : words(text)) {
+    for (const std::string& name : words_of(*line, ",")) {
       listed.insert(claim_called(program, name, line->where));
     }
     if (listed.empty()) {
@@ -136,7 +125,7 @@ std::vector<Expectation> listed_claims(const Program& program, const Setting* li
 }
 
 void add_expectation(Plan& plan, const Setting& line) {
-  const Names given = words(line.value);
+  const Names given = words_of(line);
   if (given.size() == 2 && given[0] == "states" && !has(names_of(plan.program->claims), "states")) {
     plan.expected_states = count_in(given[1], line);
     return;
@@ -173,7 +162,7 @@ void bind(Plan& plan) {
 }
 
 std::shared_ptr<const Plan> make_filter(const Plan& plan, const Setting& line, const Selection& selection) {
-  const Names given = words(line.value);
+  const Names given = words_of(line);
   if (given.size() != 4 || given[0] != "where" || (given[3] != "holds" && given[3] != "violated")) {
     throw Error(line.where, "this is not a filter", "write: only where \"other.spec\" CLAIM holds");
   }
@@ -325,6 +314,7 @@ std::vector<Plan> make_plans(const Programs& programs, const Selection& selectio
   require_distinct(selection.overrides);
   require_known_names(programs, selection);
   std::vector<Plan> plans;
+  lang::Diagnostics diagnostics;
   for (const auto& program : programs) {
     std::vector<lang::Check> checks = checks_of(*program);
     if (!selection.checks.empty()) {
@@ -340,26 +330,29 @@ std::vector<Plan> make_plans(const Programs& programs, const Selection& selectio
                   "a spec names its model and states claims, such as 'no_deadlock'");
     }
     if (selection.needs_claims && selection.claims.empty() && selection.overrides.empty() && !selection.format_1) {
-      require_all_listed(*program);
+      diagnostics.attempt([&] { require_all_listed(*program); });
     }
     for (const lang::Check& check : checks) {
-      require_distinct(check.settings);
-      Plan plan{.program = program, .name = check.name, .where = check.where};
-      choose_claims(plan, check, selection);
-      if (plan.claims.empty() && selection.needs_claims) {
-        continue;
-      }
-      choose_settings(plan, check, selection);
-      bind(plan);
-      if (!selection.format_1) {
-        require_meaningful_throttles(plan);
-      }
-      if (const Setting* line = line_called(check.settings, "only")) {
-        plan.filter = make_filter(plan, *line, selection);
-      }
-      plans.push_back(std::move(plan));
+      diagnostics.attempt([&] {
+        require_distinct(check.settings);
+        Plan plan{.program = program, .name = check.name, .where = check.where};
+        choose_claims(plan, check, selection);
+        if (plan.claims.empty() && selection.needs_claims) {
+          return;
+        }
+        choose_settings(plan, check, selection);
+        bind(plan);
+        if (!selection.format_1) {
+          require_meaningful_throttles(plan);
+        }
+        if (const Setting* line = line_called(check.settings, "only")) {
+          plan.filter = make_filter(plan, *line, selection);
+        }
+        plans.push_back(std::move(plan));
+      });
     }
   }
+  diagnostics.throw_if_any();
   require_all_run(plans, selection);
   return plans;
 }
