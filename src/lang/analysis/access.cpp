@@ -150,8 +150,8 @@ void check_claim(const Code& code, const ClaimCode& parts, Claim& claim) {
   for (const Term* term : constant_terms(parts)) require_constant(code, *term, "a claim's 'for' or limit");
   if (parts.formula) {
     check_formula(code, *parts.formula);
-    require_no_future(code, *parts.formula, !is_bound(claim.kind) && claim.kind != ClaimKind::step,
-                      claim.kind == ClaimKind::step);
+    require_no_future(code, *parts.formula, !is_bound(claim.kind) && traits_of(claim.kind).demand != Demand::every_step,
+                      traits_of(claim.kind).demand == Demand::every_step);
   }
   const auto note = [&](const Term& term, bool) {
     claim.uses_can |= term.op == Op::can;
