@@ -24,7 +24,7 @@ verify::CheckResult check_election(const verify::Selection& selection, const ver
 
 }  // namespace
 
-TEST_CASE("every tree and initiator set has the reference's counts and worst time") {
+TEST_CASE("every tree and initiator set has the reference's counts and worst time", "[slow]") {
   std::istringstream rows(file("tests/data/election.csv"));
   std::string row;
   std::getline(rows, row);
@@ -51,7 +51,7 @@ TEST_CASE("every tree and initiator set has the reference's counts and worst tim
   CHECK(checked == 133);
 }
 
-TEST_CASE("the lecture's theorems hold on small trees, but for 2d on two nodes") {
+TEST_CASE("the lecture's theorems hold on small trees, but for 2d on two nodes", "[slow]") {
   const verify::CheckResult result = check_election({{"small_trees"}}, {.threads = 2, .keep_going = true});
   CHECK(result.instances == 4139);
   for (const verify::ClaimResult& each : result.claims) {

@@ -23,7 +23,7 @@ std::string steps_of(const verify::ClaimResult& result) {
 
 }  // namespace
 
-TEST_CASE("the workloads have their reference counts", "[threads]") {
+TEST_CASE("the workloads have their reference counts", "[threads][slow]") {
   const auto [spec, row, states, transitions] = GENERATE(table<std::string, std::string, std::uint64_t, std::uint64_t>({
       {"election", "election-binary-5", 744, 2'716},
       {"election", "election-path-9", 224'443, 1'673'648},
@@ -46,7 +46,7 @@ TEST_CASE("the workloads have their reference counts", "[threads]") {
   CHECK(result.transitions == transitions);
 }
 
-TEST_CASE("a large search gives the same trace at any number of threads", "[threads]") {
+TEST_CASE("a large search gives the same trace at any number of threads", "[threads][slow]") {
   const verify::Plan plan =
       load("specs/tree-election.spec",
            {{},

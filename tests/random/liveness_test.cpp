@@ -323,7 +323,7 @@ TEST_CASE("a lasso is short", "[ltl]") {
   CHECK(resting.steps.size() == 4);
 }
 
-TEST_CASE("a lasso is the same at any thread count", "[ltl]") {
+TEST_CASE("a lasso is the same at any thread count", "[ltl][slow]") {
   const std::string model = "process Node { var x = 0\n action turn when true { x = (x + 1) % 15 } }";
   const auto lasso = [&](unsigned threads) {
     const verify::CheckResult result =

@@ -66,6 +66,7 @@ TEST_CASE("Errors of syntax and of types come together, in the order of the text
   const Analysis analysis = analyse(
       "m.rfl", {{"m.rfl", "const a = b + true\nconst b: int = c\nprocess P { run { x = ; y = ) } }\ntype T = U"}});
   std::vector<Position> places;
+  places.reserve(analysis.diagnostics.size());
   for (const Diagnostic& diagnostic : analysis.diagnostics) places.push_back(diagnostic.where.begin());
   CHECK(places == std::vector<Position>{{1, 15}, {2, 16}, {3, 23}, {3, 29}, {4, 10}});
 }

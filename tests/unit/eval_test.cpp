@@ -302,7 +302,7 @@ TEST_CASE("Statements have their documented outcomes", "[eval]") {
   }
 }
 
-TEST_CASE("A step that cannot end names its loop", "[eval]") {
+TEST_CASE("A step that cannot end names its loop", "[eval][slow]") {
   for (const std::string inner : {"var i = 0; while i < 3 { i += 1 }", "either {} or {}", "l += 1"}) {
     const Bench bench("process P { var l = [0]; action a {\nloop {\n" + inner + " } } }");
     const std::vector<Outcome> out = bench.outcomes();

@@ -161,7 +161,7 @@ std::vector<std::string> saved_forms(const std::string& text) {
   return {text, windows + "\r\n\r\n"};
 }
 
-TEST_CASE("trees and connected graphs are as many as OEIS A000055 and A001349 say", "[instance]") {
+TEST_CASE("trees and connected graphs are as many as OEIS A000055 and A001349 say", "[instance][slow]") {
   const std::vector<std::size_t> trees{1, 1, 1, 2, 3, 6, 11, 23, 47, 106, 235};
   const std::vector<std::size_t> graphs{1, 1, 2, 6, 21, 112, 853};
   for (std::size_t n = 1; n <= trees.size(); ++n) {
@@ -172,7 +172,7 @@ TEST_CASE("trees and connected graphs are as many as OEIS A000055 and A001349 sa
   }
 }
 
-TEST_CASE("id orders are counted up to automorphism", "[instance]") {
+TEST_CASE("id orders are counted up to automorphism", "[instance][slow]") {
   CHECK(expand(sees_ids, network("trees(2..5)", "any", "any")).size() == 4139);
   CHECK(expand(sees_ids, network("trees(7)", "all", "any")).size() == 16807);   // Cayley
   CHECK(expand(sees_ids, network("graphs(6)", "all", "any")).size() == 26704);  // OEIS A001187
@@ -190,7 +190,7 @@ TEST_CASE("one group stands for all id orders of a program that cannot see them"
   CHECK(expand(blind, request).size() == 4139);
 }
 
-TEST_CASE("any ids give each distinct case of a topology exactly once", "[instance]") {
+TEST_CASE("any ids give each distinct case of a topology exactly once", "[instance][slow]") {
   const std::string topology = GENERATE(
       "path(5)", "star(5)", "wheel(5)", "ring(5)", "directed_ring(5)", "ring(5) weights 1,2,1,2,2", "binary(5)",
       "complete(5)", "edges(0-1:2, 0-2:2, 0-3, 0-4)", "edges(0->1, 1->0, 0->2, 2->0, 0->3, 3->4, 4->0)");
@@ -208,7 +208,7 @@ TEST_CASE("any ids give each distinct case of a topology exactly once", "[instan
   CHECK(std::ranges::equal(found, expected));
 }
 
-TEST_CASE("a census covers what all labelled graphs do", "[instance]") {
+TEST_CASE("a census covers what all labelled graphs do", "[instance][slow]") {
   const auto program =
       GENERATE(values<lang::Program>({blind, sees_ids, sees_order, {.roles = {{}, {}}, .dependence = {.ids = true}}}));
   const auto [initiators, ids, heaviest] = GENERATE(table<std::string, std::string, int>(
@@ -238,7 +238,7 @@ std::vector<std::string> with_distinct_weights(const std::vector<std::string>& g
   return texts;
 }
 
-TEST_CASE("distinct weights cover every order, each once", "[instance]") {
+TEST_CASE("distinct weights cover every order, each once", "[instance][slow]") {
   const auto program = GENERATE(values<lang::Program>({blind, sees_ids, {.roles = {{}, {}}}}));
   const auto [initiators, ids] =
       GENERATE(table<std::string, std::string>({{"all", "index"}, {"1", "index"}, {"all", "any"}}));
@@ -441,7 +441,7 @@ TEST_CASE("bad graph files are refused with their cause", "[instance]") {
   CHECK_THAT(refusal(network(folder.write(name, text))), ContainsSubstring(cause));
 }
 
-TEST_CASE("route families have the sizes of the reference sweeps", "[instance]") {
+TEST_CASE("route families have the sizes of the reference sweeps", "[instance][slow]") {
   const auto [family, size] = GENERATE(table<std::string, std::uint64_t>({
       {"2 on 2x3 length 4 loop", 4624},
       {"2 on 2x3 length 6 leave", 9008},
@@ -476,7 +476,7 @@ Key route_key(const eval::Scenario& agents, bool permute) {
   return *keys.begin();
 }
 
-TEST_CASE("a reduced route family gives the first tuple of each class, with the class's size", "[instance]") {
+TEST_CASE("a reduced route family gives the first tuple of each class, with the class's size", "[instance][slow]") {
   const std::string family = GENERATE("3 on 2x2 length 3 open", "3 on 2x2 length 2 park", "2 on 3x2 length 4 leave");
   const auto program = GENERATE(blind, sees_ids);
   std::vector<std::pair<std::string, std::uint64_t>> expected;
@@ -492,7 +492,7 @@ TEST_CASE("a reduced route family gives the first tuple of each class, with the 
   CHECK(found == expected);
 }
 
-TEST_CASE("whatever takes long to count or to list can be ended", "[instance]") {
+TEST_CASE("whatever takes long to count or to list can be ended", "[instance][slow]") {
   const Request request =
       GENERATE(routes("29 on 1x2 length 1 open"), routes("3 on 3x3 length 9 park"),
                routes("9 on 3x3 length 1 park", false), network("trees(16)"), network("trees(11)", "all", "any"),

@@ -63,7 +63,7 @@ struct Bench {
 
 }  // namespace
 
-TEST_CASE("a grid of counters has all its states, however it is stored", "[threads]") {
+TEST_CASE("a grid of counters has all its states, however it is stored", "[threads][slow]") {
   const unsigned threads = GENERATE(1U, 2U, 16U);
   const std::uint32_t scale = GENERATE(1U, 1U << 18U, 1U << 29U);  // states of two, three and five words
   const int mode = GENERATE(0, 1, 2);
@@ -113,7 +113,7 @@ TEST_CASE("counters that wrap form one component, and others none") {
   CHECK(std::ranges::count(cyclic, true) == (wrap ? 125 : 0));
 }
 
-TEST_CASE("components are those of Boost.Graph, each after all that it leads to", "[random]") {
+TEST_CASE("components are those of Boost.Graph, each after all that it leads to", "[random][slow]") {
   const Limits limits;
   std::mt19937 random(1);
   for (int round = 0; round < 600; ++round) {

@@ -300,7 +300,9 @@ void conclude_liveness(StateSpace& space, const CanReach& can_reach,
   const std::vector<bool> finite =
       offer_bad_prefixes(space, inquiry, std::numeric_limits<std::size_t>::max(), findings);
   std::vector<bool> known = runs.product.accept_at_rest(runs.fairness_sets);
-  std::transform(known.begin(), known.end(), finite.begin(), known.begin(), std::logical_or());
+  for (std::size_t at = 0; at < known.size(); ++at) {
+    known[at] = known[at] || finite[at];
+  }
   known.back() = known.back() || !space.explorer.any_cut();
   const std::vector<bool> accepts = accept_a_fair_run(space, runs, std::move(known), runs.automata.size());
   std::vector<std::optional<std::size_t>> distances(translation->meanings.size());
