@@ -1,5 +1,7 @@
 #include "system/links.hpp"
 
+#include <algorithm>
+
 namespace riffle::system {
 
 Links::Links(const Fields& fields) : fields_(fields), environment_(fields.reference().environment()) {
@@ -20,7 +22,7 @@ ScopeId Links::add_scope(std::vector<FieldId> fields, NodeId with_node) {
     }
     for (ChannelId id = reference().first_channel_into(with_node); id < reference().first_channel_into(with_node + 1);
          ++id) {
-      if (role.reads_inbox) {
+      if (role.reads_inbox && std::ranges::count(fields, fields_.of_channel(id)) == 0) {
         fields.push_back(fields_.of_channel(id));
       }
     }

@@ -254,7 +254,7 @@ TEST_CASE("Expressions have their documented values", "[eval]") {
   }
 }
 
-TEST_CASE("Faulty expressions fail with their cause", "[eval]") {
+TEST_CASE("Faulty expressions fail with their cause", "[eval][slow]") {
   const Bench bench(library);
   const std::vector<std::pair<std::string, std::string>> table = {
       {"2147483647 + 1", "overflow"},
