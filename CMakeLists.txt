@@ -51,6 +51,9 @@ configure_file(src/report/html/assets.cpp.in assets.cpp @ONLY)
 # The files of a folder are compiled as one unit, since most of the time goes to the headers that they share. The
 # linter takes larger units still. So within a namespace a name means one thing, even in an unnamed one.
 function(unite_by_folder target)
+  if(RIFFLE_FUZZ)
+    return()  # a fuzzer replaces single files of the library with instrumented ones
+  endif()
   get_target_property(files ${target} SOURCES)
   foreach(file ${files})
     cmake_path(GET file PARENT_PATH folder)
