@@ -149,6 +149,18 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
       .add_flag_callback(
           "--no-reduce", [&] { options.selection.reduce = false; }, "Visit every state and every transition")
       ->group("Search");
+  command
+      .add_option_function<std::string>(
+          "--engine",
+          [&](const std::string& name) {
+            const auto* known = std::ranges::find(verify::engine_names, name);
+            options.selection.engine = static_cast<verify::EngineKind>(known - verify::engine_names.begin());
+          },
+          "List states, keep sets of them as diagrams, or try both. Default: auto, or explicit with --no-reduce")
+      ->check(CLI::IsMember(std::vector<std::string>(verify::engine_names.begin(), verify::engine_names.end()))
+                  .description(""))
+      ->type_name("auto|explicit|symbolic")
+      ->group("Search");
   command.add_flag("--keep-going", options.search.keep_going, "Count all failing instances")->group("Search");
   command
       .add_option_function<std::string>(

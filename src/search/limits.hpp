@@ -70,6 +70,9 @@ class Limits {
   using MemoryCheck = std::function<void(std::uint64_t bytes)>;
   [[nodiscard]] MemoryCheck memory_check(const char* activity) const;
 
+  [[nodiscard]] std::uint64_t memory() const { return memory_; }
+  [[nodiscard]] Limit met() const { return met_; }
+
   // Safe in a signal handler.
   void interrupt() { met_.store(Limit::interrupt); }
 

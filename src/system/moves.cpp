@@ -9,6 +9,8 @@ using eval::Trigger;
 
 constexpr std::size_t most_room = std::size_t{1} << 20U;
 
+}  // namespace
+
 Trigger trigger_of(const ReferenceSystem& reference, const Event& event) {
   switch (event.kind) {
     case EventKind::receive:
@@ -21,8 +23,6 @@ Trigger trigger_of(const ReferenceSystem& reference, const Event& event) {
       return {Trigger::Kind::unprompted};
   }
 }
-
-}  // namespace
 
 Label Moves::label(const Event& event, const eval::Outcome& outcome) {
   const bool watched = event.kind == EventKind::round || (fields_.watch().channels && event.kind != EventKind::tick);

@@ -23,6 +23,9 @@ struct Move {
 // Whether a node's steps depend on more than its own state and the message that it takes.
 inline bool looks_around(const lang::Role& role) { return role.reads_inbox || role.reads_others; }
 
+// Of an event that runs code.
+eval::Trigger trigger_of(const ReferenceSystem& reference, const Event& event);
+
 class Moves {
  public:
   Moves(const Fields& fields, Links& links, Labels& labels) : fields_(fields), links_(links), labels_(labels) {}

@@ -317,18 +317,23 @@ NodeState ReferenceSystem::after(NodeState node, const Outcome& outcome, std::op
   return {outcome.local, outcome.lazy ? environment_.gap : node.rest, false};
 }
 
-Starts::Starts(const ReferenceSystem& reference, const std::vector<bool>& initiators)
-    : reference_(&reference), may_crash_(reference.environment().crashes()), ways_(reference.size()) {
-  for (NodeId node = 0; node < reference.size(); ++node) {
-    for (Outcome& outcome :
-         reference.machine().start(node, initiators[node], reference.environment().needs_checkpoints())) {
-      reference.check_limits();
-      const std::size_t whole = ways_[node].size();
-      ways_[node].push_back({std::move(outcome)});
-      for (Interruption& interruption : interruptions(ways_[node][whole].outcome, reference.environment().budgets)) {
-        ways_[node].push_back({std::move(interruption.outcome), interruption.crash});
-      }
+std::vector<Way> ways_to_start(const ReferenceSystem& reference, NodeId node, bool initiator) {
+  std::vector<Way> ways;
+  for (Outcome& outcome : reference.machine().start(node, initiator, reference.environment().needs_checkpoints())) {
+    reference.check_limits();
+    const std::size_t whole = ways.size();
+    ways.push_back({std::move(outcome)});
+    for (Interruption& interruption : interruptions(ways[whole].outcome, reference.environment().budgets)) {
+      ways.push_back({std::move(interruption.outcome), interruption.crash});
     }
+  }
+  return ways;
+}
+
+Starts::Starts(const ReferenceSystem& reference, const std::vector<bool>& initiators)
+    : reference_(&reference), may_crash_(reference.environment().crashes()) {
+  for (NodeId node = 0; node < reference.size(); ++node) {
+    ways_.push_back(ways_to_start(reference, node, initiators[node]));
   }
   const auto& cutoffs = reference.machine().program().cutoffs;
   const auto initially = std::ranges::find(cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind);
@@ -434,6 +439,12 @@ const Start& Starts::at(std::size_t index) {
     }
   }
   throw std::out_of_range("there is no such initial state");
+}
+
+const Start& Starts::with(std::vector<std::size_t> ways) {
+  chosen_ = std::move(ways);
+  assemble();
+  return start_;
 }
 
 // A node's first way has no crash, and a way that fails has none, so the budgets allow this start.

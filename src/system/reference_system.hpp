@@ -113,6 +113,13 @@ Budgets spend(Budgets budgets, Fault fault);
 
 class ReferenceSystem;
 
+// One way in which a node can begin.
+struct Way {
+  eval::Outcome outcome;
+  std::optional<Fault> crash;
+};
+std::vector<Way> ways_to_start(const ReferenceSystem& reference, NodeId node, bool initiator);
+
 // The initial states of an instance: every combination of the ways in which its nodes can begin. They may be as many as
 // the states of a whole search, so they are made one at a time, in one place. A start is valid until the next is made.
 class Starts {
@@ -133,6 +140,8 @@ class Starts {
   // size too large for its type is given as the largest.
   std::size_t size();
   const Start& at(std::size_t index);
+  // The start in which each node takes this one of its ways_to_start(). The budgets must allow it.
+  const Start& with(std::vector<std::size_t> ways);
 
   // The first start with a run-time error, if there is one.
   const Start* first_failing();
@@ -144,11 +153,6 @@ class Starts {
   void keep_only(const std::function<bool(NodeId, const eval::Outcome&)>& fits);
 
  private:
-  struct Way {
-    eval::Outcome outcome;
-    std::optional<Fault> crash;
-  };
-
   [[nodiscard]] bool nodes_are_independent() const { return initially_ == nullptr && !may_crash_; }
   bool advance();
   bool assemble();

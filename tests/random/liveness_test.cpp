@@ -8,7 +8,7 @@
 #include "checking.hpp"
 #include "naive.hpp"
 #include "random_model.hpp"
-#include "verify/explicit/ltl/automaton.hpp"
+#include "verify/ltl/automaton.hpp"
 #include "verify/plan/fairness.hpp"
 #include "verify/trace/confirm_lasso.hpp"
 

@@ -8,6 +8,18 @@
 #include "lang/digest.hpp"
 #include "report/view/text.hpp"
 
+namespace riffle::verify {
+
+void to_json(report::Json& json, EngineKind engine) { json = engine_names.at(static_cast<std::size_t>(engine)); }
+
+void from_json(const report::Json& json, EngineKind& engine) {
+  const auto* known = std::ranges::find(engine_names, json.get<std::string>());
+  report::require(known != engine_names.end(), "it names an unknown engine");
+  engine = static_cast<EngineKind>(known - engine_names.begin());
+}
+
+}  // namespace riffle::verify
+
 namespace riffle::report {
 namespace {
 
@@ -19,7 +31,8 @@ std::map<std::string, std::set<std::string>> options_of(const Job& job) {
   std::map<std::string, std::set<std::string>> options{{"check", {selection.checks.begin(), selection.checks.end()}},
                                                        {"claim", {selection.claims.begin(), selection.claims.end()}},
                                                        {"no-reduce", {selection.reduce ? "" : "set"}},
-                                                       {"keep-going", {job.options.keep_going ? "set" : ""}},
+                                                       {"engine", {Json(selection.chosen_engine()).get<std::string>()}},
+{"keep-going", {job.options.keep_going ? "set" : ""}},
                                                        {"witnesses", {job.options.witnesses ? "set" : ""}}};
   for (const lang::Setting& setting : selection.overrides) {
     options[setting.key].insert(setting.value);
@@ -83,6 +96,7 @@ Json write_job(const Job& job) {
             {"claims", job.selection.claims},
             {"settings", Json::array()},
             {"reduce", job.selection.reduce},
+            {"engine", job.selection.chosen_engine()},
             {"defaults", job.selection.format_1 ? 1 : 2},
             {"keep_going", job.options.keep_going},
             {"witnesses", job.options.witnesses},
@@ -107,6 +121,9 @@ Job read_job(const Json& json) {
     job.selection.overrides.push_back({setting.at(0).get<std::string>(), setting.at(1).get<std::string>()});
   }
   json.at("reduce").get_to(job.selection.reduce);
+  if (json.contains("engine")) {
+    job.selection.engine = json["engine"].get<verify::EngineKind>();
+  }
   job.selection.format_1 = json.value("defaults", 1) == 1;
   json.at("keep_going").get_to(job.options.keep_going);
   json.at("witnesses").get_to(job.options.witnesses);

@@ -10,6 +10,14 @@
 #include "report/stored/stored_json.hpp"
 #include "verify/sweep/sweep.hpp"
 
+namespace riffle::verify {
+
+// The library finds these by their names.
+void to_json(report::Json& json, EngineKind engine);
+void from_json(const report::Json& json, EngineKind& engine);
+
+}  // namespace riffle::verify
+
 namespace riffle::report {
 
 using verify::Programs;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "instance/family.hpp"
+#include "report/stored/job.hpp"
 #include "report/stored/stored_json.hpp"
 #include "report/view/advice.hpp"
 
@@ -108,7 +109,8 @@ Json check_of(const CheckResult& check) {
             {"family_size", check.family_size},
             {"instances", check.instances},
             {"set_aside", check.set_aside},
-            {"states", check.states},
+            {"engines", check.engines},
+            {"states", Json::parse(check.exact_states.size() < 300 ? check.exact_states : "1e300")},
             {"transitions", check.transitions},
             {"seconds", check.seconds},
             {"cutoffs", Json::array()},
@@ -124,6 +126,12 @@ Json check_of(const CheckResult& check) {
   }
   if (plan.environment.perfect_timeouts) {
     json["timeouts"] = "perfect";
+  }
+  if (!check.reachable_states.empty()) {
+    json["reachable_states"] = check.reachable_states;
+  }
+  if (!check.left_to_explicit.empty()) {
+    json["left_to_explicit"] = check.left_to_explicit;
   }
   if (plan.expected_states) {
     json["expected_states"] = *plan.expected_states;

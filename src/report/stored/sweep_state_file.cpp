@@ -64,6 +64,15 @@ void plain_fields(L& sweep_state, Field field) {
   field("planned", sweep_state.cursor.planned);
 }
 
+// A file without these was written by the explicit engine alone.
+template <class L, class Field>
+void engine_fields(L& stats, Field field) {
+  field("engines", stats.engines);
+  field("many_states", stats.many_states);
+  field("reachable_states", stats.reachable_states);
+  field("left_to_explicit", stats.left_to_explicit);
+}
+
 Json write_run(const std::optional<ClaimRecord::Run>& run) {
   if (!run) {
     return {};
@@ -140,7 +149,9 @@ std::string checksum(Json record) {
 
 Json write_sweep_state(const SweepState& sweep_state) {
   Json json;
-  plain_fields(sweep_state, [&](const char* key, const auto& value) { json[key] = value; });
+  const auto write = [&](const char* key, const auto& value) { json[key] = value; };
+  plain_fields(sweep_state, write);
+  engine_fields(sweep_state.stats, write);
   json["microseconds"] = static_cast<std::uint64_t>(sweep_state.seconds * 1e6);
   json["exercise"] = sweep_state.stats.exercise;
   json["precedents"] = Json::array();
@@ -156,7 +167,13 @@ Json write_sweep_state(const SweepState& sweep_state) {
 
 SweepState read_sweep_state(const Json& json, const Plan& plan, const search::Limits& limits) {
   SweepState sweep_state;
-  plain_fields(sweep_state, [&](const char* key, auto& value) { json.at(key).get_to(value); });
+  const auto read = [&](const char* key, auto& value) { json.at(key).get_to(value); };
+  plain_fields(sweep_state, read);
+  if (json.contains("engines")) {
+    engine_fields(sweep_state.stats, read);
+  } else {
+    sweep_state.stats.engines = {verify::EngineKind::explicit_states};
+  }
   sweep_state.seconds = json.at("microseconds").get<double>() / 1e6;
   for (const Json& entry : json.at("precedents")) {
     auto& precedent = sweep_state.cursor.precedents[entry.at(0).get<bool>()];
@@ -174,7 +191,8 @@ SweepState read_sweep_state(const Json& json, const Plan& plan, const search::Li
   const verify::SearchStats& stats = sweep_state.stats;
   require(sweep_state.records.size() == plan.claims.size() &&
               std::ranges::all_of(sweep_state.cursor.planned, is_claim) &&
-              stats.reached.size() <= plan.program->points.size() &&
+              (stats.many_states + stats.reachable_states).find_first_not_of("0123456789") == std::string::npos &&
+              !stats.many_states.starts_with('0') && stats.reached.size() <= plan.program->points.size() &&
               (stats.unread.empty() || *stats.unread.rbegin() < plan.program->messages.size()),
           "it does not fit the spec");
   if (json.contains("exercise")) {

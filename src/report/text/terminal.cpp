@@ -135,6 +135,11 @@ void print_check(Lines& out, const CheckResult& check, const Detail& detail) {
   for (const std::string& reduction : detail.verbose ? verify::describe(check.reductions) : std::set<std::string>{}) {
     out.begin(claim_indent).add(reduction, Tone::faint);
   }
+  if (detail.verbose || !check.finished() || check.plan.engine == verify::EngineKind::symbolic) {
+    for (const std::string& why : check.left_to_explicit) {
+      out.begin(claim_indent).add("left to the explicit engine: " + why, Tone::faint);
+    }
+  }
   out.begin(claim_indent).add(effort(check), Tone::faint).begin(0);
 }
 

@@ -44,7 +44,7 @@ std::string summarise(const ClaimResult& claim) {
 }
 
 Item states_item(const CheckResult& check, std::uint64_t expected) {
-  Item item{"expect states", check.plan.where, Status::as_expected, counted(check.states, "state")};
+  Item item{"expect states", check.plan.where, Status::as_expected, counted_states(check)};
   if (!check.finished()) {
     item.status = Status::incomplete;
     item.summary = "incomplete: the search ended early";

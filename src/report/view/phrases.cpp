@@ -146,14 +146,24 @@ Words restrictions(const CheckResult& check) {
   return lines;
 }
 
+std::string counted_states(const CheckResult& check) {
+  return grouped(check.exact_states) + (check.states == 1 ? " state" : " states");
+}
+
 std::string effort(const CheckResult& check) {
   std::string text = check.instances == check.family_size ? "" : grouped(check.instances) + " of ";
   text += counted(check.family_size, "instance");
   if (check.set_aside > 0) {
     text += fmt::format(" ({} set aside by 'only where')", grouped(check.set_aside));
   }
-  return fmt::format("{}, {}, {}, {:.2f} s", text, counted(check.states, "state"),
-                     counted(check.transitions, "transition"), check.seconds);
+  text += ", " + counted_states(check);
+  if (check.transitions != std::numeric_limits<std::uint64_t>::max()) {
+    text += ", " + counted(check.transitions, "transition");
+  }
+  if (check.engines.contains(verify::EngineKind::symbolic)) {
+    text += check.engines.size() == 1 ? ", symbolic engine" : ", explicit and symbolic engines";
+  }
+  return fmt::format("{}, {:.2f} s", text, check.seconds);
 }
 
 }  // namespace riffle::report

@@ -26,6 +26,7 @@ std::string figure(std::int64_t value);  // of a bound's measure
 Words remarks(const verify::CheckResult& check, const Item& item);
 std::string assumptions(const verify::CheckResult& check);
 Words restrictions(const verify::CheckResult& check);  // in full, a line for each
+std::string counted_states(const verify::CheckResult& check);
 std::string effort(const verify::CheckResult& check);
 
 }  // namespace riffle::report

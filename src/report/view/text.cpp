@@ -38,7 +38,14 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+std::string grouped(std::string digits) {
+  for (std::size_t at = digits.size(); at > 3;) {
+    digits.insert(at -= 3, ",");
+  }
+  return digits;
+}
+
+std::string grouped(std::uint64_t number) { return grouped(std::to_string(number)); }
 
 std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");

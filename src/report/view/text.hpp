@@ -20,6 +20,7 @@ std::vector<std::string> lines_of(const std::string& text);
 // Valid UTF-8 on one line, with nothing that a terminal, an XML parser or a CI runner would act on.
 std::string printable(std::string_view text);
 
+std::string grouped(std::string digits);
 std::string grouped(std::uint64_t number);                         // "4,139"
 std::string counted(std::uint64_t number, std::string_view noun);  // "1 step", "2 steps"
 std::string place_of(const lang::Location& where);                 // "file:line:column"

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -24,6 +25,12 @@ struct Progress {
   std::atomic<std::uint64_t> states = 0;
 };
 
+// What a search is committed to so far.
+struct Effort {
+  std::uint64_t states = 0;
+  std::uint64_t work = 0;  // a unit is one rule tried on one state
+};
+
 struct SearchOptions {
   bool reduce = false;           // by partial order, if that is sound and pays
   bool reduce_at_once = false;   // it has paid on like instances
@@ -33,6 +40,7 @@ struct SearchOptions {
   bool keep_going = false;
   std::uint64_t most_states = std::numeric_limits<std::uint64_t>::max();
   Progress* progress = nullptr;
+  std::function<void(const Effort&)> between_levels;  // it may take its time, or throw
 };
 
 // The search passed SearchOptions::most_states.

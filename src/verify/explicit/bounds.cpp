@@ -99,24 +99,22 @@ bool is_cut(const Measure& measure) {
 
 // Paths that are at hand are kept for the counterexample. Any other run finds them again, if it is ever asked for.
 Finding judge(const Measure& measure, const ClaimCase& bound, Span span, std::shared_ptr<const Paths<1>> at_hand) {
-  const Relation relation = measure.space->pass.program->claims[bound.claim].relation;
+  const lang::Claim& claim = measure.space->pass.program->claims[bound.claim];
   const std::int64_t limit = bound.what.limit;
-  const bool never_ends = measure.must_end && span.max == unbounded;
-  const bool high = relation != Relation::at_least && span.max > limit;
-  const bool low = relation != Relation::at_most && span.min < limit;
-  Finding finding{never_ends || high || low, span};
+  const BoundOutcome outcome(claim, bound.what, span);
+  Finding finding{outcome.violated(), span};
   const auto show_with = [&](auto* show, std::int64_t passed) {
     finding.show = [=, kept = finding.violated ? std::move(at_hand) : nullptr](TraceBuilder& builder) {
       show(measure, *(kept ? kept : std::make_shared<const Paths<1>>(std::span(&measure, 1))), passed, builder);
     };
   };
-  if (high || never_ends) {
-    show_with(show_above, high ? limit : static_cast<std::int64_t>(most_exact));
-  } else if (low) {
+  if (outcome.high || outcome.never_ends) {
+    show_with(show_above, outcome.high ? limit : static_cast<std::int64_t>(most_exact));
+  } else if (outcome.low) {
     show_with(show_below, limit);
   } else if (is_cut(measure)) {
     finding.doubt = run_is_cut;
-  } else if (relation == Relation::at_least && span.min != unbounded) {
+  } else if (claim.relation == Relation::at_least && span.min != unbounded) {
     show_with(show_below, span.min + 1);
   } else if (span.max != unbounded) {
     show_with(show_above, span.max - 1);

@@ -31,6 +31,8 @@ constexpr std::size_t hopeless_queue = 12;
 constexpr std::uint64_t states_before_looking = 20'000;
 constexpr std::uint64_t growth_between_looks = 4;
 
+constexpr std::uint64_t cost_of_a_graph = 2;  // with its analyses, beside the bare search
+
 // A finding that nothing fills in would hold, so each kind that the monitors or analyse() decide is named here.
 constexpr bool is_analysed(ClaimKind kind) {
   return lang::traits_of(kind).demand != lang::Demand::none || lang::is_bound(kind) || kind == ClaimKind::reachable ||
@@ -158,11 +160,15 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
       ending = Ending::decided;
       return false;
     }
-    if (explorer.states() > options.most_states) {
-      throw TooManyStates{};
-    }
     if (!options.keep_going) {
       give_up_if_hopeless(monitors);
+    }
+    if (options.between_levels) {
+      const std::uint64_t work = explorer.states() * space_.rule_system.signature().roots.size();
+      options.between_levels({explorer.states(), work * (space_.needs_graph ? cost_of_a_graph : 1)});
+    }
+    if (explorer.states() > options.most_states) {
+      throw TooManyStates{};
     }
     if (!try_reducing) {
       return true;
@@ -247,39 +253,13 @@ Trace ExplicitEngine::trace(std::uint32_t claim, const std::function<void(TraceB
   return std::move(builder.trace);
 }
 
-void ExplicitEngine::collect_results(const Findings& findings, const SearchOptions& options, InstanceResult& result) {
-  const eval::Instance& instance = space_.machine.instance();
-  std::size_t index = 0;
-  for (std::size_t position = 0; position < result.claims.size(); ++position) {
-    const std::uint32_t claim = space_.pass.claims[position];
-    const lang::Claim& stated = space_.pass.program->claims[claim];
-    const int key = stated.uses_diameter ? instance.topology->diameter : static_cast<int>(instance.size());
-    InstanceResult::OnClaim& on_claim = result.claims[position];
-    // Violations first, then the shortest or, among witnesses of a bound, the worst.
-    const auto order = [&](std::size_t at) {
-      const Finding& finding = findings[at];
-      return std::tuple(!finding.violated, finding.rank,
-                        finding.span && !finding.violated ? -finding.span->strain(stated.relation) : 0);
-    };
-    std::optional<std::size_t> shown;
-    for (; index < findings.size() && space_.claim_cases[index].claim == claim; ++index) {
-      on_claim.violated |= findings[index].violated;
-      on_claim.doubt = on_claim.doubt.empty() ? findings[index].doubt : on_claim.doubt;
-      result.stats.note(claim, exercise_of(space_.claim_cases[index].what, findings[index].has_subject));
-      if (const std::optional<Span>& span = findings[index].span) {
-        on_claim.table[{key, space_.claim_cases[index].what.limit}].merge(*span);
-      }
-      shown = shown && order(*shown) <= order(index) ? shown : index;
-    }
-    if (!shown || result.stopped || space_.explorer.forgot() ||
-        !(on_claim.violated ? options.counterexamples : options.witnesses && findings[*shown].show)) {
-      continue;
-    }
-    const auto nowhere = [](TraceBuilder& builder) { builder.begin_at(0); };
-    on_claim.trace = trace(claim, findings[*shown].show ? findings[*shown].show : nowhere, result);
-    on_claim.trace->case_index = space_.claim_cases[*shown].case_index;
-    on_claim.trace->witness = !on_claim.violated;
-  }
+void ExplicitEngine::collect(const Findings& findings, const SearchOptions& options, InstanceResult& result) {
+  const auto nowhere = [](TraceBuilder& builder) { builder.begin_at(0); };
+  collect_results(space_.pass, space_.machine.instance(), space_.claim_cases, findings,
+                  result.stopped || space_.explorer.forgot() ? SearchOptions() : options, result,
+                  [&](std::uint32_t claim, const Finding& finding) {
+                    return trace(claim, finding.show ? finding.show : nowhere, result);
+                  });
 }
 
 // Whether partial-order reduction is wanted and sound. If so, the local automata learn of the starts.
@@ -352,6 +332,7 @@ void ExplicitEngine::salvage(const std::string& limit, Findings& findings, Insta
 }
 
 void ExplicitEngine::collect_stats(SearchStats& stats) const {
+  stats.engines = {EngineKind::explicit_states};
   stats.states = space_.explorer.states();
   stats.transitions = space_.explorer.transitions();
   stats.reached = space_.coverage.all();
@@ -389,9 +370,9 @@ InstanceResult ExplicitEngine::check(std::span<const std::vector<bool>> initiato
   }
   collect_stats(result.stats);
   try {
-    collect_results(findings, options, result);
+    collect(findings, options, result);
   } catch (const search::Stopped&) {  // the verdicts stand without their traces
-    collect_results(findings, {}, result);
+    collect(findings, {}, result);
   }
   return result;
 }

@@ -18,7 +18,7 @@ class ExplicitEngine final : public Engine {
  public:
   ExplicitEngine(const Pass& pass, const eval::Instance& instance, search::ThreadPool& pool,
                  const search::Limits& limits)
-      : space_(pass, instance, pool, limits), translation_(translate(space_)) {}
+      : space_(pass, instance, pool, limits), translation_(translate(*pass.program, space_.claim_cases, limits)) {}
 
   InstanceResult check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) override;
 
@@ -42,7 +42,7 @@ class ExplicitEngine final : public Engine {
   void conclude_unfinished(Findings& findings, InstanceResult& result);
   void qualify(Findings& findings, const SafetyMonitors& monitors);
   bool analyse(Findings& findings, bool reduced);
-  void collect_results(const Findings& findings, const SearchOptions& options, InstanceResult& result);
+  void collect(const Findings& findings, const SearchOptions& options, InstanceResult& result);
   Trace trace(std::uint32_t claim, const std::function<void(TraceBuilder&)>& show, const InstanceResult& result);
 
   StateSpace space_;

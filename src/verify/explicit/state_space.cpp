@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "verify/explicit/time_locks.hpp"
-
 namespace riffle::verify {
 
 StateSpace::StateSpace(const Pass& pass, const eval::Instance& instance, search::ThreadPool& pool,
@@ -12,8 +10,7 @@ StateSpace::StateSpace(const Pass& pass, const eval::Instance& instance, search:
       pool(pool),
       limits(limits),
       machine(*pass.program, instance, pass.plan->parameters.on(instance)),
-      reference(machine, pass.with_clock ? system::with_clock(pass.plan->environment) : pass.plan->environment,
-                [&limits] { limits.check(); }),
+      reference(machine, pass.environment(), [&limits] { limits.check(); }),
       coverage(*pass.program),
       rule_system(reference, sort_claim_cases(), coverage, pool.size()),
       explorer(rule_system, pool, limits) {}
@@ -35,12 +32,7 @@ system::Watch StateSpace::sort_claim_cases() {
   using Kind = lang::ClaimKind;
   const lang::Program& program = *pass.program;
   needs_graph = time_may_stop(pass);
-  for (const std::uint32_t claim : pass.claims) {
-    for (std::uint32_t index = 0; eval::Case & what : eval::cases(machine, claim)) {
-      claim_cases.push_back(
-          {claim, index++, program.claims[claim].kind, program.claims[claim].uses_can, std::move(what)});
-    }
-  }
+  claim_cases = claim_cases_of(pass, machine);
   for (std::size_t index = 0; index < claim_cases.size(); ++index) {
     const ClaimCase& claim_case = claim_cases[index];
     const Kind kind = claim_case.kind;

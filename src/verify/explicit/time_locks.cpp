@@ -34,18 +34,6 @@ bool lets_time_pass(const StateSpace& space, bool rounds, std::span<const Edge> 
 
 }  // namespace
 
-// With a delay, what was sent since the last tick does not hold up the next, so only urgent steps can. A search with a
-// clock of its own is for time bounds, which any endless run violates.
-bool time_may_stop(const Pass& pass) {
-  const system::Environment& environment = pass.plan->environment;
-  const auto has = [&](bool Role::* trait) { return std::ranges::any_of(pass.program->roles, trait); };
-  const bool messages_wait = environment.clocked && environment.delay > 0;
-  const bool may_spin =
-      has(&Role::has_urgent_step) || (has(&Role::replies) && !messages_wait) || !consumes(environment.order);
-  return may_spin && !pass.with_clock &&
-         (has(&Role::has_round) || environment.clocked || (environment.instant && has(&Role::has_lazy_action)));
-}
-
 // Such a state leads to a component that only a fault can leave, and in which time passes nowhere.
 std::optional<std::string> find_time_lock(const StateSpace& space) {
   const search::Graph& graph = space.graph();

@@ -9,9 +9,6 @@
 
 namespace riffle::verify {
 
-// By the text of the model. If not, the search needs no graph to rule it out.
-bool time_may_stop(const Pass& pass);
-
 // Why time stops in the recorded graph, if it does.
 std::optional<std::string> find_time_lock(const StateSpace& space);
 

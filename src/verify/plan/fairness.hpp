@@ -4,15 +4,28 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
-#include "lang/program.hpp"
+#include "system/action.hpp"
 
 namespace riffle::verify {
 
 using FairnessLine = std::pair<lang::Fairness::Subject, lang::EventName>;
 
 // The defaults, and the last `fair` line on each subject.
-std::map<FairnessLine, lang::Fairness::Strength> fairness_in_force(const lang::Program& program);
+using FairnessLines = std::map<FairnessLine, lang::Fairness::Strength>;
+FairnessLines fairness_in_force(const lang::Program& program);
+
+// A set of steps that a fair run does not put off for ever: a line, for one node or channel.
+struct FairnessDemand {
+  FairnessLine line;
+  std::uint32_t owner = 0;
+  bool strong = false;
+  friend auto operator<=>(const FairnessDemand&, const FairnessDemand&) = default;
+};
+
+// Those that a step serves, unless it is a fault. Rounds and ticks are always weakly fair.
+std::vector<FairnessDemand> demands_served(const FairnessLines& lines, const system::Action& action);
 
 // The fairness that the program's `ltl` claims assume, in a line.
 std::string describe_fairness(const lang::Program& program);

@@ -18,6 +18,9 @@ struct Pass {
   std::vector<std::uint32_t> claims;
 
   [[nodiscard]] bool sliced() const { return program != plan->program; }
+  [[nodiscard]] system::Environment environment() const {
+    return with_clock ? system::with_clock(plan->environment) : plan->environment;
+  }
 };
 
 // A claim for one binding of its `for`.
@@ -28,6 +31,12 @@ struct ClaimCase {
   bool uses_can = false;
   eval::Case what;
 };
+
+// In the order of the pass's claims. Throws lang::Error.
+std::vector<ClaimCase> claim_cases_of(const Pass& pass, const eval::Machine& machine);
+
+// Whether the text of the model lets steps that take no time go on for ever, under a timing that this would stop.
+bool time_may_stop(const Pass& pass);
 
 // Whether the claim is decided in the second pass, which adds a clock to the check's own timing.
 inline bool needs_own_clock(const Plan& plan, std::uint32_t claim) {

@@ -1,6 +1,7 @@
 // From a spec and the command line to the checks that will run, with every name and setting verified first.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -21,6 +22,9 @@ inline constexpr const char* runtime_claim_name = "no_runtime_error";
 enum class Verdict : std::uint8_t { holds, violated, vacuous, incomplete };
 const char* name_of(Verdict verdict);
 
+enum class EngineKind : std::uint8_t { automatic, explicit_states, symbolic };
+inline constexpr std::array<const char*, 3> engine_names{"auto", "explicit", "symbolic"};
+
 using Programs = std::vector<std::shared_ptr<const lang::Program>>;
 
 struct Selection {
@@ -28,8 +32,13 @@ struct Selection {
   std::vector<std::string> claims;
   std::vector<lang::Setting> overrides;  // from the instance options, each under the key of its line in a check
   bool reduce = true;
+  std::optional<EngineKind> engine;  // by default automatic, or explicit if nothing is to be reduced
   bool needs_claims = true;  // not so for a walk through a model
   bool format_1 = false;     // it comes from a stored file of that format; see migration.hpp
+
+  [[nodiscard]] EngineKind chosen_engine() const {
+    return engine.value_or(reduce ? EngineKind::automatic : EngineKind::explicit_states);
+  }
 };
 
 struct Expectation {
@@ -47,6 +56,7 @@ struct Plan {
   instance::Request request;
   Parameters parameters;
   system::Environment environment;
+  EngineKind engine = EngineKind::automatic;
   std::vector<Expectation> claims;          // in the spec's order
   std::optional<Verdict> expected_runtime;  // `expect no_runtime_error violated`
   std::optional<std::uint64_t> expected_states;

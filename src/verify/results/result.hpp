@@ -95,8 +95,12 @@ struct CheckResult {
   std::uint64_t family_size = 0;  // 0 if a limit was met before it was counted
   std::uint64_t instances = 0;    // covered; fewer than the family only if the check ended early
   std::uint64_t set_aside = 0;    // of those, by `only where`
-  std::uint64_t states = 0;
+  std::uint64_t states = 0;       // these two stop at the largest number
   std::uint64_t transitions = 0;
+  std::string exact_states = "0";
+  std::string reachable_states;  // if the symbolic engine has counted those of the one instance, without a clock
+  std::set<EngineKind> engines;
+  std::set<std::string> left_to_explicit;  // see SearchStats
   double seconds = 0;
   std::vector<ClaimResult> claims;  // those of the plan, then runtime_claim if it is violated or expected to be
 

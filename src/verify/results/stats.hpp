@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "verify/results/reductions.hpp"
@@ -14,8 +15,12 @@ namespace riffle::verify {
 
 // What a search, or many, saw apart from the verdicts.
 struct SearchStats {
-  std::uint64_t states = 0;
+  std::uint64_t states = 0;  // these two stop at the largest number
   std::uint64_t transitions = 0;
+  std::string many_states;       // in decimal, if they are more than that
+  std::string reachable_states;  // of the latest symbolic search without a clock
+  std::set<EngineKind> engines;
+  std::set<std::string> left_to_explicit;  // why the symbolic engine gave an instance up
   bool cut = false;
   bool reduced = false;  // by partial order
   std::set<ReductionUse> reductions;
@@ -27,6 +32,9 @@ struct SearchStats {
     return exercise.contains(claim) ? exercise.at(claim) : Exercise::no_case;
   }
   void note(std::uint32_t claim, Exercise seen) { exercise[claim] = std::max(exercise[claim], seen); }
+
+  [[nodiscard]] std::string exact_states() const { return many_states.empty() ? std::to_string(states) : many_states; }
+  void set_states(const std::string& decimal);
 
   void merge(const SearchStats& other);
 };

@@ -9,6 +9,9 @@
 
 namespace riffle::verify {
 
+// A full search is run for the sake of a shortest trace while it has no more states than this.
+inline constexpr std::uint64_t affordable_states = 4'000'000;
+
 std::unique_ptr<Engine> make_engine(const Pass& pass, const eval::Instance& instance, search::ThreadPool& pool,
                                     const search::Limits& limits);
 

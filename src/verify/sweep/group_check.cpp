@@ -10,9 +10,6 @@
 namespace riffle::verify {
 namespace {
 
-// A full search is run for the sake of a shortest trace while it has no more states than this.
-constexpr std::uint64_t affordable_states = 4'000'000;
-
 eval::Instance with_initiators(eval::Instance instance, const std::vector<bool>& initiators) {
   instance.initiators = initiators;
   return instance;

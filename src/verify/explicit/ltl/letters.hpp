@@ -7,7 +7,7 @@
 
 #include "storage/interner.hpp"
 #include "verify/explicit/can_reach.hpp"
-#include "verify/explicit/ltl/normal_form.hpp"
+#include "verify/ltl/normal_form.hpp"
 
 namespace riffle::verify {
 

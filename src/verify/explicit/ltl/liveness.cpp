@@ -1,7 +1,5 @@
 #include "verify/explicit/ltl/liveness.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 #include <ranges>
@@ -10,80 +8,6 @@
 #include "verify/explicit/ltl/product_paths.hpp"
 
 namespace riffle::verify {
-
-// An automaton for each disjunct of each negated claim, and of each premise that speaks of whole runs.
-struct Translation {
-  // What it means that an automaton accepts a fair run.
-  struct Meaning {
-    std::size_t claim_case = 0;
-    std::optional<lang::PointId> premise;  // this comes true; without one, the claim case is violated
-    std::vector<bool> lost;                // for each of its states: it accepts whatever follows
-    std::vector<bool> waiting;             // it accepts if things go on in some way for ever, but not whatever follows
-
-    [[nodiscard]] bool has_bad_prefixes() const { return !premise && std::ranges::count(lost, true) > 0; }
-  };
-
-  explicit Translation(const StateSpace& space) {
-    for (std::size_t index = 0; index < space.claim_cases.size(); ++index) {
-      const ClaimCase& claim_case = space.claim_cases[index];
-      if (claim_case.kind == lang::ClaimKind::ltl) {
-        add(space, terms.add(claim_case.what.formula, false), {index});
-        add_premises(space, claim_case.what.formula, index);
-      }
-    }
-    automata.push_back(Automaton::of(terms, NormalForm::truth, space.limits).value());
-  }
-  Translation(const Translation&) = delete;
-  Translation& operator=(const Translation&) = delete;
-  ~Translation() = default;
-
-  NormalForm terms;
-  std::vector<Automaton> automata;                             // the last accepts every run
-  std::vector<Meaning> meanings;                               // parallel to the others
-  std::vector<std::pair<lang::PointId, TermId>> propositions;  // the other premises
-
- private:
-  void add(const StateSpace& space, TermId formula, Meaning meaning) {
-    for (const TermId disjunct :
-         terms[formula].temporal ? terms.split(Term::Op::disjunction, formula) : std::vector{formula}) {
-      std::optional<Automaton> automaton = Automaton::of(terms, disjunct, space.limits);
-      if (!automaton) {
-        const lang::Claim& claim = space.pass.program->claims[space.claim_cases[meaning.claim_case].claim];
-        throw lang::Error(
-            claim.where,
-            fmt::format("the formula of '{}' is too large: its automaton may have {} states, {} transitions ({} from "
-                        "one state) and {} eventualities",
-                        claim.name, Automaton::most_states, Automaton::most_transitions, Automaton::most_choices,
-                        Automaton::most_eventualities),
-            "split it into several claims, or state its assumptions as 'fair' lines");
-      }
-      const std::vector<Truth> unknown(std::max(terms.conditions().size(), terms.dids().size()), Truth::unknown);
-      meaning.lost = automaton->accepts_for_ever({unknown.data(), unknown.data()}, space.limits);
-      meaning.waiting.assign(automaton->size(), false);
-      for (const std::vector<std::uint32_t>& component : automaton->accepting_components(space.limits)) {
-        for (const std::uint32_t state : component) {
-          meaning.waiting[state] = !meaning.lost[state];
-        }
-      }
-      automata.push_back(std::move(*automaton));
-      meanings.push_back(meaning);
-    }
-  }
-
-  void add_premises(const StateSpace& space, const eval::Formula& formula, std::size_t claim_case) {
-    if (formula.premise && !space.coverage.has(*formula.premise)) {
-      if (const TermId premise = terms.add(formula, true); terms[premise].temporal) {
-        add(space, terms.eventually(premise), {claim_case, formula.premise});
-      } else {
-        propositions.emplace_back(*formula.premise, premise);
-      }
-    }
-    for (const eval::Formula& operand : formula.operands) {
-      add_premises(space, operand, claim_case);
-    }
-  }
-};
-
 namespace {
 
 // The findings share it, to make their traces.
@@ -266,15 +190,6 @@ void note_lack_of_runs(const StateSpace& space, const Inquiry& inquiry, Findings
 }
 
 }  // namespace
-
-std::shared_ptr<const Translation> translate(const StateSpace& space) {
-  const bool needed = std::ranges::count(space.claim_cases, lang::ClaimKind::ltl, &ClaimCase::kind) > 0;
-  return needed ? std::make_shared<const Translation>(space) : nullptr;
-}
-
-bool has_bad_prefixes(const std::shared_ptr<const Translation>& translation) {
-  return translation && std::ranges::any_of(translation->meanings, &Translation::Meaning::has_bad_prefixes);
-}
 
 void find_bad_prefixes(StateSpace& space, const std::shared_ptr<const Translation>& translation, std::size_t depth,
                        Findings& findings) {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "verify/explicit/ltl/automaton.hpp"
+#include "verify/ltl/automaton.hpp"
 #include "verify/explicit/ltl/fairness.hpp"
 #include "verify/explicit/ltl/letters.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "verify/explicit/ltl/automaton.hpp"
+#include "verify/ltl/automaton.hpp"
 #include "verify/explicit/ltl/letters.hpp"
 #include "verify/explicit/path_query.hpp"
 

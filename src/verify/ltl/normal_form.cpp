@@ -1,4 +1,4 @@
-#include "verify/explicit/ltl/normal_form.hpp"
+#include "verify/ltl/normal_form.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "verify/explicit/ltl/automaton.hpp"
+#include "verify/ltl/automaton.hpp"
 
 #include <algorithm>
 #include <map>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "search/limits.hpp"
-#include "verify/explicit/ltl/normal_form.hpp"
+#include "verify/ltl/normal_form.hpp"
 
 namespace riffle::verify {
 
@@ -29,6 +29,13 @@ class Automaton {
   static constexpr std::size_t most_transitions = 50'000;
   static constexpr std::size_t most_eventualities = 64;
 
+  // `always eventually` of a proposition needs no choice: its promise is made on every transition, and is kept at once
+  // by a letter that has the proposition. So k of them together cost one transition and not 2^k.
+  struct Recurrence {
+    Promises promise = 0;
+    TermId proposition = 0;
+  };
+
   // Nothing if it would pass one of those limits. The normal form must outlive it.
   static std::optional<Automaton> of(const NormalForm& terms, TermId formula, const search::Limits& limits);
 
@@ -38,6 +45,7 @@ class Automaton {
   [[nodiscard]] bool allows(const Transition& transition, Letter letter) const {
     return terms_->all_hold(transition.guard, letter);
   }
+  [[nodiscard]] const std::vector<Recurrence>& recurrences() const { return recurrences_; }
   [[nodiscard]] bool reads_step(const Transition& transition) const;
   [[nodiscard]] Promises put_off(const Transition& transition, Letter letter) const;
 
@@ -48,13 +56,6 @@ class Automaton {
 
  private:
   class Tableau;
-
-  // `always eventually` of a proposition needs no choice: its promise is made on every transition, and is kept at once
-  // by a letter that has the proposition. So k of them together cost one transition and not 2^k.
-  struct Recurrence {
-    Promises promise = 0;
-    TermId proposition = 0;
-  };
 
   explicit Automaton(const NormalForm& terms) : terms_(&terms) {}
   void for_each_component(const search::Limits& limits, const auto& promises_of, const auto& report) const;

@@ -7,11 +7,12 @@
 #include <span>
 #include <vector>
 
+#include "eval/claims.hpp"
 #include "storage/id.hpp"
-#include "verify/explicit/predicate_cache.hpp"
 
 namespace riffle::verify {
 
+using eval::Truth;
 using TermId = storage::Id<struct TermIdTag>;
 
 struct Term {

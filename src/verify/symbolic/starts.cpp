@@ -1,0 +1,115 @@
+#include "verify/symbolic/starts.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "diagram/relation.hpp"
+
+namespace riffle::verify::symbolic {
+
+Starts::Starts(FieldMaps& fields, diagram::Forest& forest, std::span<const std::vector<bool>> initiator_sets)
+    : forest_(forest), first_(initiator_sets.front()), options_(fields.reference.size()) {
+  Unplaced missing;
+  for (const std::vector<bool>& initiators : initiator_sets) {
+    sets_.push_back(&initiators);
+    for (NodeId node = 0; node < options_.size(); ++node) {
+      std::vector<Option>& own = options_[node][initiators[node] ? 1 : 0];
+      for (system::Way& way :
+           own.empty() ? ways_to_start(fields.reference, node, initiators[node]) : std::vector<system::Way>()) {
+        if (way.outcome.failure) {
+          throw NoSymbolicForm{"a node fails to start"};
+        }
+        for (const eval::Parcel& parcel : way.outcome.sends) {
+          const ChannelId channel = fields.reference.channel_of(parcel);
+          missing.channels.insert(missing.channels.end(), fields.order.of_channel[channel] == no_level ? 1 : 0, channel);
+        }
+        own.push_back({way, fields.of_start(node, way)});
+      }
+    }
+  }
+  if (!missing.channels.empty()) {
+    throw std::move(missing);
+  }
+  std::ranges::sort(sets_, [](const auto* a, const auto* b) { return *a < *b; });
+}
+
+// The sets form a trie. Most of its branches have the same states as another, so the cache answers for them.
+Set Starts::build(Sets sets, const Choose& choose) {
+  const Set everything = Set::everything(forest_);
+  std::deque<diagram::Relation> starting;
+  for (NodeId node = 0; node < options_.size(); ++node) {
+    for (const std::vector<Option>& options : options_[node]) {
+      diagram::Relation& relation = starting.emplace_back(forest_);
+      for (const Option& option : options) {
+        if (const std::optional<diagram::Weight> weight = choose(node, option)) {
+          relation.add(option.maps, everything, *weight);
+        }
+      }
+    }
+  }
+  const Set blank = Set::single(forest_, std::vector<Number>(forest_.levels()));
+  const auto from = [&](const auto& self, Sets some, NodeId node) -> Set {
+    if (some.empty() || node == options_.size()) {
+      return some.empty() ? Set() : blank;
+    }
+    const auto others = static_cast<std::size_t>(
+        std::ranges::partition_point(some, [&](const auto* set) { return !(*set)[node]; }) - some.begin());
+    const Set without = starting[2 * node].image(self(self, some.first(others), node + 1), everything);
+    return without | starting[(2 * node) + 1].image(self(self, some.subspan(others), node + 1), everything);
+  };
+  return from(from, sets, 0);
+}
+
+diagram::Weight Starts::weight_of(NodeId node, const Option& option, const Weigh& weigh) {
+  return weigh ? weigh(system::Action({.node = node}, option.way.outcome)) : 0;
+}
+
+Set Starts::all(const Weigh& weigh) {
+  return build(sets_, [&](NodeId node, const Option& option) { return weight_of(node, option, weigh); });
+}
+
+Set Starts::of(const std::vector<bool>& initiators) {
+  const std::vector<bool>* only = &initiators;
+  return build({&only, 1}, [](NodeId, const Option&) { return 0; });
+}
+
+// A way with a crash passes the same points as the one without, which the budgets always allow.
+void Starts::cover(const Set& kept, system::Coverage& coverage) {
+  const bool all_kept = kept == all();
+  for (NodeId node = 0; node < options_.size(); ++node) {
+    for (const std::vector<Option>& options : options_[node]) {
+      for (const Option& option : options) {
+        const auto only = [&](NodeId other, const Option& one) {
+          return other != node || &one == &option ? std::optional(0) : std::nullopt;
+        };
+        const auto known = [&](lang::PointId point) { return coverage.has(point); };
+        if (all_kept || (!std::ranges::all_of(option.way.outcome.points, known) && build(sets_, only).meets(kept))) {
+          coverage.add(option.way.outcome.points);
+        }
+      }
+    }
+  }
+}
+
+std::vector<std::size_t> Starts::best(const Set& distances, const Weigh& weigh) {
+  const std::vector<bool>* only = &first_;
+  std::vector<std::size_t> chosen;
+  const auto least = [&] {
+    const auto choose = [&](NodeId node, const Option& option) {
+      const std::vector<Option>& own = options_[node][first_[node] ? 1 : 0];
+      return node >= chosen.size() || &option == &own[chosen[node]] ? std::optional(weight_of(node, option, weigh))
+                                                                    : std::nullopt;
+    };
+    return (build({&only, 1}, choose) & distances).least_weight();
+  };
+  const diagram::Weight wanted = least().value();
+  for (NodeId node = 0; node < options_.size(); ++node) {
+    chosen.push_back(0);
+    while (chosen.back() + 1 < options_[node][first_[node] ? 1 : 0].size() && least() != wanted) {
+      ++chosen.back();
+    }
+  }
+  return chosen;
+}
+
+}  // namespace riffle::verify::symbolic

@@ -1,0 +1,57 @@
+// The initial states, which are never listed: each node's ways to start are applied in turn to one blank state.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "system/coverage.hpp"
+#include "verify/symbolic/field_maps.hpp"
+
+namespace riffle::verify::symbolic {
+
+// What a step or a node's start counts for.
+using Weigh = std::function<diagram::Weight(const system::Action&)>;
+
+// Some start sends on these channels, or some step does, and they have no level.
+struct Unplaced {
+  std::vector<ChannelId> channels;
+};
+
+class Starts {
+ public:
+  // Throws NoSymbolicForm and Unplaced.
+  Starts(FieldMaps& fields, diagram::Forest& forest, std::span<const std::vector<bool>> initiator_sets);
+
+  // Whatever the spec's cutoffs say. Each state has the least weight of the starts that lead to it.
+  [[nodiscard]] Set all(const Weigh& weigh = {});
+  [[nodiscard]] Set of(const std::vector<bool>& initiators);
+
+  // Adds the points of the starts that lead into the set.
+  void cover(const Set& kept, system::Coverage& coverage);
+
+  // For the first initiator set: each node's way, in the first start for which its own weight and that of its state in
+  // `distances` make the least sum.
+  std::vector<std::size_t> best(const Set& distances, const Weigh& weigh);
+
+ private:
+  struct Option {
+    system::Way way;
+    std::vector<LocalMap*> maps;
+  };
+  // Which ways are left to a node, and what each weighs.
+  using Choose = std::function<std::optional<diagram::Weight>(NodeId, const Option&)>;
+  using Sets = std::span<const std::vector<bool>* const>;
+
+  static diagram::Weight weight_of(NodeId node, const Option& option, const Weigh& weigh);
+  Set build(Sets sets, const Choose& choose);
+
+  diagram::Forest& forest_;
+  const std::vector<bool>& first_;
+  std::vector<const std::vector<bool>*> sets_;               // in order
+  std::vector<std::array<std::vector<Option>, 2>> options_;  // for each node, by whether it initiates
+};
+
+}  // namespace riffle::verify::symbolic
