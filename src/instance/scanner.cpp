@@ -94,6 +94,14 @@ std::string Scanner::name(std::string_view stops) {
   return result;
 }
 
+std::string_view Scanner::text(std::optional<std::string_view> stop) {
+  std::string_view result = rest();
+  if (stop) result = result.substr(0, result.find(*stop));
+  result = result.substr(0, result.find_last_not_of(blanks) + 1);
+  at_ += result.size();
+  return result;
+}
+
 lang::Location Scanner::place() const {
   auto where = where_;
   where.length = std::max<std::uint32_t>(1, lang::count_characters(text_.substr(token_, at_ - token_)));

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,9 @@ class Scanner {
 
   // A name in double quotes, or the text up to a blank or one of `stops`.
   std::string name(std::string_view stops = punctuation);
+
+  // The text up to `stop`, which stays unread, or else to the end; without the blanks around it. It may be empty.
+  std::string_view text(std::optional<std::string_view> stop = {});
 
   // The place of the token that was last read or looked for.
   [[nodiscard]] lang::Location place() const;

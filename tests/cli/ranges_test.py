@@ -84,6 +84,11 @@ class Ranges(Project):
         self.riffle(0, "check", "own.spec", "--claim", "bounded", "--claim", "votes", "--certificate", "a.cert")
         self.assertIn("12 instances", self.riffle(0, "certify", "a.cert").stdout)
 
+    def test_blanks_in_a_range_do_not_matter(self):
+        for value in ("k=2..4", " k = 2 .. 4 "):
+            self.assertEqual(self.report(0, "own.spec", "--claim", "bounded", "--set", value,
+                                         "--set", "worth=1")["checks"][0]["instances"], 3)
+
     def test_bad_ranges(self):
         for value, cause in [("k=5..2", "is empty"), ("k=1..worth", "both ends"), ("worth=1..2000", "limit is 1,000"),
                              ("k=-1..1", "cannot have -1 nodes")]:
