@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <set>
 
 #include "instance/scanner.hpp"
@@ -124,6 +125,28 @@ std::vector<Expectation> listed_claims(const Program& program, const Setting* li
   return claims;
 }
 
+// A check with its `claims` line read. A fault in that line is kept until the claims are asked for, since a check that
+// was not chosen may have one.
+class ListedCheck : public lang::Check {
+ public:
+  ListedCheck(const Program& program, const lang::Check& check) : Check(check) {
+    try {
+      claims_ = listed_claims(program, line_called(settings, "claims"));
+    } catch (const Error&) {
+      fault_ = std::current_exception();
+    }
+  }
+
+  [[nodiscard]] const std::vector<Expectation>& claims() const {
+    if (fault_) std::rethrow_exception(fault_);
+    return claims_;
+  }
+
+ private:
+  std::vector<Expectation> claims_;
+  std::exception_ptr fault_;
+};
+
 void add_expectation(Plan& plan, const Setting& line) {
   const Names given = words_of(line);
   if (given.size() == 2 && given[0] == "states" && !has(names_of(plan.program->claims), "states")) {
@@ -180,8 +203,8 @@ std::shared_ptr<const Plan> make_filter(const Plan& plan, const Setting& line, c
   return std::make_shared<const Plan>(std::move(filter));
 }
 
-void choose_claims(Plan& plan, const lang::Check& check, const Selection& selection) {
-  plan.claims = listed_claims(*plan.program, line_called(check.settings, "claims"));
+void choose_claims(Plan& plan, const ListedCheck& check, const Selection& selection) {
+  plan.claims = check.claims();
   for (const Setting& line : check.settings) {
     if (line.key == "expect" && selection.overrides.empty()) {
       add_expectation(plan, line);
@@ -266,10 +289,10 @@ void require_known_names(const Programs& programs, const Selection& selection) {
 }
 
 // An imported file is a library, from which a spec may take what it needs.
-void require_all_listed(const Program& program) {
+void require_all_listed(const Program& program, const std::vector<ListedCheck>& checks) {
   std::vector<bool> listed(program.claims.size());
-  for (const lang::Check& check : checks_of(program)) {
-    for (const Expectation& expectation : listed_claims(program, line_called(check.settings, "claims"))) {
+  for (const ListedCheck& check : checks) {
+    for (const Expectation& expectation : check.claims()) {
       listed[expectation.claim] = true;
     }
   }
@@ -316,11 +339,15 @@ std::vector<Plan> make_plans(const Programs& programs, const Selection& selectio
   std::vector<Plan> plans;
   lang::Diagnostics diagnostics;
   for (const auto& program : programs) {
-    std::vector<lang::Check> checks = checks_of(*program);
+    std::vector<ListedCheck> all_checks;
+    for (const lang::Check& check : checks_of(*program)) {
+      all_checks.emplace_back(*program, check);
+    }
+    std::vector<ListedCheck> checks = all_checks;
     if (!selection.checks.empty()) {
       std::erase_if(checks, [&](const lang::Check& check) { return !has(selection.checks, check.name); });
     } else if (!selection.overrides.empty()) {
-      checks.resize(1);
+      checks.erase(checks.begin() + 1, checks.end());
     }
     if (checks.empty() || !has_parameters(*program, selection)) {
       continue;
@@ -330,9 +357,9 @@ std::vector<Plan> make_plans(const Programs& programs, const Selection& selectio
                   "a spec names its model and states claims, such as 'no_deadlock'");
     }
     if (selection.needs_claims && selection.claims.empty() && selection.overrides.empty() && !selection.format_1) {
-      diagnostics.attempt([&] { require_all_listed(*program); });
+      diagnostics.attempt([&] { require_all_listed(*program, all_checks); });
     }
-    for (const lang::Check& check : checks) {
+    for (const ListedCheck& check : checks) {
       diagnostics.attempt([&] {
         require_distinct(check.settings);
         Plan plan{.program = program, .name = check.name, .where = check.where};
