@@ -14,6 +14,8 @@ if(RIFFLE_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all \
     -fno-sanitize=vptr,null,alignment,pointer-overflow -fno-sanitize-address-use-after-scope")
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+  # On units this large, GCC would spend a tenth of its time collecting garbage. The size is in kilobytes.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1500000>)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -60,7 +62,8 @@ function(unite_by_folder target)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     if(RIFFLE_SANITIZE)  # it is mostly built whole, so it gains from larger units
       string(REGEX MATCH "^src/[a-z]+|^tests/" folder "${folder}")
-      string(APPEND folder _all)
+      string(REGEX REPLACE "^src/(storage|lang|eval|system|search)$" models folder "${folder}")
+      string(REGEX REPLACE "^src/(verify|report|certificate)$" checks folder "${folder}")
     endif()
     string(MAKE_C_IDENTIFIER "${folder}" group)
     set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
