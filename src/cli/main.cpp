@@ -47,7 +47,7 @@ class Interrupts {
   }
 
   static inline std::atomic<search::Limits*> target = nullptr;
-  static inline std::atomic<Clock::time_point> first;
+  static inline std::atomic<Clock::time_point> first;  // NOLINT(bugprone-throwing-static-initialization): constant
 };
 
 // A crash is a fault in Riffle like any other, so it gets the same exit code. Its own stack serves when the usual is

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "eval/interpreter.hpp"
 #include "lang/analysis/reach.hpp"
@@ -189,7 +190,7 @@ std::optional<NodeId> fixed_size(const lang::Program& program, std::span<const V
   for (const lang::Process& process : bound.code.processes) {
     if (process.count == lang::unset || bound.code.constants[process.count].stage != Stage::parameters) return {};
     total += count_of(bound, process);
-    if (total > static_cast<std::int64_t>(max_elements)) {
+    if (std::cmp_greater(total, max_elements)) {
       throw lang::Error(process.where, fmt::format("the processes have more than {} nodes", max_elements));
     }
   }

@@ -20,18 +20,21 @@ using Grid = boost::compressed_sparse_row_graph<boost::directedS, boost::no_prop
                                                 boost::no_property, Vertex, Vertex>;
 
 // Boost's search goes on while its queue has anything, so this one seems empty once the goal is in it.
-class QueueUntil : public boost::queue<Vertex> {
+class QueueUntil {
  public:
   explicit QueueUntil(Vertex goal) : goal_(goal) {}
 
   void push(Vertex vertex) {
     found_ |= vertex == goal_;
-    queue::push(vertex);
+    queue_.push(vertex);
   }
-  [[nodiscard]] bool empty() const { return found_ || queue::empty(); }
+  void pop() { queue_.pop(); }
+  Vertex& top() { return queue_.top(); }
+  [[nodiscard]] bool empty() const { return found_ || queue_.empty(); }
   [[nodiscard]] bool found() const { return found_; }
 
  private:
+  boost::queue<Vertex> queue_;
   Vertex goal_;
   bool found_ = false;
 };

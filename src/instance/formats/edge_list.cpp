@@ -263,7 +263,8 @@ class EdgeList {
 
   [[nodiscard]] Link by_position(const Row& row) const {
     if (row.cells.size() > 2 && row.cells[2].starts_with('{')) {
-      const std::vector attributes(row.cells.begin() + 2, row.cells.begin() + std::ptrdiff_t(filled_width(row)));
+      const std::vector attributes(row.cells.begin() + 2,
+                                   row.cells.begin() + static_cast<std::ptrdiff_t>(filled_width(row)));
       return link(row, arrows_, weight_among(boost::join(attributes, ","), place(row)));
     }
     if (row.cells.size() < 2 || filled_width(row) > 3) {

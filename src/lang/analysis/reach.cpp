@@ -86,7 +86,11 @@ bool same_term(const Term& a, const Term& b) {
          a.first_state_only == b.first_state_only && std::ranges::equal(a.args, b.args, same_term);
 }
 
-const Term& root_of(const Term& place) { return place.args.empty() ? place : root_of(place[0]); }
+const Term& root_of(const Term& place) {
+  const Term* root = &place;
+  while (!root->args.empty()) root = &(*root)[0];
+  return *root;
+}
 
 std::vector<std::uint32_t> step_routines(const Code& code, const Process& process) {
   std::vector<std::uint32_t> routines;

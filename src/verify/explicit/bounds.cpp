@@ -1,6 +1,7 @@
 #include "verify/explicit/bounds.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "search/components.hpp"
 #include "verify/explicit/extremes.hpp"
@@ -23,7 +24,7 @@ void show_above(const Measure& measure, const Paths<1>& paths, std::int64_t limi
     const auto cut = [](const Edge& edge) { return edge.target == no_state; };
     return measure.closed(state) || graph.is_final(state) || std::ranges::any_of(graph.edges[state], cut);
   };
-  const auto above = [&](Memory count) { return static_cast<std::int64_t>(count) > limit; };
+  const auto above = [&](Memory count) { return std::cmp_greater(count, limit); };
   const auto misses = [&](StateId state) { return measure.until && !measure.closed(state) && graph.is_final(state); };
   const auto if_promising = [&](StateId state, std::int64_t count, std::vector<Memory>& memories) {
     if (add(count, paths.worst(state, 0)) > limit) {
