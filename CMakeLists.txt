@@ -62,7 +62,7 @@ function(unite_by_folder target)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     if(RIFFLE_SANITIZE)  # it is mostly built whole, so it gains from larger units
       string(REGEX MATCH "^src/[a-z]+|^tests/" folder "${folder}")
-      string(REGEX REPLACE "^src/(storage|lang|eval|system|search)$" models folder "${folder}")
+      string(REGEX REPLACE "^src/(storage|diagram|lang|eval|system|search)$" models folder "${folder}")
       string(REGEX REPLACE "^src/(verify|report|certificate)$" checks folder "${folder}")
     endif()
     string(MAKE_C_IDENTIFIER "${folder}" group)

@@ -96,7 +96,7 @@ class Relation {
   std::unordered_map<std::pair<LocalMap*, const Part*>, const Part*, boost::hash<std::pair<LocalMap*, const Part*>>>
       known_parts_;
   std::vector<AtLevel> levels_;
-  Level below_all_ = 0;  // no transition has its top here or lower
+  Level below_all_ = 0;              // no transition has its top here or lower
   std::vector<const Part*> firsts_;  // these three have an entry for each transition
   std::vector<Set> guards_;
   std::vector<bool> used_;

@@ -313,13 +313,16 @@ class Writer {
   bool guarding_ = false;
 };
 
+std::uint32_t from_environment(const char* name, std::uint32_t usual) {
+  const char* given = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  return given == nullptr ? usual : static_cast<std::uint32_t>(std::stoul(given));
+}
+
 }  // namespace
 
 RandomModel random_model(std::uint32_t seed, bool family) { return Writer(seed, family).write(); }
 
-std::uint32_t seed_count(std::uint32_t usual) {
-  const char* given = std::getenv("RIFFLE_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  return given == nullptr ? usual : static_cast<std::uint32_t>(std::stoul(given));
-}
+std::uint32_t seed_count(std::uint32_t usual) { return from_environment("RIFFLE_SEEDS", usual); }
+std::uint32_t first_seed() { return from_environment("RIFFLE_FIRST_SEED", 0); }
 
 }  // namespace riffle::testing

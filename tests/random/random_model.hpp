@@ -16,5 +16,7 @@ RandomModel random_model(std::uint32_t seed, bool family);
 
 // How many seeds a property test tries: `usual`, unless the variable RIFFLE_SEEDS says otherwise.
 std::uint32_t seed_count(std::uint32_t usual);
+// 0, or the variable RIFFLE_FIRST_SEED, so that a long comparison can be split.
+std::uint32_t first_seed();
 
 }  // namespace riffle::testing

@@ -95,7 +95,7 @@ void compare_with_naive(const RandomModel& random, std::size_t most_states, Coun
 }
 
 // All that a reduction must leave as it is.
-std::string essence(const verify::CheckResult& result) {
+std::string essence(const verify::CheckResult& result, bool with_lengths = true) {
   std::string text = fmt::format("{} instances\n", result.family_size);
   for (const verify::ClaimResult& claim : result.claims) {
     text += fmt::format("{}: {}, {} failing", claim.name, verify::name_of(claim.verdict), claim.failing.value_or(0));
@@ -105,7 +105,7 @@ std::string essence(const verify::CheckResult& result) {
     }
     if (claim.evidence) {
       const verify::Trace& trace = claim.evidence->trace;
-      text += fmt::format(", {} steps on {}", trace.steps.size(),
+      text += fmt::format(", {} steps on {}", with_lengths ? trace.steps.size() : 0,
                           instance::describe(trace.reference_model->machine.instance()));
     }
     text += "\n";
@@ -145,6 +145,7 @@ std::set<verify::Reduction> compare_reduced(const RandomModel& given, const veri
                                             const verify::Options& options) {
   verify::Plan eager = plan_of(given.model, given.spec);
   eager.eager = true;
+  eager.engine = verify::EngineKind::explicit_states;
   const verify::CheckResult reduced = run(eager, options);
   expect_equal(essence(reduced), essence(run(full, options)), "the reduced result");
   for (const verify::ClaimResult& claim : reduced.claims) {  // both runs share step tables between instances
@@ -159,7 +160,56 @@ std::set<verify::Reduction> compare_reduced(const RandomModel& given, const veri
   return used;
 }
 
+// Returns whether the symbolic engine answered for itself.
+bool compare_engines(verify::Plan plan, const verify::Options& options, Counts& counts) {
+  const verify::CheckResult listed = run(plan, options);
+  plan.engine = verify::EngineKind::symbolic;
+  plan.eager = true;  // so that garbage is collected all the time
+  const verify::CheckResult symbolic = run(plan, options);
+  expect_equal(essence(symbolic, false), essence(listed, false), "the symbolic result");
+  for (std::size_t index = 0; index < listed.claims.size(); ++index) {
+    const verify::SharedEvidence& evidence = symbolic.claims[index].evidence;
+    if (evidence && evidence->trace.shortest && listed.claims[index].name != "f") {
+      const verify::Trace& other = listed.claims[index].evidence->trace;
+      expect_equal(evidence->trace.steps.size(), other.steps.size(), "the length of a run");
+      expect_equal(evidence->trace.state(other.steps.size()) == other.state(other.steps.size()), true, "its end");
+      ++counts["equal runs"];
+    }
+  }
+  if (plan.expected_states && listed.claims.back().claim != verify::runtime_claim) {
+    expect_equal(symbolic.states, listed.states, "the number of states");
+    expect_equal(symbolic.transitions, listed.transitions, "the number of transitions");
+    expect_equal(symbolic.cut, listed.cut, "being cut off");
+  }
+  for (const std::string& why : symbolic.left_to_explicit) {
+    ++counts[why];
+  }
+  plan.engine = verify::EngineKind::automatic;
+  expect_equal(essence(run(plan, options), false), essence(listed, false), "the result of a race");
+  return symbolic.left_to_explicit.empty();
+}
+
 }  // namespace
+
+TEST_CASE("the symbolic engine agrees with the explicit one", "[random][symbolic]") {
+  const std::uint32_t seeds = seed_count(400);
+  const std::uint32_t first = first_seed();
+  Counts counts;
+  for (std::uint32_t seed = first; seed < first + seeds; ++seed) {
+    CAPTURE(seed);
+    check_property(random_model(seed, seed % 4 == 0), [&](const RandomModel& random) {
+      verify::Plan plan = plan_of(random.model, random.spec, {.reduce = false});
+      if (is_small(plan, seed % 16 == 1 ? 20'000 : 2000)) {
+        plan.request.reduce = seed % 8 == 0;
+        plan.expected_states = seed % 2 == 0 ? std::nullopt : std::optional(0);  // then searches go on to the end
+        ++counts[compare_engines(plan, {.keep_going = seed % 3 == 0, .witnesses = true}, counts) ? "decided" : "left"];
+      }
+    });
+  }
+  WARN(fmt::format("{}", counts));
+  CHECK(counts["decided"] > seeds / 2);
+  CHECK(counts["equal runs"] > seeds / 2);
+}
 
 TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {
   for (const RandomModel& trap : traps()) {

@@ -32,7 +32,7 @@ std::map<std::string, std::set<std::string>> options_of(const Job& job) {
                                                        {"claim", {selection.claims.begin(), selection.claims.end()}},
                                                        {"no-reduce", {selection.reduce ? "" : "set"}},
                                                        {"engine", {Json(selection.chosen_engine()).get<std::string>()}},
-{"keep-going", {job.options.keep_going ? "set" : ""}},
+                                                       {"keep-going", {job.options.keep_going ? "set" : ""}},
                                                        {"witnesses", {job.options.witnesses ? "set" : ""}}};
   for (const lang::Setting& setting : selection.overrides) {
     options[setting.key].insert(setting.value);

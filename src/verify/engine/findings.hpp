@@ -48,8 +48,8 @@ struct BoundOutcome {
 // The findings are parallel to the claim cases. trace(claim, a finding) is called for each run that is wanted.
 template <class Finding>
 void collect_results(const Pass& pass, const eval::Instance& instance, std::span<const ClaimCase> claim_cases,
-                     const std::vector<Finding>& findings, const SearchOptions& options,
-                     InstanceResult& result, const auto& trace) {
+                     const std::vector<Finding>& findings, const SearchOptions& options, InstanceResult& result,
+                     const auto& trace) {
   std::size_t index = 0;
   for (std::size_t position = 0; position < result.claims.size(); ++position) {
     const std::uint32_t claim = pass.claims[position];

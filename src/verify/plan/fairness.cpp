@@ -9,8 +9,7 @@ using Strength = lang::Fairness::Strength;
 using Subject = lang::Fairness::Subject;
 
 FairnessLines fairness_in_force(const lang::Program& program) {
-  FairnessLines lines{{{Subject::nodes, 0}, Strength::weak},
-                                         {{Subject::channels, 0}, Strength::weak}};
+  FairnessLines lines{{{Subject::nodes, 0}, Strength::weak}, {{Subject::channels, 0}, Strength::weak}};
   for (const lang::Fairness& line : program.fairness) {
     lines[{line.subject, line.subject == Subject::event ? line.event : 0}] = line.strength;
   }

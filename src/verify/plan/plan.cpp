@@ -194,7 +194,8 @@ std::shared_ptr<const Plan> make_filter(const Plan& plan, const Setting& line, c
   Plan filter{.program = std::make_shared<const Program>(lang::load(path)),
               .name = plan.name,
               .where = line.where,
-              .request = plan.request};
+              .request = plan.request,
+              .engine = plan.engine};
   filter.claims = {{claim_called(*filter.program, given[2], line.where), verdict_called(given[3], line)}};
   if (selection.format_1) {
     filter.settings = environment_of_format_1({});
@@ -238,6 +239,7 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
   }
   plan.settings.insert(plan.settings.end(), overrides.begin(), overrides.end());
   plan.overridden = !overrides.empty();
+  plan.engine = selection.chosen_engine();
   if (selection.format_1) {
     plan.settings = environment_of_format_1(instances_of_format_1(*plan.program, plan.settings));
   }

@@ -33,8 +33,8 @@ struct Selection {
   std::vector<lang::Setting> overrides;  // from the instance options, each under the key of its line in a check
   bool reduce = true;
   std::optional<EngineKind> engine;  // by default automatic, or explicit if nothing is to be reduced
-  bool needs_claims = true;  // not so for a walk through a model
-  bool format_1 = false;     // it comes from a stored file of that format; see migration.hpp
+  bool needs_claims = true;          // not so for a walk through a model
+  bool format_1 = false;             // it comes from a stored file of that format; see migration.hpp
 
   [[nodiscard]] EngineKind chosen_engine() const {
     return engine.value_or(reduce ? EngineKind::automatic : EngineKind::explicit_states);

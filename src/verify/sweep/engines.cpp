@@ -85,7 +85,8 @@ class Portfolio final : public Engine {
       explicit_.reset();
       limits_.recover();
       rival.forget_limit();
-      rival.run_while([&](const SymbolicEffort& own) { return is_ahead(own) || own.work < spent.work * share_if_alone; });
+      rival.run_while(
+          [&](const SymbolicEffort& own) { return is_ahead(own) || own.work < spent.work * share_if_alone; });
       return rival.result && !rival.result->stopped ? std::move(*rival.result) : result;
     } catch (const Overtaken&) {
       explicit_.reset();

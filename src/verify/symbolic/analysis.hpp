@@ -58,11 +58,11 @@ class Analysis {
   };
   std::vector<Outlook> outlooks_;
   std::optional<std::vector<bool>> recurrent_;
-
 };
 
 // Of all `ltl` claim cases. Findings get their ranks only if they are to be `ranked`.
 void conclude_liveness(Space& space, const Translation& translation, const std::vector<bool>& recurrent,
-                       const std::function<Set(const eval::Condition&)>& where, bool ranked, std::vector<Finding>& findings);
+                       const std::function<Set(const eval::Condition&)>& where, bool ranked,
+                       std::vector<Finding>& findings);
 
 }  // namespace riffle::verify::symbolic

@@ -75,7 +75,8 @@ Finding Analysis::of_bound(const ClaimCase& claim_case) {
   // The measure runs in the `open` states, and ends in the `closed` ones.
   const Set& reachable = graph_.reachable;
   Set closed = bound.condition ? where(*bound.condition) : Set();
-  const Set measured = closed.empty() ? reachable : space_.steps->forward(space_.initial, reachable - closed, reachable);
+  const Set measured =
+      closed.empty() ? reachable : space_.steps->forward(space_.initial, reachable - closed, reachable);
   const Set open = measured - closed;
   closed &= measured;
   const Set missed = bound.condition ? open & space_.final : Set();

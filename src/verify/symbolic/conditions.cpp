@@ -61,8 +61,8 @@ Set Conditions::where(const Question& question) {
   const eval::Columns* after = question.rewrites.empty() ? &columns_ : &next;
   std::vector<eval::Formula> goals = eval::goals(fields_.reference.machine(), question.condition);
   return evaluator_.where(
-      {question.condition, question.among.value_or(states_), size_, question.all_primed ? after : &columns_, after, given,
-       [&](std::size_t goal) { return question.can(goals[goal]); },
+      {question.condition, question.among.value_or(states_), size_, question.all_primed ? after : &columns_, after,
+       given, [&](std::size_t goal) { return question.can(goals[goal]); },
        [&](lang::PointId point) { return coverage_ == nullptr || coverage_->has(point); },
        [&](lang::PointId point) { coverage_->add(point); }},
       question.truth);

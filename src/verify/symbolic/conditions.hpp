@@ -22,7 +22,7 @@ class Conditions {
   struct Question {
     const eval::Condition& condition;
     bool truth = true;
-    std::optional<Set> among;      // if not all states
+    std::optional<Set> among;       // if not all states
     std::vector<Rewrite> rewrites;  // only the states that each covers count, and primes read what it makes of them
     bool all_primed = false;
     std::function<Set(const eval::Formula& goal)> can;

@@ -215,7 +215,7 @@ void Events::learn(const system::Event& cause, const Lesson& lesson) {
       pattern.backlog = throttle->backlog;
     }
     learn(pattern, outcome, lesson);
-    for (const system::Interruption& interruption : interruptions(outcome, environment_.budgets)) {
+    for (const system::Interruption& interruption : system::interruptions(outcome, environment_.budgets)) {
       pattern.cause.crash = interruption.crash;
       learn(pattern, interruption.outcome, lesson);
     }

@@ -42,7 +42,8 @@ void FieldMaps::admit(Level level, Number value) {
   const ChannelId channel = order.places[level].channel;
   if (admitted_[level].size() == most_values ||
       (channel != system::no_channel && queue(channel, value).size() > longest_queue)) {
-    throw NoSymbolicForm{fmt::format("a node or a channel has too many values; what grew most is {}", describe_growth())};
+    throw NoSymbolicForm{
+        fmt::format("a node or a channel has too many values; what grew most is {}", describe_growth())};
   }
   is_admitted_[level].resize(std::max<std::size_t>(is_admitted_[level].size(), value + 1));
   is_admitted_[level][value] = true;
@@ -62,14 +63,15 @@ void FieldMaps::apply(ChannelId channel, const Change& change, Number from, std:
       before.size() > change.backlog.value_or(before.size())) {
     return;
   }
-  const auto send_on = [&](system::Queue after) {
+  const auto send_on = [&](system::Queue& after) {
     for (const eval::Value message : change.sent) {
       push(after, message, delivery);
     }
     to.push_back(fields_.set(channel, after).value);
   };
   if (change.kind == EventKind::unprompted) {
-    send_on(before);
+    system::Queue after = before;
+    send_on(after);
     return;
   }
   for (std::size_t position = 0; position < before.size(); ++position) {
@@ -80,7 +82,7 @@ void FieldMaps::apply(ChannelId channel, const Change& change, Number from, std:
       } else {
         (change.kind == EventKind::duplication ? system::duplicate : system::lose)(after, position);
       }
-      send_on(std::move(after));
+      send_on(after);
     }
   }
 }

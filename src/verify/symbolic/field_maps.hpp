@@ -69,7 +69,8 @@ class FieldMaps {
     friend auto operator<=>(const Change&, const Change&) = default;
   };
 
-  std::vector<LocalMap*> maps_for(LocalMap* own, std::map<ChannelId, Change> changes, std::optional<system::Fault> fault);
+  std::vector<LocalMap*> maps_for(LocalMap* own, std::map<ChannelId, Change> changes,
+                                  std::optional<system::Fault> fault);
   void apply(ChannelId channel, const Change& change, Number from, std::vector<Number>& to);
 
   system::Fields fields_;

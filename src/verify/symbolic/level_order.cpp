@@ -9,7 +9,7 @@ namespace riffle::verify::symbolic {
 namespace {
 
 using eval::Trigger;
-using Line = std::vector<NodeId>;                  // nodes, from the top down
+using Line = std::vector<NodeId>;                   // nodes, from the top down
 using Partners = std::vector<std::vector<NodeId>>;  // who talks with whom
 
 constexpr unsigned sample_runs = 4;
@@ -219,7 +219,12 @@ std::vector<LevelOrder> level_orders(const system::ReferenceSystem& reference, c
     consider(depth_first(partners, root));
     consider(narrowest_first(partners, root));
   }
-  if (const char* e = getenv("ORD")) { if (e[2]=='i') std::iota(best.begin(), best.end(), 0); if (e[2]=='d') best = depth_first(partners,0); if (e[2]=='r') std::ranges::reverse(best); return {lay_out(reference, channels, best, Side(e[0]-'0'), e[1]=='u')}; } // EXPERIMENT
+  if (const char* e = getenv("ORD")) {
+    if (e[2] == 'i') std::iota(best.begin(), best.end(), 0);
+    if (e[2] == 'd') best = depth_first(partners, 0);
+    if (e[2] == 'r') std::ranges::reverse(best);
+    return {lay_out(reference, channels, best, Side(e[0] - '0'), e[1] == 'u')};
+  }  // EXPERIMENT
   return {lay_out(reference, channels, best, Side::lower_end, false)};
 }
 

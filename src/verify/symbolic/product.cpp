@@ -55,9 +55,9 @@ Positions forward(const ProductArcs& arcs, Positions from, const Set& reachable)
   return from;
 }
 
-// Emerson and Lei's greatest fixed point, with the case for strong fairness by Kesten, Pnueli and Raviv. A position goes
-// if it has no successor, if it cannot get to where a weak requirement is served or disabled, or if it enables a strong
-// one and cannot get to where that is served. In what is left, each bottom component is a fair cycle.
+// Emerson and Lei's greatest fixed point, with the case for strong fairness by Kesten, Pnueli and Raviv. A position
+// goes if it has no successor, if it cannot get to where a weak requirement is served or disabled, or if it enables a
+// strong one and cannot get to where that is served. In what is left, each bottom component is a fair cycle.
 Positions fair_core(const ProductArcs& arcs, const std::vector<Requirement>& requirements, Positions within) {
   const auto narrowed = [&](const Requirement& requirement) {
     Positions excused = within;

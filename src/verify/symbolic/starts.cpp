@@ -21,7 +21,8 @@ Starts::Starts(FieldMaps& fields, diagram::Forest& forest, std::span<const std::
         }
         for (const eval::Parcel& parcel : way.outcome.sends) {
           const ChannelId channel = fields.reference.channel_of(parcel);
-          missing.channels.insert(missing.channels.end(), fields.order.of_channel[channel] == no_level ? 1 : 0, channel);
+          missing.channels.insert(missing.channels.end(), fields.order.of_channel[channel] == no_level ? 1 : 0,
+                                  channel);
         }
         own.push_back({way, fields.of_start(node, way)});
       }

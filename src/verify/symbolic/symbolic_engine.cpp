@@ -10,9 +10,11 @@
 namespace riffle::verify {
 namespace {
 
-using namespace symbolic;
+using eval::NoSymbolicForm;
+using symbolic::LevelOrder;
+using system::ChannelId;
 
-constexpr Level most_levels = 5000;  // operations recur once for each
+constexpr std::size_t most_levels = 5000;  // operations recur once for each
 constexpr std::uint64_t roomy_bytes = std::uint64_t{1} << 29U;
 
 // One order of levels, and all that is built on it.
@@ -26,7 +28,7 @@ class Attempt {
         space(pass, reference, limits, std::move(order), forest, initiator_sets) {}
 
   diagram::Forest forest;
-  Space space;
+  symbolic::Space space;
 };
 
 }  // namespace
@@ -59,21 +61,28 @@ InstanceResult SymbolicEngine::check(std::span<const std::vector<bool>> initiato
     return result;
   };
   try {
-    for (std::set<ChannelId> channels = sample_channels(reference_, initiator_sets);; work_before = effort.work) {
+    for (std::set<ChannelId> channels = symbolic::sample_channels(reference_, initiator_sets);;
+         work_before = effort.work) {
       if (channels.size() + reference_.size() > most_levels) {
         throw NoSymbolicForm{fmt::format("there are more than {} nodes and channels in use", most_levels)};
       }
       try {
         attempt.reset();
-        attempt = std::make_unique<Attempt>(pass_, reference_, limits_, level_orders(reference_, channels).front(),
-                                            initiator_sets, poll);
+        attempt = std::make_unique<Attempt>(pass_, reference_, limits_,
+                                            symbolic::level_orders(reference_, channels).front(), initiator_sets, poll);
         attempt->space.explore();
-        if (getenv("SYM")) fmt::print(stderr, "explored: levels {} events {} work {} nodes {} bytes {}M gc {} t={:.2f}\n", attempt->forest.levels(), attempt->space.events.all.size(), attempt->forest.work(), attempt->space.graph.reachable.nodes().size(), attempt->forest.bytes()>>20, attempt->forest.collections(), clock()/1e6); // EXPERIMENT
-        InstanceResult result = Analysis(attempt->space, claim_cases_).run(translation_, options);
-        if (getenv("SYM")) fmt::print(stderr, "analysed: work {} bytes {}M t={:.2f}\n", attempt->forest.work(), attempt->forest.bytes()>>20, clock()/1e6); // EXPERIMENT
+        if (getenv("SYM"))
+          fmt::print(stderr, "explored: levels {} events {} work {} nodes {} bytes {}M gc {} t={:.2f}\n",
+                     attempt->forest.levels(), attempt->space.events.all.size(), attempt->forest.work(),
+                     attempt->space.graph.reachable.nodes().size(), attempt->forest.bytes() >> 20,
+                     attempt->forest.collections(), clock() / 1e6);  // EXPERIMENT
+        InstanceResult result = symbolic::Analysis(attempt->space, claim_cases_).run(translation_, options);
+        if (getenv("SYM"))
+          fmt::print(stderr, "analysed: work {} bytes {}M t={:.2f}\n", attempt->forest.work(),
+                     attempt->forest.bytes() >> 20, clock() / 1e6);  // EXPERIMENT
         return result;
-      } catch (const Unplaced& missing) {
-        if (getenv("SYM")) fmt::print(stderr, "unplaced {}\n", missing.channels.size()); // EXPERIMENT
+      } catch (const symbolic::Unplaced& missing) {
+        if (getenv("SYM")) fmt::print(stderr, "unplaced {}\n", missing.channels.size());  // EXPERIMENT
         channels.insert(missing.channels.begin(), missing.channels.end());
       }
     }

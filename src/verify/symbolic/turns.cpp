@@ -10,7 +10,8 @@ using system::EventKind;
 
 bool is_delivery(const Event& event) { return event.is_step() && event.cause.channel != system::no_channel; }
 
-// Those that ReferenceSystem::steps() lists before it thinks of time. One that is not `quiet` yet has a delivery beside.
+// Those that ReferenceSystem::steps() lists before it thinks of time. One that is not `quiet` yet has a delivery
+// beside.
 bool is_ordinary(const Event& event) {
   return event.is_step() && (event.turn == Turn::always || event.turn == Turn::quiet);
 }
@@ -28,9 +29,8 @@ Turns::Turns(Events& events, Set states) : events_(&events) {
     const auto is_pressing = [](const Event& event) {
       return is_delivery(event) || (event.is_step() && event.cause.kind == EventKind::unprompted && !event.lazy);
     };
-    tick = ready(always - ready(always, is_pressing, Throttled::either, environment.delay), [](const Event& event) {
-      return is_ordinary(event) || event.fate == Event::Fate::waits;
-    });
+    tick = ready(always - ready(always, is_pressing, Throttled::either, environment.delay),
+                 [](const Event& event) { return is_ordinary(event) || event.fate == Event::Fate::waits; });
   }
   if (environment.perfect_timeouts) {
     idle = always - ready(always, is_ordinary) - tick;

@@ -30,7 +30,7 @@ class Views {
   };
 
   struct Appearances {
-    std::map<eval::Value, Number> first;       // local state with this visible part
+    std::map<eval::Value, Number> first;        // local state with this visible part
     std::map<Number, std::vector<Number>> all;  // by that one
     std::vector<bool> listed;
   };

@@ -8,7 +8,8 @@
 
 namespace riffle::verify {
 
-// Finds the runs of up to `depth` steps that violate a claim whatever follows, in a graph that is explored that far. Throws Unevaluable.
+// Finds the runs of up to `depth` steps that violate a claim whatever follows, in a graph that is explored that far.
+// Throws Unevaluable.
 void find_bad_prefixes(StateSpace& space, const std::shared_ptr<const Translation>& translation, std::size_t depth,
                        Findings& findings);
 

@@ -5,9 +5,9 @@
 #include <functional>
 #include <vector>
 
-#include "verify/ltl/automaton.hpp"
 #include "verify/explicit/ltl/fairness.hpp"
 #include "verify/explicit/ltl/letters.hpp"
+#include "verify/ltl/automaton.hpp"
 
 namespace riffle::verify {
 

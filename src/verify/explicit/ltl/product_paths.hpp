@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "verify/ltl/automaton.hpp"
 #include "verify/explicit/ltl/letters.hpp"
 #include "verify/explicit/path_query.hpp"
+#include "verify/ltl/automaton.hpp"
 
 namespace riffle::verify {
 
