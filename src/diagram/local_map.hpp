@@ -1,6 +1,7 @@
 // What a transition does to one level.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
@@ -8,6 +9,24 @@
 #include "diagram/forest.hpp"
 
 namespace riffle::diagram {
+
+// Some values, in the order in which they were added.
+class Marks {
+ public:
+  [[nodiscard]] const std::vector<Number>& values() const { return values_; }
+  [[nodiscard]] bool has(Number value) const { return value < has_.size() && has_[value]; }
+  void add(Number value) {
+    if (!has(value)) {
+      has_.resize(std::max<std::size_t>(has_.size(), value + 1));
+      has_[value] = true;
+      values_.push_back(value);
+    }
+  }
+
+ private:
+  std::vector<bool> has_;
+  std::vector<Number> values_;
+};
 
 // For each value, those that it can become. One that is listed twice counts as two steps.
 class LocalMap {
@@ -52,16 +71,9 @@ class LocalMap {
     lists_.clear();
   }
 
-  // The values from which Relation::count_steps() has seen a step use this map.
-  [[nodiscard]] const std::vector<Number>& used() const { return used_; }
-  [[nodiscard]] bool is_used(Number from) const { return from < is_used_.size() && is_used_[from]; }
-  void mark_used(Number from) {
-    if (!is_used(from)) {
-      is_used_.resize(entries_.size());
-      is_used_[from] = true;
-      used_.push_back(from);
-    }
-  }
+  // Two places for Relation::count_steps() to note the values from which it has seen a step use this map.
+  Marks used;
+  Marks lately_used;
 
  private:
   static constexpr Number unknown = ~Number{0};
@@ -88,8 +100,6 @@ class LocalMap {
   Compute compute_;
   std::vector<Number> entries_;  // a single target, or else one of the constants, or a list
   std::vector<std::vector<Number>> lists_;
-  std::vector<bool> is_used_;
-  std::vector<Number> used_;
 };
 
 }  // namespace riffle::diagram

@@ -199,7 +199,7 @@ std::uint64_t Relation::count(const Part& part, NodeRef guard, NodeRef within, N
     descend(part, guard, level, arc.value, [&](const Part& rest, NodeRef kept, Number target) {
       const std::uint64_t steps = count(rest, kept, forest_->follow(within, level, target).node, arc.child.node);
       if (steps != 0 && part.level == level) {
-        part.map->mark_used(arc.value);
+        (part.map->*marks_).add(arc.value);
       }
       total = sum(total, steps);
     });
@@ -227,7 +227,7 @@ std::uint64_t Relation::count_all(NodeRef within, NodeRef node) {
       if (steps != 0) {
         used_[rest.index] = true;
         if (const Part& first = *firsts_[rest.index]; first.level == level) {
-          first.map->mark_used(value);
+          (first.map->*marks_).add(value);
         }
       }
       total = sum(total, steps);
@@ -247,7 +247,8 @@ Set Relation::closure(const Set& from, const Set& within) {
   return {*forest_, saturate(within.edge().node, from.edge().node) + from.edge().weight};
 }
 
-std::uint64_t Relation::count_steps(const Set& from, const Set& into) {
+std::uint64_t Relation::count_steps(const Set& from, const Set& into, Marks LocalMap::* marks) {
+  marks_ = marks;
   return count_all(into.edge().node, from.edge().node);
 }
 

@@ -33,8 +33,8 @@ class Relation {
   // After any number, with the least weights. No cycle may have a negative weight.
   Set closure(const Set& from, const Set& within);
 
-  // The steps from a set into another, or the largest number if they are more. Marks what they use of each map.
-  std::uint64_t count_steps(const Set& from, const Set& into);
+  // The steps from a set into another, or the largest number if they are more. Only once for a relation.
+  std::uint64_t count_steps(const Set& from, const Set& into, Marks LocalMap::* marks);
   // Whether that has seen a step of the transition that was added after so many others.
   [[nodiscard]] bool is_used(std::size_t transition) const { return used_[transition]; }
 
@@ -100,7 +100,8 @@ class Relation {
   std::vector<const Part*> firsts_;  // these three have an entry for each transition
   std::vector<Set> guards_;
   std::vector<bool> used_;
-  bool unconstrained_ = false;  // the closure under way
+  Marks LocalMap::* marks_ = nullptr;  // of the count under way
+  bool unconstrained_ = false;         // the closure under way
 };
 
 }  // namespace riffle::diagram

@@ -222,10 +222,13 @@ std::size_t compare_with_lassos(const RandomModel& system, Dice& dice) {
   INFO(system.model << spec);
   const verify::Plan plan = plan_of(system.model, spec, selection);
   const verify::CheckResult result = run(plan);
+  selection.engine = verify::EngineKind::symbolic;
+  const verify::CheckResult symbolic = run(plan_of(system.model, spec, selection));
   const Sampler sampler(plan, dice);
   std::size_t held = 0;
   for (const verify::ClaimResult& one : result.claims) {
     CAPTURE(one.name, one.why_incomplete);
+    REQUIRE(claim(symbolic, one.name).verdict == one.verdict);
     if (one.verdict == Verdict::violated) {
       REQUIRE(one.evidence->confirmation.shows);
     } else {

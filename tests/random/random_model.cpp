@@ -227,7 +227,15 @@ class Writer {
 
   std::string global() {
     if (chance(exotic_ / 2)) {
-      return any({"size(in_flight) <= $n + 1", "all(m in in_flight(a): m.v != $n)", "empty(in_flight(b))"});
+      return any({"size(in_flight) <= $n + 1", "all(m in in_flight(a): m.v != $n)", "empty(in_flight(b))",
+                  "[m.v for m in in_flight(a)] != [$n, $n]", "any(m in in_flight: m.receiver.x == $n)"});
+    }
+    if (chance(12)) {
+      return any({"max(p in nodes: p.x) - min(p in nodes: p.y) <= $n", "size({p.x for p in nodes where $p}) != $n",
+                  "(let s = {p in nodes: $p} in empty(s) or any(o in s: o.y != $n))",
+                  "(if any(p in nodes: $p) then sum(p in nodes where $p: p.y) else 1) != $n",
+                  "size(union(p in nodes where $p: p.neighbours)) != $n + 1", "spread({p in nodes: $p}) != nodes",
+                  "all(p in nodes: ($p) implies any(o in p.neighbours: o.y != $n))"});
     }
     if (roles_ && chance(25)) {
       return any({"the(Head).led implies all(p in Rest: $p)", "any(p in Head: p.led and $p)"});
@@ -239,7 +247,11 @@ class Writer {
   }
 
   std::string claims() {
-    std::string text = any({"invariant i1: $g\n", "at_end e1: $g\n", "terminates t1\n"});
+    std::string text =
+        "fun spread(s: set<node>): set<node> =\n"
+        "  let more = {p in nodes - s: p.x == 0 and meets(p.neighbours, s)} in if empty(more) then s else spread(s + "
+        "more)\n";
+    text += any({"invariant i1: $g\n", "at_end e1: $g\n", "terminates t1\n"});
     const std::vector<std::pair<unsigned, std::vector<std::string>>> menu{
         {50, {"invariant i2: $g\n", "invariant i2: for p in nodes: $p\n"}},
         {40, {"at_end e2: $g\n"}},
@@ -252,7 +264,9 @@ class Writer {
         {exotic_, {"bound u: messages until ($g) <= 2 * $n\n"}},
         {exotic_, {"recoverable c: $g\n", "recoverable c: all(p in nodes: $p or can(did(p, a)))\n"}},
         {exotic_ / 2, {"invariant k: any(p in nodes: can($p))\n"}},
-        {exotic_, {"step s: all(p in nodes: p.x' >= p.x)\n", "step s: all(p in nodes: p.y' == p.y or p.y' != $n)\n"}},
+        {exotic_,
+         {"step s: all(p in nodes: p.x' >= p.x)\n", "step s: all(p in nodes: p.y' == p.y or p.y' != $n)\n",
+          "step s: size(in_flight)' <= size(in_flight) + $n\n", "step s: ($g) implies ($g)'\n"}},
         {exotic_ / 2, {"at_end j: not can($g)\n", "reachable j: for p in nodes: $p and can(did(p, a))\n"}},
         {exotic_ / 2,
          {"ltl f: always ($g)\n", "ltl f: ($g) leadsto ($g)\n",

@@ -24,7 +24,7 @@ Weigh scaled(Weigh cost, Weight factor, Weight each = 0) {
 
 const std::vector<bool>& Analysis::recurrent() {
   if (!recurrent_) {
-    recurrent_ = recurrent_events(space_.events, space_.steps->chosen(), space_.limits);
+    recurrent_ = recurrent_events(*space_.steps, graph_.reachable);
   }
   return *recurrent_;
 }

@@ -23,11 +23,7 @@ bool concerns(const system::Event& event, const system::Queue& queue, std::size_
 }
 
 FieldMaps::FieldMaps(const system::ReferenceSystem& reference, LevelOrder order)
-    : reference(reference),
-      order(std::move(order)),
-      fields_(reference, {}),
-      admitted_(this->order.size()),
-      is_admitted_(this->order.size()) {}
+    : reference(reference), order(std::move(order)), fields_(reference, {}), admitted_(this->order.size()) {}
 
 std::vector<Number> FieldMaps::tuple(const system::State& state) {
   std::vector<Number> values{fields_.set(state.budgets).value};
@@ -40,14 +36,12 @@ std::vector<Number> FieldMaps::tuple(const system::State& state) {
 
 void FieldMaps::admit(Level level, Number value) {
   const ChannelId channel = order.places[level].channel;
-  if (admitted_[level].size() == most_values ||
+  if (admitted(level).size() == most_values ||
       (channel != system::no_channel && queue(channel, value).size() > longest_queue)) {
     throw NoSymbolicForm{
         fmt::format("a node or a channel has too many values; what grew most is {}", describe_growth())};
   }
-  is_admitted_[level].resize(std::max<std::size_t>(is_admitted_[level].size(), value + 1));
-  is_admitted_[level][value] = true;
-  admitted_[level].push_back(value);
+  admitted_[level].add(value);
 }
 
 void FieldMaps::refresh() {
@@ -173,7 +167,7 @@ LocalMap* FieldMaps::inverse(LocalMap* map) {
   LocalMap*& inverted = inverses_[map];
   if (inverted == nullptr) {
     inverted = new_map(map->level());
-    for (const Number from : map->used()) {
+    for (const Number from : map->used.values()) {
       for (const Number to : (*map)(from)) {
         inverted->add(to, from);
       }

@@ -33,10 +33,8 @@ class FieldMaps {
   [[nodiscard]] std::string describe_growth() const { return fields_.describe_growth(); }
 
   // Steps go on only from the values that have been admitted. Cutoffs keep the others from growing without end.
-  [[nodiscard]] const std::vector<Number>& admitted(Level level) const { return admitted_[level]; }
-  [[nodiscard]] bool is_admitted(Level level, Number value) const {
-    return value < is_admitted_[level].size() && is_admitted_[level][value];
-  }
+  [[nodiscard]] const std::vector<Number>& admitted(Level level) const { return admitted_[level].values(); }
+  [[nodiscard]] bool is_admitted(Level level, Number value) const { return admitted_[level].has(value); }
   void admit(Level level, Number value);
   // For when values that were asked about have been admitted since.
   void refresh();
@@ -74,8 +72,7 @@ class FieldMaps {
   void apply(ChannelId channel, const Change& change, Number from, std::vector<Number>& to);
 
   system::Fields fields_;
-  std::vector<std::vector<Number>> admitted_;
-  std::vector<std::vector<bool>> is_admitted_;
+  std::vector<diagram::Marks> admitted_;
   std::deque<LocalMap> maps_;
   std::map<std::pair<ChannelId, Change>, LocalMap*> of_change_;
   std::map<system::Fault, LocalMap*> of_fault_;

@@ -16,11 +16,6 @@ using Chosen = std::vector<bool>;
 
 constexpr std::size_t rank_of_a_lasso = std::numeric_limits<std::size_t>::max();
 
-Chosen both(Chosen a, const Chosen& b) {
-  std::transform(a.begin(), a.end(), b.begin(), a.begin(), std::logical_and());
-  return a;
-}
-
 class Liveness {
  public:
   Liveness(Space& space, const Translation& translation, const Chosen& recurrent,
@@ -155,7 +150,7 @@ class Liveness {
           !sources.empty()) {
         auto group = std::ranges::find(groups, sources, &std::pair<Set, Chosen>::first);
         Chosen& joined = group == groups.end() ? groups.emplace_back(sources, chosen).second : group->second;
-        std::transform(joined.begin(), joined.end(), chosen.begin(), joined.begin(), std::logical_or());
+        joined = either(joined, chosen);
       }
     }
     ProductArcs made;

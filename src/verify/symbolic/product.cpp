@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verify/symbolic/recurrence.hpp"
+
 namespace riffle::verify::symbolic {
 namespace {
 
@@ -23,6 +25,51 @@ void to_fixed_point(const ProductArcs& arcs, Positions& positions, std::uint32_t
 
 Set step_back(const ProductArc& arc, const Set& goal, const Set& within) {
   return arc.steps ? arc.steps->before(goal, arc.sources & within) : goal & arc.sources & within;
+}
+
+// Takes the steps that lie on no cycle within the positions out of all arcs.
+void keep_recurrent(ProductArcs& arcs, std::vector<Requirement>& requirements, const Positions& within) {
+  if (arcs.empty() || !arcs[0].steps) {
+    return;
+  }
+  const Graph& graph = arcs[0].steps->graph();
+  std::vector<bool> all = arcs[0].steps->chosen();
+  for (const ProductArc& arc : arcs) {
+    all = either(all, arc.steps->chosen());
+  }
+  const std::vector<bool> recurrent = recurrent_events(Steps(graph, all), Set::union_of(within));
+  const auto thin_out = [&](ProductArcs& some) {
+    for (ProductArc& arc : some) {
+      if (std::vector<bool> kept = both(arc.steps->chosen(), recurrent); kept != arc.steps->chosen()) {
+        arc.steps = std::make_shared<Steps>(graph, std::move(kept));
+      }
+    }
+    std::erase_if(some, [](const ProductArc& arc) { return arc.steps->empty(); });
+  };
+  thin_out(arcs);
+  for (Requirement& requirement : requirements) {
+    thin_out(requirement.arcs);
+  }
+}
+
+// Without the positions that cannot get to where a weak requirement is served or disabled, or that enable a strong one
+// and cannot get to where it is served.
+Positions narrowed(const ProductArcs& arcs, const Requirement& requirement, const Positions& within) {
+  Positions excused = within;
+  for (Set& states : excused) {
+    states -= requirement.enabled;
+  }
+  if (excused == within) {
+    return within;
+  }
+  Positions kept = before(requirement.arcs, within, within);
+  const auto add_excused = [&] { std::ranges::transform(kept, excused, kept.begin(), std::bit_or()); };
+  if (!requirement.strong) {
+    add_excused();
+  }
+  kept = backward(arcs, std::move(kept), within);
+  add_excused();
+  return kept;
 }
 
 }  // namespace
@@ -55,32 +102,31 @@ Positions forward(const ProductArcs& arcs, Positions from, const Set& reachable)
   return from;
 }
 
-// Emerson and Lei's greatest fixed point, with the case for strong fairness by Kesten, Pnueli and Raviv. A position
-// goes if it has no successor, if it cannot get to where a weak requirement is served or disabled, or if it enables a
-// strong one and cannot get to where that is served. In what is left, each bottom component is a fair cycle.
-Positions fair_core(const ProductArcs& arcs, const std::vector<Requirement>& requirements, Positions within) {
-  const auto narrowed = [&](const Requirement& requirement) {
-    Positions excused = within;
-    for (Set& states : excused) {
-      states -= requirement.enabled;
+// Emerson and Lei's greatest fixed point, with the case for strong fairness by Kesten, Pnueli and Raviv: positions go
+// until each has a successor and none can be narrowed away. Then each bottom component is a fair cycle.
+//
+// Peeling off the positions without a successor takes a pass for each step of a run, and makes ragged diagrams. So it
+// comes last. First, steps that cannot recur are dropped, and requirements that only those serve are applied. That
+// often follows a proof by hand, from one node to the next, in a few passes.
+Positions fair_core(ProductArcs arcs, std::vector<Requirement> requirements, Positions within) {
+  std::size_t peels = 1;
+  for (Positions last; within != last && !is_empty(within);) {
+    last = within;
+    keep_recurrent(arcs, requirements, within);
+    for (const bool served : {false, true}) {
+      if (within != last || arcs.empty()) {
+        break;
+      }
+      for (const Requirement& requirement : requirements) {
+        within = requirement.arcs.empty() == served ? within : narrowed(arcs, requirement, within);
+      }
     }
-    if (excused == within) {
-      return within;
+    if (within == last) {
+      Positions unpeeled;
+      for (std::size_t left = std::exchange(peels, 2 * peels); left > 0 && within != unpeeled; --left) {
+        unpeeled = std::exchange(within, before(arcs, within, within));
+      }
     }
-    Positions kept = before(requirement.arcs, within, within);
-    const auto add_excused = [&] { std::ranges::transform(kept, excused, kept.begin(), std::bit_or()); };
-    if (!requirement.strong) {
-      add_excused();
-    }
-    kept = backward(arcs, std::move(kept), within);
-    add_excused();
-    return kept;
-  };
-  const std::size_t count = requirements.size() + 1;
-  for (std::size_t at = 0, unchanged = 0; unchanged < count && !is_empty(within); at = (at + 1) % count) {
-    const Positions kept = at == 0 ? before(arcs, within, within) : narrowed(requirements[at - 1]);
-    unchanged = kept == within ? unchanged + 1 : 0;
-    within = kept;
   }
   return within;
 }

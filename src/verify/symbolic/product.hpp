@@ -38,6 +38,6 @@ Positions backward(const ProductArcs& arcs, Positions goal, const Positions& wit
 Positions forward(const ProductArcs& arcs, Positions from, const Set& reachable);
 
 // A part of `within` that has all its fair cycles, and from each position of which a fair run stays in it.
-Positions fair_core(const ProductArcs& arcs, const std::vector<Requirement>& requirements, Positions within);
+Positions fair_core(ProductArcs arcs, std::vector<Requirement> requirements, Positions within);
 
 }  // namespace riffle::verify::symbolic

@@ -4,12 +4,11 @@
 
 #include <vector>
 
-#include "search/limits.hpp"
 #include "verify/symbolic/steps.hpp"
 
 namespace riffle::verify::symbolic {
 
-// Some of the chosen ones, and among them all that do. Both lists are by event.
-std::vector<bool> recurrent_events(const Events& events, std::vector<bool> chosen, const search::Limits& limits);
+// By event: some of these steps, and among them all that lie on one of their cycles within the set.
+std::vector<bool> recurrent_events(const Steps& steps, const Set& within);
 
 }  // namespace riffle::verify::symbolic

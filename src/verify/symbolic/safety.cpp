@@ -13,7 +13,7 @@ std::vector<std::vector<Conditions::Rewrite>> rewrites_of(std::span<LocalMap* co
   std::vector<std::vector<Conditions::Rewrite>> ways(1);
   for (LocalMap* map : maps) {
     std::vector<Conditions::Rewrite> own;
-    for (const Number from : map->used()) {
+    for (const Number from : map->used.values()) {
       for (std::size_t nth = 0; const Number to : (*map)(from)) {
         own.resize(std::max(own.size(), nth + 1), {map->level()});
         own[nth++].pairs.emplace_back(from, to);

@@ -23,7 +23,7 @@ Space::Space(const Pass& pass, const system::ReferenceSystem& reference, const s
       fields(reference, std::move(order)),
       events(fields, forest),
       starts(fields, forest, initiator_sets),
-      graph{events},
+      graph{events, limits},
       coverage(*pass.program),
       evaluator_(reference.machine(), forest) {}
 
@@ -108,19 +108,19 @@ void Space::survey() {
     throw std::move(missing);
   }
   const Set everything = Set::everything(forest);
-  std::vector<bool> taken;
-  transitions = Steps(graph, any_event).count(everything, taken);
+  const auto [count, taken] = Steps(graph, any_event).count(graph.reachable, everything, &LocalMap::used);
+  transitions = count;
   for (std::size_t index = 0; index < taken.size(); ++index) {
     Event& event = events.all[index];
     event.taken = taken[index];
     for (const Event::Source& source : event.taken ? event.sources : std::vector<Event::Source>()) {
-      coverage.add(events.points(event.own->is_used(source.value) ? source.points : 0));
+      coverage.add(events.points(event.own->used.has(source.value) ? source.points : 0));
     }
   }
   steps.emplace(graph, any_event);
   if (graph.drops) {
     dropped_ = steps->after(graph.reachable, everything) - graph.reachable;
-    transitions = steps->count(graph.reachable, taken);
+    transitions = steps->count(graph.reachable, graph.reachable, &LocalMap::used).steps;
   }
   final = graph.explored() - graph.turns.enabling(&Event::is_step);
   failing = graph.turns.enabling([](const Event& event) { return event.fate == Event::Fate::fails; }, Throttled::no);

@@ -103,9 +103,8 @@ Set Steps::backward(const Set& goal, const Set& sources) {
   return goal | close(Direction::backward, (goal - within).empty() ? goal : before(goal, within), within);
 }
 
-std::uint64_t Steps::count(const Set& into, std::vector<bool>& taken) {
-  taken.assign(chosen_.size(), false);
-  std::uint64_t total = 0;
+Steps::Count Steps::count(const Set& from, const Set& into, diagram::Marks LocalMap::* marks) const {
+  Count total{.taken = std::vector<bool>(chosen_.size())};
   for (const Turn turn : turns) {
     diagram::Relation counting(graph_->events.forest);
     std::vector<std::size_t> indices;
@@ -115,10 +114,10 @@ std::uint64_t Steps::count(const Set& into, std::vector<bool>& taken) {
         indices.push_back(index);
       }
     }
-    const std::uint64_t own = counting.count_steps(graph_->turns[turn], into);
-    total += std::min(own, ~total);
+    const std::uint64_t own = indices.empty() ? 0 : counting.count_steps(from & graph_->turns[turn], into, marks);
+    total.steps += std::min(own, ~total.steps);
     for (std::size_t at = 0; at < indices.size(); ++at) {
-      taken[indices[at]] = counting.is_used(at);
+      total.taken[indices[at]] = counting.is_used(at);
     }
   }
   return total;

@@ -1,19 +1,32 @@
 // Some of the steps between the reachable states, each with a weight, and the sets that they lead to and from.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "search/limits.hpp"
 #include "verify/symbolic/starts.hpp"
 #include "verify/symbolic/turns.hpp"
 
 namespace riffle::verify::symbolic {
 
+// Of two lists by event.
+inline std::vector<bool> both(std::vector<bool> a, const std::vector<bool>& b) {
+  std::transform(a.begin(), a.end(), b.begin(), a.begin(), std::logical_and());
+  return a;
+}
+inline std::vector<bool> either(std::vector<bool> a, const std::vector<bool>& b) {
+  std::transform(a.begin(), a.end(), b.begin(), a.begin(), std::logical_or());
+  return a;
+}
+
 // The graph that the steps are of.
 struct Graph {
   Events& events;
+  const search::Limits& limits;
   Set reachable;
   Turns turns;                                 // of the states that are explored: all but those at a `stop`
   bool drops = false;                          // some step leads out of the reachable states
@@ -31,6 +44,7 @@ class Steps {
 
   [[nodiscard]] const std::vector<bool>& chosen() const { return chosen_; }
   [[nodiscard]] bool empty() const;
+  [[nodiscard]] const Graph& graph() const { return *graph_; }
   // The weight of a step of the reference system, if it has the action of one of these.
   std::optional<diagram::Weight> weight_of(const system::Step& step);
 
@@ -41,8 +55,12 @@ class Steps {
   Set forward(const Set& from, const Set& sources, const Set& into);
   Set backward(const Set& goal, const Set& sources);
 
-  // Marks what the steps use of their maps, and which events they take. Saturates at the largest number.
-  std::uint64_t count(const Set& into, std::vector<bool>& taken);
+  struct Count {
+    std::uint64_t steps = 0;  // or the largest number, if they are more
+    std::vector<bool> taken;  // by event
+  };
+  // Also adds the values that the steps use to these marks of their maps.
+  [[nodiscard]] Count count(const Set& from, const Set& into, diagram::Marks LocalMap::* marks) const;
 
  private:
   using Direction = diagram::Relation::Direction;

@@ -87,9 +87,9 @@ bool Views::learn(const Set& states, const std::vector<std::vector<Number>>& val
   for (NodeId node = 0; any() && node < appearances_.size(); ++node) {
     Appearances& own = appearances_[node];
     for (const Number value : values[fields_.order.of_node[node]]) {
-      own.listed.resize(std::max<std::size_t>(own.listed.size(), value + 1));
-      if (!own.listed[value]) {
-        own.listed[value] = more_alike = true;
+      if (!own.listed.has(value)) {
+        own.listed.add(value);
+        more_alike = true;
         own.all[first_alike(node, value)].push_back(value);
       }
     }

@@ -32,7 +32,7 @@ class Views {
   struct Appearances {
     std::map<eval::Value, Number> first;        // local state with this visible part
     std::map<Number, std::vector<Number>> all;  // by that one
-    std::vector<bool> listed;
+    diagram::Marks listed;
   };
 
   enum class Sight : std::uint8_t { nothing, appearance, everything };
