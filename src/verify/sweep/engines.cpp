@@ -13,7 +13,7 @@ constexpr std::uint64_t work_before_a_race = 20'000'000;
 
 // The symbolic engine's units for each of the explicit one's. It is ahead if its diagrams hold many more states than
 // the other has listed. Its unit takes about as long as `equal_share` says, on two cores.
-constexpr double equal_share = 0.2;
+constexpr double equal_share = 0.045;
 constexpr double share_if_behind = equal_share / 4;
 constexpr double share_if_ahead = equal_share * 1.4;
 constexpr double share_if_alone = equal_share * 4;
@@ -68,6 +68,7 @@ class Portfolio final : public Engine {
         return own.work < spent.work * (is_ahead(own) ? share_if_ahead : share_if_behind) &&
                own.bytes < limits_.memory() / 3;
       });
+      if (getenv("SYM")) fprintf(stderr, "race %lu states %luM work t=%.2f\n", spent.states, spent.work/1000000, clock()/1e6); // EXPERIMENT
       if (is_good(rival.result)) {
         throw Overtaken{};
       }

@@ -205,7 +205,9 @@ void Events::learn(const system::Event& cause, const Lesson& lesson) {
   trigger.checkpoints = environment_.needs_checkpoints();
   const bool perfect = cause.kind == EventKind::timeout && environment_.perfect_timeouts;
   const bool own = cause.kind == EventKind::unprompted || (cause.kind == EventKind::timeout && !perfect);
-  reference_.machine().step(cause.node, state.local, trigger, lesson.around, [&](const eval::Outcome& outcome) {
+  std::vector<eval::Outcome> outcomes;
+  reference_.machine().step(cause.node, state.local, trigger, lesson.around, outcomes);
+  for (const eval::Outcome& outcome : outcomes) {
     const bool lazy_action = cause.kind == EventKind::unprompted && outcome.lazy;
     Event pattern{.cause = cause, .lazy = is_lazy(cause, outcome)};
     pattern.turn = perfect ? Turn::idle : lazy_action && environment_.instant ? Turn::quiet : Turn::always;
@@ -219,7 +221,7 @@ void Events::learn(const system::Event& cause, const Lesson& lesson) {
       pattern.cause.crash = interruption.crash;
       learn(pattern, interruption.outcome, lesson);
     }
-  });
+  }
 }
 
 // Where a node looks around, an event has one pair of local states, so that its views can say where it applies.

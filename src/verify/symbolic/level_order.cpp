@@ -146,7 +146,7 @@ double width_of(const Partners& partners, const Line& line) {
   return total;
 }
 
-enum class Side : std::uint8_t { lower_end, sender, receiver };
+enum class Side : std::uint8_t { lower_end, receiver };  // of a channel, beside which it goes
 
 LevelOrder lay_out(const system::ReferenceSystem& reference, const std::set<ChannelId>& channels, const Line& line,
                    Side side, bool upside_down) {
@@ -158,7 +158,7 @@ LevelOrder lay_out(const system::ReferenceSystem& reference, const std::set<Chan
   for (const ChannelId id : channels) {
     const NodeId to = reference.channels()[id].to;
     const NodeId from = reference.channels()[id].from == eval::nobody ? to : reference.channels()[id].from;
-    const bool by_sender = side == Side::sender || (side == Side::lower_end && rank[from] > rank[to]);
+    const bool by_sender = side == Side::lower_end && rank[from] > rank[to];
     beside[by_sender ? from : to].emplace_back(rank[by_sender ? to : from], id);
   }
   LevelOrder order{{{}}, std::vector<Level>(line.size()), std::vector(reference.channels().size(), no_level)};
@@ -219,13 +219,9 @@ std::vector<LevelOrder> level_orders(const system::ReferenceSystem& reference, c
     consider(depth_first(partners, root));
     consider(narrowest_first(partners, root));
   }
-  if (const char* e = getenv("ORD")) {
-    if (e[2] == 'i') std::iota(best.begin(), best.end(), 0);
-    if (e[2] == 'd') best = depth_first(partners, 0);
-    if (e[2] == 'r') std::ranges::reverse(best);
-    return {lay_out(reference, channels, best, Side(e[0] - '0'), e[1] == 'u')};
-  }  // EXPERIMENT
-  return {lay_out(reference, channels, best, Side::lower_end, false)};
+  return {lay_out(reference, channels, best, Side::lower_end, false),
+          lay_out(reference, channels, best, Side::lower_end, true),
+          lay_out(reference, channels, best, Side::receiver, true)};
 }
 
 }  // namespace riffle::verify::symbolic
