@@ -45,7 +45,8 @@ class Set {
   [[nodiscard]] bool is_everything() const { return edge_.node == all; }
   friend bool operator==(const Set& a, const Set& b) { return a.edge_ == b.edge_; }
 
-  // Weights are combined as by Forest. Only finite sets may have them.
+  // Weights are combined as by Forest. A set that has them must lead nowhere from other values, at each
+  // of its nodes, and to be united it must be finite.
   Set operator|(const Set& other) const;
   Set operator&(const Set& other) const;
   Set operator-(const Set& other) const;

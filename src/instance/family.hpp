@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,13 @@ struct Group {
   std::vector<std::vector<bool>> initiator_sets;  // at most 1,024, fewest initiators first
   std::uint64_t weight = 1;                       // how many of the family's instances each one stands for
   std::uint64_t shape = 0;  // equal for groups that differ only in `instance.ids`; never decreases along the stream
+
+  // If set, the group stands for every initiator set, and lists only the first. This gives the groups that list them.
+  std::function<Stream<Group>()> spelt_out;
+
+  [[nodiscard]] std::uint64_t size() const {
+    return weight * (spelt_out ? (std::uint64_t{1} << instance.size()) - 1 : initiator_sets.size());
+  }
 };
 
 // One choice of values for the parameters that a family ranges over.
@@ -39,6 +47,10 @@ struct Request {
   bool reduce = true;                      // if not, `weight` is always 1
   lang::Location where;                    // of the check
   std::vector<Variant> variants;
+
+  // What the searches allow, beyond what the program shows. A large family then has fewer groups.
+  bool ids_unseen = false;        // one order of ids can stand for all
+  bool all_sets_at_once = false;  // see Group::spelt_out
 };
 
 struct Family {
@@ -47,6 +59,7 @@ struct Family {
   bool named = false;       // one scenario from a file
   Stream<Group> next;
   std::vector<std::shared_ptr<const lang::Source>> sources;  // the files that it comes from
+  bool ids_folded = false;  // by Request::ids_unseen, which changes the order of its instances
 };
 
 // Covers every case that the program could tell apart. If it sees an order (InstanceDependence::order), each instance

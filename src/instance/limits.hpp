@@ -17,7 +17,8 @@ inline constexpr int max_nesting = 100;            // in a graph or scenario fil
 inline constexpr unsigned max_routes = 1'000'000;  // for one agent
 
 // Counts are doubles, so that they cannot overflow. Within these limits they are exact.
-inline constexpr double max_instances = 1e12;
+inline constexpr double max_instances = 1e12;  // that are taken one by one
+inline constexpr double max_instances_counted = 9e15;
 inline constexpr double max_weightings = 1e6;
 inline constexpr double max_route_tuples = 1e9;
 inline constexpr double max_variants = 1000;

@@ -19,6 +19,7 @@ namespace riffle::instance {
 namespace {
 
 constexpr std::size_t max_sets_in_group = 1024;
+constexpr double least_instances_to_fold = 1e7;  // the sweep passes over fewer id orders in no time
 
 // Which numberings of each graph of a census are distinct cases.
 enum class Numberings : std::uint8_t { one, placements, all };
@@ -31,6 +32,7 @@ struct Plan {
   bool vary_ids = false;  // try every id order
   bool fold_ids = false;  // but let the first stand for all
   bool sort_by_id = false;
+  bool all_sets_at_once = false;
   Poll poll;
 };
 
@@ -189,6 +191,16 @@ class Grouping {
     } else if (plan_.vary_ids) {
       orders = id_orders(plan_, graph);
     }
+    const auto listed = [*this, graph, common, orders] { return list(graph, common, orders); };
+    if (!plan_.all_sets_at_once || plan_.initiators.count(graph) <= max_sets_in_group) return listed();
+    common.instance.initiators = common.initiator_sets.emplace_back(plan_.initiators.sets(graph)().value());
+    common.shape = (*shapes_)++;
+    common.spelt_out = listed;
+    return stream_of<Group>({std::move(common)});
+  }
+
+ private:
+  Stream<Group> list(const Graph& graph, const Group& common, const std::optional<NodeOrders>& orders) const {
     auto groups = flat_map(batches(plan_.initiators.sets(graph)), [common, orders, shapes = shapes_](auto sets) {
       Group first = common;
       first.instance.initiators = sets.front();
@@ -208,7 +220,6 @@ class Grouping {
     });
   }
 
- private:
   Plan plan_;
   std::shared_ptr<std::uint64_t> shapes_ = std::make_shared<std::uint64_t>(0);
 };
@@ -219,7 +230,7 @@ Family open_networks(const lang::Program& program, const Request& request, const
                      const Poll& poll) {
   const Topologies topologies =
       parse_topologies(topology, told_apart(program, make_plan(program, request, false, poll)), poll);
-  const Plan plan = make_plan(program, request, !topologies.census.empty(), poll);
+  Plan plan = make_plan(program, request, !topologies.census.empty(), poll);
   const double count = count_instances(plan, topologies, [&](const Graph& graph) {
     require_fit(program, request, graph, topology.where);
     if (graph.may_hide_weights && program.dependence.weights) {
@@ -229,12 +240,18 @@ Family open_networks(const lang::Program& program, const Request& request, const
     std::ignore = plan.initiators.listed(graph);
     std::ignore = plan.ids.first(graph.size());
   });
-  enforce_limit(count, max_instances, "instances", topology.where,
+  const bool folds = request.ids_unseen && plan.vary_ids && !plan.fold_ids && count > least_instances_to_fold;
+  plan.fold_ids |= folds;
+  plan.all_sets_at_once = request.all_sets_at_once && plan.initiators.kind == Initiators::Kind::any &&
+                          (plan.fold_ids || !(plan.vary_ids || plan.sort_by_id));
+  const bool one_by_one = !plan.fold_ids && !plan.all_sets_at_once;
+  enforce_limit(count, one_by_one ? max_instances : max_instances_counted, "instances", topology.where,
                 "take fewer nodes, or on a single topology write 'ids index', and 'initiators all', 'one' or a list");
   return {.size = static_cast<std::uint64_t>(count),
           .description = fmt::format("{}, {}, {}", topology.value, plan.initiators.describe(), plan.ids.describe()),
           .next = flat_map(numbered_graphs(plan, topologies), Grouping(plan)),
-          .sources = topologies.sources};
+          .sources = topologies.sources,
+          .ids_folded = folds};
 }
 
 }  // namespace riffle::instance

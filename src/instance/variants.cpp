@@ -69,9 +69,10 @@ Family open_variants(const Request& request, const std::function<Family(const Re
       whole = std::move(part);
     } else {
       whole.size += part.size;
+      whole.ids_folded |= part.ids_folded;
     }
   }
-  enforce_limit(static_cast<double>(whole.size), max_instances, "instances", request.where,
+  enforce_limit(static_cast<double>(whole.size), max_instances_counted, "instances", request.where,
                 "take fewer values of the parameters, or fewer nodes");
   // Where the roles' counts make the topology, it was described by the first variant's size.
   const auto [fewest, most] = std::ranges::minmax(request.variants, {}, &Variant::fixed_size);

@@ -7,8 +7,8 @@ The model comes first. `#--- spec` begins the spec, and `#--- NAME` any other fi
     says TEXT         the output has this text
     refused TEXT      the input is refused, with this text
 
-Verdicts must be the same with and without reductions, in shards and after resuming. Counterexamples must replay, and a
-certificate must be accepted and prove only what holds.
+Verdicts must be the same with and without reductions, in each engine, in shards and after resuming. Counterexamples must
+replay, and a certificate must be accepted and prove only what holds.
 """
 import json
 import re
@@ -86,7 +86,8 @@ class Verdicts(Project):
         for index in (1, 2):
             self.riffle(None, *check, "--shard", f"{index}/2", "--json", f"{index}.json")
         resumed = (*check, "--resume", f"{scratch}/resume.json")
-        for again in ((*check, "--no-reduce", "--threads", "1"), ("merge", "1.json", "2.json"), resumed, resumed):
+        for again in ((*check, "--no-reduce", "--threads", "1"), ("merge", "1.json", "2.json"), resumed, resumed,
+                      (*check, "--engine", "symbolic", "--witnesses")):
             self.assertEqual(verdicts_of(self.json_of(*again)[0]), run.verdicts, again)
 
     def uncovered(self):

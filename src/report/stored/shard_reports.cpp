@@ -124,7 +124,8 @@ Merger merge_reports(const std::vector<std::string>& files, const search::Limits
         continue;
       }
       counted = counted.value_or(sweep_states.size() - 1);
-      if (sweep_states.back().family_size != sweep_states[*counted].family_size) {
+      if (sweep_states.back().family_size != sweep_states[*counted].family_size ||
+          sweep_states.back().ids_folded != sweep_states[*counted].ids_folded) {
         throw other_defaults(reports[*counted], report);
       }
       if (sweep_states.back().inputs != sweep_states[*counted].inputs) {

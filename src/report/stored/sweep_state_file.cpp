@@ -153,6 +153,7 @@ Json write_sweep_state(const SweepState& sweep_state) {
   plain_fields(sweep_state, write);
   engine_fields(sweep_state.stats, write);
   json["microseconds"] = static_cast<std::uint64_t>(sweep_state.seconds * 1e6);
+  json["ids_folded"] = sweep_state.ids_folded;
   json["exercise"] = sweep_state.stats.exercise;
   json["precedents"] = Json::array();
   for (const auto& [with_clock, precedent] : sweep_state.cursor.precedents) {
@@ -174,6 +175,7 @@ SweepState read_sweep_state(const Json& json, const Plan& plan, const search::Li
   } else {
     sweep_state.stats.engines = {verify::EngineKind::explicit_states};
   }
+  sweep_state.ids_folded = json.value("ids_folded", false);
   sweep_state.seconds = json.at("microseconds").get<double>() / 1e6;
   for (const Json& entry : json.at("precedents")) {
     auto& precedent = sweep_state.cursor.precedents[entry.at(0).get<bool>()];

@@ -38,6 +38,7 @@ struct SearchOptions {
   bool witnesses = false;
   bool keep_states = false;  // or a large search may give no traces
   bool keep_going = false;
+  bool every_initiator_set = false;  // in place of those given. An engine that cannot do that is not exhaustive.
   std::uint64_t most_states = std::numeric_limits<std::uint64_t>::max();
   Progress* progress = nullptr;
   std::function<void(const Effort&)> between_levels;  // it may take its time, or throw

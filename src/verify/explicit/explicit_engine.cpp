@@ -31,7 +31,9 @@ constexpr std::size_t hopeless_queue = 12;
 constexpr std::uint64_t states_before_looking = 20'000;
 constexpr std::uint64_t growth_between_looks = 4;
 
-constexpr std::uint64_t cost_of_a_graph = 2;  // with its analyses, beside the bare search
+// For the Effort.
+constexpr std::uint64_t cost_of_a_state = 16;  // beside its rules
+constexpr std::uint64_t cost_of_a_graph = 2;   // with its analyses, beside the bare search
 
 // A finding that nothing fills in would hold, so each kind that the monitors or analyse() decide is named here.
 constexpr bool is_analysed(ClaimKind kind) {
@@ -164,7 +166,7 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
       give_up_if_hopeless(monitors);
     }
     if (options.between_levels) {
-      const std::uint64_t work = explorer.states() * space_.rule_system.signature().roots.size();
+      const std::uint64_t work = explorer.states() * (space_.rule_system.signature().roots.size() + cost_of_a_state);
       options.between_levels({explorer.states(), work * (space_.needs_graph ? cost_of_a_graph : 1)});
     }
     if (explorer.states() > options.most_states) {

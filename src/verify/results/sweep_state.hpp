@@ -99,6 +99,7 @@ struct SweepState {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> set_aside;  // stretches of the family, by `only where`
   SearchStats stats;
   SweepCursor cursor;
+  bool ids_folded = false;  // see instance::Family
 
   [[nodiscard]] bool met_limit() const;
 

@@ -1,6 +1,8 @@
 #include "verify/sweep/engines.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "verify/explicit/explicit_engine.hpp"
 #include "verify/sweep/symbolic_rival.hpp"
@@ -11,13 +13,20 @@ namespace {
 // The explicit engine has searches below this to itself: some hundredths of a second.
 constexpr std::uint64_t work_before_a_race = 20'000'000;
 
-// The symbolic engine's units for each of the explicit one's. It is ahead if its diagrams hold many more states than
-// the other has listed. Its unit takes about as long as `equal_share` says, on two cores.
-constexpr double equal_share = 0.045;
-constexpr double share_if_behind = equal_share / 4;
-constexpr double share_if_ahead = equal_share * 1.4;
-constexpr double share_if_alone = equal_share * 4;
-constexpr double lead = 4;
+// On two cores, a unit of the symbolic engine's work takes about as long as so many of the explicit one's.
+constexpr double exchange_rate = 8;
+
+// The symbolic engine's time for each second of the explicit one's, by how fast it covers states beside that.
+double symbolic_share(const SymbolicEffort& own, const Effort& other) {
+  const double pace = own.states * other.work / (exchange_rate * own.work * other.states);
+  return pace > 0.5 ? 1.4 : pace > 0.05 ? 0.6 : 0.15;
+}
+
+// When the explicit engine is out of memory, the other goes on if it has covered more, or else for so much more time.
+constexpr double share_when_alone = 3;
+
+// For all initiator sets at once: about what a small search for each would cost.
+constexpr double work_for_a_set = 50'000;
 
 struct Overtaken {};
 
@@ -34,6 +43,9 @@ class Portfolio final : public Engine {
     if (!explicit_) {
       explicit_.emplace(pass_, instance_, pool_, limits_);
     }
+    if (options.every_initiator_set) {
+      return check_every_set(options);
+    }
     if (pass_.plan->engine == EngineKind::explicit_states) {
       return explicit_->check(initiator_sets, options);
     }
@@ -49,6 +61,13 @@ class Portfolio final : public Engine {
   }
 
  private:
+  InstanceResult check_every_set(const SearchOptions& options) {
+    const std::array extremes{std::vector(instance_.size(), false), std::vector(instance_.size(), true)};
+    SymbolicRival rival(pass_, instance_, limits_, extremes, options);
+    rival.run_while([&](const SymbolicEffort& own) { return own.work < std::ldexp(work_for_a_set, instance_.size()); });
+    return rival.result.value_or(InstanceResult{std::vector<InstanceResult::OnClaim>(pass_.claims.size())});
+  }
+
   // A run that is known to be a shortest one is worth a search of moderate size.
   static bool is_good(const std::optional<InstanceResult>& result) {
     const auto may_be_long = [](const InstanceResult::OnClaim& claim) { return claim.trace && !claim.trace->shortest; };
@@ -58,17 +77,20 @@ class Portfolio final : public Engine {
 
   InstanceResult race(SymbolicRival& rival, std::span<const std::vector<bool>> initiator_sets, SearchOptions options) {
     Effort spent;
-    const auto is_ahead = [&](const SymbolicEffort& own) { return own.states > lead * spent.states; };
+    const auto is_within = [&](const SymbolicEffort& own, double share) {
+      return exchange_rate * own.work < share * spent.work;
+    };
     options.between_levels = [&](const Effort& effort) {
       spent = {std::max(spent.states, effort.states), std::max(spent.work, effort.work)};
       if (spent.work < (pass_.plan->eager ? 0 : work_before_a_race) || rival.is_over()) {
         return;
       }
       rival.run_while([&](const SymbolicEffort& own) {
-        return own.work < spent.work * (is_ahead(own) ? share_if_ahead : share_if_behind) &&
-               own.bytes < limits_.memory() / 3;
+        return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
       });
-      if (getenv("SYM")) fprintf(stderr, "race %lu states %luM work t=%.2f\n", spent.states, spent.work/1000000, clock()/1e6); // EXPERIMENT
+      if (getenv("SYM"))
+        fprintf(stderr, "race %lu states %luM work t=%.2f\n", spent.states, spent.work / 1000000,
+                clock() / 1e6);  // EXPERIMENT
       if (is_good(rival.result)) {
         throw Overtaken{};
       }
@@ -87,7 +109,7 @@ class Portfolio final : public Engine {
       limits_.recover();
       rival.forget_limit();
       rival.run_while(
-          [&](const SymbolicEffort& own) { return is_ahead(own) || own.work < spent.work * share_if_alone; });
+          [&](const SymbolicEffort& own) { return own.states > spent.states || is_within(own, share_when_alone); });
       return rival.result && !rival.result->stopped ? std::move(*rival.result) : result;
     } catch (const Overtaken&) {
       explicit_.reset();

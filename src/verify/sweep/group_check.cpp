@@ -85,8 +85,9 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
   GroupResult total{std::vector<GroupResult::OnClaim>(pass.claims.size())};
 
   options.counterexamples = options.counterexamples && sets.size() == 1 && !pass.sliced();
+  options.every_initiator_set = static_cast<bool>(group.spelt_out);
 
-  if (sets.size() > 1 && may_unite_initiator_sets(pass)) {
+  if ((sets.size() > 1 || group.spelt_out) && may_unite_initiator_sets(pass)) {
     InstanceResult all =
         within_limits(pass, [&] { return make_engine(pass, group.instance, pool, limits)->check(sets, options); });
     const auto holds = [](const InstanceResult::OnClaim& claim) { return !claim.violated && claim.doubt.empty(); };
@@ -97,6 +98,9 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
       return total;
     }
     limits.recover();
+  }
+  if (group.spelt_out) {
+    return total;
   }
 
   const auto all_decided = [&] {

@@ -31,7 +31,7 @@ struct GroupResult {
   SearchStats stats;
 };
 
-// Throws TooManyStates.
+// Throws TooManyStates. Of a group that is not spelt out, nothing is judged unless all claims hold on all of it.
 GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOptions search_options,
                         search::ThreadPool& pool, const search::Limits& limits);
 

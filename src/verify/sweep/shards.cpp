@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "verify/reduce/passes.hpp"
+#include "verify/reduce/soundness.hpp"
+
 namespace riffle::verify {
 namespace {
 
@@ -11,7 +14,7 @@ constexpr std::uint64_t least_pieces_for_each_shard = 16;
 
 }  // namespace
 
-instance::Family open_family(const Plan& plan, const instance::Poll& poll) {
+instance::Family open_family(const Plan& plan, const instance::Poll& poll, Condense condense) {
   lang::Program both = *plan.program;
   for (const Expectation& expected : plan.claims) {
     both.ids_as_numbers = both.ids_as_numbers ? both.ids_as_numbers : both.claims[expected.claim].ids_as_numbers;
@@ -29,7 +32,16 @@ instance::Family open_family(const Plan& plan, const instance::Poll& poll) {
         both.ids_as_numbers ? both.ids_as_numbers : other.claims[plan.filter->claims[0].claim].ids_as_numbers;
     both.roles = std::max(both.roles, other.roles, [](const auto& a, const auto& b) { return a.size() < b.size(); });
   }
-  return instance::open_family(both, plan.request, poll);
+  instance::Request request = plan.request;
+  if (!plan.filter && request.reduce && (condense.ids || condense.initiators)) {
+    std::vector<std::uint32_t> claims(plan.claims.size());
+    std::ranges::transform(plan.claims, claims.begin(), &Expectation::claim);
+    const std::vector<Pass> passes = make_passes(plan, claims);
+    request.ids_unseen = condense.ids && std::ranges::all_of(passes, may_ignore_ids);
+    request.all_sets_at_once = condense.initiators && plan.engine != EngineKind::explicit_states &&
+                               std::ranges::all_of(passes, may_unite_initiator_sets);
+  }
+  return instance::open_family(both, request, poll);
 }
 
 ShardSplitter::ShardSplitter(instance::Family& family, Shard shard) : family_(family), shard_(shard) {
@@ -55,7 +67,7 @@ std::optional<FamilyPart> ShardSplitter::deal() {
   auto& sets = group_.initiator_sets;
   const std::size_t first = sets.size() * dealt_ / cuts_;
   const std::size_t last = sets.size() * ++dealt_ / cuts_;
-  const std::uint64_t begin = std::exchange(position_, position_ + ((last - first) * group_.weight));
+  const std::uint64_t begin = std::exchange(position_, position_ + (group_.size() / sets.size() * (last - first)));
 
   const auto [load, owner] = loads_.top();
   loads_.pop();
@@ -63,7 +75,7 @@ std::optional<FamilyPart> ShardSplitter::deal() {
   if (owner != shard_.index) {
     return {};
   }
-  FamilyPart part{{group_.instance, {}, group_.weight, group_.shape}, group_begin_, begin, position_};
+  FamilyPart part{{group_.instance, {}, group_.weight, group_.shape, group_.spelt_out}, group_begin_, begin, position_};
   part.group.initiator_sets.assign(std::move_iterator(sets.begin() + first), std::move_iterator(sets.begin() + last));
   part.group.instance.initiators = part.group.initiator_sets.front();
   return part;

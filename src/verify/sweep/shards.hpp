@@ -14,7 +14,11 @@
 namespace riffle::verify {
 
 // The family of a check. It tells apart all that the spec, or that of its `only where`, can. Throws lang::Error.
-instance::Family open_family(const Plan& plan, const instance::Poll& poll);
+struct Condense {
+  bool ids = false;  // where the check's searches allow it; see instance::Request
+  bool initiators = false;
+};
+instance::Family open_family(const Plan& plan, const instance::Poll& poll, Condense condense = {});
 
 // A group, or a stretch of its initiator sets. Positions count the family's instances that come before.
 struct FamilyPart {

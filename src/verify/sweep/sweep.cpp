@@ -52,6 +52,7 @@ class Sweep {
     const std::string inputs = digest_of_inputs(plan, family_);
     if (sweep_state.family.empty()) {
       sweep_state = {family_.description, family_.size, inputs, 0, std::vector<ClaimRecord>(plan.claims.size())};
+      sweep_state.ids_folded = family_.ids_folded;
     } else if (sweep_state.inputs != inputs) {
       throw lang::Error(plan.where, "a file that this check reads has changed since the sweep began",
                         "to start again, remove the file given to --resume");
@@ -89,11 +90,14 @@ class Sweep {
   }
 
  private:
+  [[nodiscard]] bool is_entered(const FamilyPart& part) const {
+    return part.group.spelt_out ? part.end <= cursor_.position : part.begin < cursor_.position;
+  }
+
   // Passes over the parts of other shards, and those entered before.
   void advance() {
     try {
-      for (next_ = parts_.deal(); !parts_.exhausted() && (!next_ || next_->begin < cursor_.position);
-           next_ = parts_.deal()) {
+      for (next_ = parts_.deal(); !parts_.exhausted() && (!next_ || is_entered(*next_)); next_ = parts_.deal()) {
         if (next_) {
           recorder_.recall_if_worst(*next_);
         }
@@ -185,8 +189,39 @@ class Sweep {
       }
     }
     for (const WorkUnit& unit : window) {
-      if (!recorder_.open_claims().empty()) {
+      if (recorder_.open_claims().empty()) {
+        return;
+      }
+      if (unit.group.spelt_out && !holds_for_every_set(unit, searches)) {
+        spell_out(unit);
+      } else {
         enter(unit, searches);
+      }
+    }
+  }
+
+  bool holds_for_every_set(const WorkUnit& unit, Schedule& searches) {
+    for (std::size_t p = 0; p < passes_.size(); ++p) {
+      if (unit.begin < cursor_.position ||
+          (recorder_.is_open(passes_[p]) && searches.result(unit.jobs[p].value()).judged == 0)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // Its groups cover the same positions. Together they count as one part of the window.
+  void spell_out(const WorkUnit& whole) {
+    const instance::Stream<instance::Group> groups = whole.group.spelt_out();
+    for (std::uint64_t begin = whole.begin; begin < whole.end && !recorder_.open_claims().empty();) {
+      instance::Group group = groups().value();
+      group.instance.assignments = whole.group.instance.assignments;
+      group.shape = ~begin;  // like no other
+      const std::uint64_t first = std::exchange(begin, begin + group.size());
+      if (first >= cursor_.position) {
+        cursor_.left += begin < whole.end ? 1 : 0;
+        std::vector<WorkUnit> alone{{{std::move(group), first, first, begin}}};
+        sweep(alone);
       }
     }
   }
@@ -266,7 +301,10 @@ void sweep(const Plan& plan, const Options& options, const search::Limits& limit
   };
   instance::Family family;
   try {
-    family = open_family(plan, poll);
+    // A group for every initiator set cannot be dealt to shards, and has no one instance for a witness.
+    family = open_family(
+        plan, poll,
+        {sweep_state.family.empty() || sweep_state.ids_folded, options.shard.count == 1 && !options.witnesses});
   } catch (const search::Stopped& limit) {
     // Nothing kept from an earlier attempt counts, as the files that it rests on may have changed.
     sweep_state = halted(plan, limit.what());
@@ -282,11 +320,13 @@ SweepState halted(const Plan& plan, const std::string& why) {
 
 void rehearse(const Plan& plan, const search::Limits& limits) try {
   int polls = 0;
-  const instance::Family family = open_family(plan, [&] {
-    if (++polls > polls_in_a_rehearsal) {
-      throw search::Stopped("the family is slow to list");
-    }
-  });
+  const instance::Family family = open_family(plan,
+                                              [&] {
+                                                if (++polls > polls_in_a_rehearsal) {
+                                                  throw search::Stopped("the family is slow to list");
+                                                }
+                                              },
+                                              {true, true});
   if (plan.filter) {
     return;  // the first instance may be set aside
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "verify/symbolic/analysis.hpp"
+#include "verify/symbolic/potential.hpp"
 #include "verify/symbolic/recurrence.hpp"
 
 namespace riffle::verify::symbolic {
@@ -85,6 +86,9 @@ Finding Analysis::of_bound(const ClaimCase& claim_case) {
   const Set ends = bound.condition ? closed : space_.final;
   const auto lightest = [&](Weight sign) {
     const Weigh weigh = scaled(cost, sign);
+    if (const std::optional<Set> known = potential(space_, weigh)) {
+      return *known & measured;
+    }
     return Steps(graph_, any_event, weigh).forward(space_.starts.all(weigh) & space_.initial, open, measured);
   };
   Span span{.max = unbounded};

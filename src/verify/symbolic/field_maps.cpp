@@ -133,9 +133,9 @@ std::vector<LocalMap*> FieldMaps::of_step(LocalMap* own, const system::Event& ca
 }
 
 // Before its start, a node has the number 0.
-std::vector<LocalMap*> FieldMaps::of_start(NodeId node, const system::Way& way) {
+std::vector<LocalMap*> FieldMaps::of_start(NodeId node, Number value, const system::Way& way) {
   LocalMap* own = new_map(order.of_node[node]);
-  own->add(0, number(node, reference.after({}, way.outcome, way.crash)));
+  own->add(0, value);
   std::map<ChannelId, Change> changes;
   for (const eval::Parcel& parcel : way.outcome.sends) {
     Change& change = changes[reference.channel_of(parcel)];

@@ -45,7 +45,7 @@ class FieldMaps {
   // With the node's own, all that a step needs, by level. A channel without a level is passed over.
   std::vector<LocalMap*> of_step(LocalMap* own, const system::Event& cause, std::span<const eval::Parcel> sends,
                                  std::optional<std::size_t> backlog);
-  std::vector<LocalMap*> of_start(NodeId node, const system::Way& way);
+  std::vector<LocalMap*> of_start(NodeId node, Number value, const system::Way& way);
   std::vector<LocalMap*> of_tick();
 
   // Of the part that steps use.

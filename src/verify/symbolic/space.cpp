@@ -15,14 +15,14 @@ constexpr std::size_t growth_of_quota = 8;
 }  // namespace
 
 Space::Space(const Pass& pass, const system::ReferenceSystem& reference, const search::Limits& limits, LevelOrder order,
-             diagram::Forest& forest, std::span<const std::vector<bool>> initiator_sets)
+             diagram::Forest& forest, Initiators initiators)
     : pass(pass),
       limits(limits),
-      initiator_sets(initiator_sets),
+      initiators(initiators),
       forest(forest),
       fields(reference, std::move(order)),
       events(fields, forest),
-      starts(fields, forest, initiator_sets),
+      starts(fields, forest, initiators),
       graph{events, limits},
       coverage(*pass.program),
       evaluator_(reference.machine(), forest) {}
@@ -91,8 +91,8 @@ void Space::explore() {
   start_is_cut = initial != begun;
   starts.cover(begun, coverage);
   const auto lacks_start = [&](const std::vector<bool>& set) { return !starts.of(set).meets(initial); };
-  if (initial != starts.all() && std::ranges::any_of(initiator_sets, lacks_start)) {
-    throw NoSymbolicForm{"an instance has no initial state"};
+  if (initial != starts.all() && (initiators.every || std::ranges::any_of(initiators.sets, lacks_start))) {
+    throw NoSymbolicForm{"an instance may have no initial state"};
   }
   conditions.emplace(fields, forest, evaluator_, graph.reachable, &coverage);
   survey();

@@ -16,14 +16,14 @@ namespace riffle::verify::symbolic {
 class Space {
  public:
   Space(const Pass& pass, const system::ReferenceSystem& reference, const search::Limits& limits, LevelOrder order,
-        diagram::Forest& forest, std::span<const std::vector<bool>> initiator_sets);
+        diagram::Forest& forest, Initiators initiators);
 
   // Finds the states, and all the members below. Throws NoSymbolicForm and Unplaced.
   void explore();
 
   const Pass& pass;
   const search::Limits& limits;
-  const std::span<const std::vector<bool>> initiator_sets;
+  const Initiators initiators;
   diagram::Forest& forest;
   FieldMaps fields;
   Events events;

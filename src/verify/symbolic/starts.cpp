@@ -2,15 +2,20 @@
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 
 #include "diagram/relation.hpp"
 
 namespace riffle::verify::symbolic {
 
-Starts::Starts(FieldMaps& fields, diagram::Forest& forest, std::span<const std::vector<bool>> initiator_sets)
-    : forest_(forest), first_(initiator_sets.front()), options_(fields.reference.size()) {
+Starts::Starts(FieldMaps& fields, diagram::Forest& forest, const Initiators& given)
+    : order_(fields.order),
+      forest_(forest),
+      first_(given.sets.front()),
+      every_(given.every),
+      options_(fields.reference.size()) {
   Unplaced missing;
-  for (const std::vector<bool>& initiators : initiator_sets) {
+  for (const std::vector<bool>& initiators : given.sets) {
     sets_.push_back(&initiators);
     for (NodeId node = 0; node < options_.size(); ++node) {
       std::vector<Option>& own = options_[node][initiators[node] ? 1 : 0];
@@ -24,7 +29,8 @@ Starts::Starts(FieldMaps& fields, diagram::Forest& forest, std::span<const std::
           missing.channels.insert(missing.channels.end(), fields.order.of_channel[channel] == no_level ? 1 : 0,
                                   channel);
         }
-        own.push_back({way, fields.of_start(node, way)});
+        const Number value = fields.number(node, fields.reference.after({}, way.outcome, way.crash));
+        own.push_back({way, value, fields.of_start(node, value, way)});
       }
     }
   }
@@ -49,6 +55,15 @@ Set Starts::build(Sets sets, const Choose& choose) {
     }
   }
   const Set blank = Set::single(forest_, std::vector<Number>(forest_.levels()));
+  if (every_) {
+    Set idle = blank;  // no node so far initiates
+    Set some;
+    for (std::size_t node = options_.size(); node-- > 0;) {
+      some = starting[2 * node].image(some, everything) | starting[(2 * node) + 1].image(some | idle, everything);
+      idle = starting[2 * node].image(idle, everything);
+    }
+    return some;
+  }
   const auto from = [&](const auto& self, Sets some, NodeId node) -> Set {
     if (some.empty() || node == options_.size()) {
       return some.empty() ? Set() : blank;
@@ -72,6 +87,14 @@ Set Starts::all(const Weigh& weigh) {
 Set Starts::of(const std::vector<bool>& initiators) {
   const std::vector<bool>* only = &initiators;
   return build({&only, 1}, [](NodeId, const Option&) { return 0; });
+}
+
+void Starts::for_each_way(const Weigh& weigh, const std::function<void(Level, Number, diagram::Weight)>& visit) const {
+  for (NodeId node = 0; node < options_.size(); ++node) {
+    for (const Option& option : options_[node] | std::views::join) {
+      visit(order_.of_node[node], option.value, weight_of(node, option, weigh));
+    }
+  }
 }
 
 // A way with a crash passes the same points as the one without, which the budgets always allow.

@@ -20,14 +20,22 @@ struct Unplaced {
   std::vector<ChannelId> channels;
 };
 
+struct Initiators {
+  std::span<const std::vector<bool>> sets;
+  bool every = false;  // the sets are then the empty and the full one, and stand for all but the empty one
+};
+
 class Starts {
  public:
   // Throws NoSymbolicForm and Unplaced.
-  Starts(FieldMaps& fields, diagram::Forest& forest, std::span<const std::vector<bool>> initiator_sets);
+  Starts(FieldMaps& fields, diagram::Forest& forest, const Initiators& initiators);
 
   // Whatever the spec's cutoffs say. Each state has the least weight of the starts that lead to it.
   [[nodiscard]] Set all(const Weigh& weigh = {});
   [[nodiscard]] Set of(const std::vector<bool>& initiators);
+
+  // With the level and the value that it gives its node, and its weight.
+  void for_each_way(const Weigh& weigh, const std::function<void(Level, Number, diagram::Weight)>& visit) const;
 
   // Adds the points of the starts that lead into the set.
   void cover(const Set& kept, system::Coverage& coverage);
@@ -39,6 +47,7 @@ class Starts {
  private:
   struct Option {
     system::Way way;
+    Number value = 0;
     std::vector<LocalMap*> maps;
   };
   // Which ways are left to a node, and what each weighs.
@@ -48,8 +57,10 @@ class Starts {
   static diagram::Weight weight_of(NodeId node, const Option& option, const Weigh& weigh);
   Set build(Sets sets, const Choose& choose);
 
+  const LevelOrder& order_;
   diagram::Forest& forest_;
   const std::vector<bool>& first_;
+  bool every_;
   std::vector<const std::vector<bool>*> sets_;               // in order
   std::vector<std::array<std::vector<Option>, 2>> options_;  // for each node, by whether it initiates
 };

@@ -30,11 +30,11 @@ struct Attempt {
   using Poll = std::function<void(const diagram::Forest&)>;
 
   Attempt(const Pass& pass, const system::ReferenceSystem& reference, const search::Limits& limits, LevelOrder order,
-          std::span<const std::vector<bool>> initiator_sets, Poll first_poll)
+          symbolic::Initiators initiators, Poll first_poll)
       : poll(std::move(first_poll)),
         forest(order.size(), {[this] { poll(forest); }, [&limits](std::uint64_t bytes) { limits.reserve(bytes); },
                               pass.plan->eager ? 1U << 15U : std::min(roomy_bytes, limits.memory() / 6)}),
-        space(pass, reference, limits, std::move(order), forest, initiator_sets) {}
+        space(pass, reference, limits, std::move(order), forest, initiators) {}
 
   Poll poll;
   diagram::Forest forest;
@@ -45,12 +45,12 @@ struct Attempt {
 class OrderTrials {
  public:
   OrderTrials(const Pass& pass, const system::ReferenceSystem& reference, const search::Limits& limits,
-              std::span<const std::vector<bool>> initiator_sets, const std::function<void(const SymbolicEffort&)>& on_effort)
-      : pass_(pass), reference_(reference), limits_(limits), initiator_sets_(initiator_sets), on_effort_(on_effort) {}
+              symbolic::Initiators initiators, const std::function<void(const SymbolicEffort&)>& on_effort)
+      : pass_(pass), reference_(reference), limits_(limits), initiators_(initiators), on_effort_(on_effort) {}
 
   // The space lives as long as this does.
   symbolic::Space& explore() {
-    for (std::set<ChannelId> channels = symbolic::sample_channels(reference_, initiator_sets_);;) {
+    for (std::set<ChannelId> channels = symbolic::sample_channels(reference_, initiators_.sets);;) {
       if (channels.size() + reference_.size() > most_levels) {
         throw NoSymbolicForm{fmt::format("there are more than {} nodes and channels in use", most_levels)};
       }
@@ -81,7 +81,7 @@ class OrderTrials {
   }
 
   std::unique_ptr<Attempt> begin(const LevelOrder& order, Attempt::Poll more) {
-    return std::make_unique<Attempt>(pass_, reference_, limits_, order, initiator_sets_,
+    return std::make_unique<Attempt>(pass_, reference_, limits_, order, initiators_,
                                      [report = reporter(), more = std::move(more)](const diagram::Forest& forest) {
                                        report(forest);
                                        more(forest);
@@ -125,7 +125,7 @@ class OrderTrials {
   const Pass& pass_;
   const system::ReferenceSystem& reference_;
   const search::Limits& limits_;
-  std::span<const std::vector<bool>> initiator_sets_;
+  symbolic::Initiators initiators_;
   const std::function<void(const SymbolicEffort&)>& on_effort_;
   SymbolicEffort effort_;
   std::unique_ptr<Attempt> main_;
@@ -144,7 +144,7 @@ SymbolicEngine::SymbolicEngine(const Pass& pass, const eval::Instance& instance,
       translation_(translate(*pass.program, claim_cases_, limits)) {}
 
 InstanceResult SymbolicEngine::check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) {
-  OrderTrials trials(pass_, reference_, limits_, initiator_sets, on_effort_);
+  OrderTrials trials(pass_, reference_, limits_, {initiator_sets, options.every_initiator_set}, on_effort_);
   const auto stopped = [&](const std::string& limit) {
     InstanceResult result{.claims = std::vector<InstanceResult::OnClaim>(pass_.claims.size()), .stopped = limit};
     if (const std::string growth = trials.describe_growth(); !growth.empty()) {

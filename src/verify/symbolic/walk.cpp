@@ -12,7 +12,7 @@ namespace {
 
 Walk::Walk(Space& space) : space_(space) {
   eval::Instance instance = space.fields.reference.machine().instance();
-  instance.initiators = space.initiator_sets.front();
+  instance.initiators = space.initiators.sets.front();
   const Plan& plan = *space.pass.plan;
   trace.reference_model = std::make_shared<ReferenceModel>(plan.program, plan.settings, std::move(instance),
                                                            space.pass.with_clock, space.limits);
@@ -59,7 +59,7 @@ bool Walk::reach(const ProductArcs& arcs, const Positions& goal, const Positions
     if (starts.empty()) {
       return false;
     }
-    trace.start = trace.reference_model->reference.starts(space_.initiator_sets.front())
+    trace.start = trace.reference_model->reference.starts(space_.initiators.sets.front())
                       .with(space_.starts.best(starts, weigh_start));
     path_.push_back({0, space_.fields.tuple(trace.start.state)});
   }
