@@ -9,12 +9,10 @@
 #include <deque>
 #include <future>
 #include <ranges>
-#include <set>
 #include <span>
 
+#include "certificate/diagrams/diagram_proof.hpp"
 #include "certificate/listing.hpp"
-#include "system/coverage.hpp"
-#include "verify/results/vacuity.hpp"
 #include "verify/trace/measure.hpp"
 
 namespace riffle::certificate {
@@ -39,14 +37,6 @@ bool is_of_steps(const ClaimCase& claim_case) {
 }
 
 class Proof;
-
-// What all parts of a check have shown, beyond their numbers.
-struct Sightings {
-  system::Coverage premises;
-  std::map<const lang::Claim*, verify::Exercise> exercise;
-  std::set<const lang::Claim*> cut_short;  // the claims about whole runs, where one was cut off
-  bool cut = false;
-};
 
 // A store would take the cache line from the other threads.
 void raise(std::atomic<bool>& flag, bool wanted = true) {
@@ -150,7 +140,7 @@ class Proof {
       verify::Exercise& best = sightings_.exercise[claim_case.claim];
       best = std::max(best, verify::exercise_of(claim_case.what, has_subject));
       if (traits.proof == lang::ClaimTraits::Proof::numbers && (claim_case.what.condition ? start_cut_ : cut_.load())) {
-        sightings_.cut_short.insert(claim_case.claim);
+        sightings_.unproved[claim_case.claim] = "a run is cut off";
       }
     }
   }
@@ -313,12 +303,16 @@ std::vector<Visit> check_level(std::vector<Visit> level, unsigned threads, const
 
 }  // namespace
 
-Confirmed confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Reader& reader,
-                  unsigned threads, const Guard& guard) {
+Confirmed confirm(const verify::Plan& plan, instance::Family family, const Claims& claims, Evidence evidence,
+                  Reader& reader, unsigned threads, const Guard& guard) {
   const instance::Stream<Part> next = parts(plan, std::move(family), claims);
   Sightings sightings{system::Coverage(*plan.program)};
   std::uint64_t total = 0;
-  for (std::optional<Part> part = next(); part;) {
+  std::optional<Part> part = next();
+  for (; part && evidence == Evidence::diagrams; part = next()) {
+    total += check_diagram(plan, *part, reader, guard, sightings);
+  }
+  while (part) {
     std::deque<Proof> batch;
     std::vector<Visit> level;
     for (const std::uint64_t before = total;
@@ -336,8 +330,8 @@ Confirmed confirm(const verify::Plan& plan, instance::Family family, const Claim
   Confirmed result{total};
   for (const std::uint32_t index : claims) {
     const lang::Claim* claim = &plan.program->claims[index];
-    if (sightings.cut_short.contains(claim)) {
-      result.unproved[index] = "a run is cut off";
+    if (sightings.unproved.contains(claim)) {
+      result.unproved[index] = sightings.unproved[claim];
     } else if (const auto why =
                    why_vacuous(plan, index, sightings.exercise[claim], sightings.premises.all(), sightings.cut)) {
       result.unproved[index] = "it is vacuous: " + *why;

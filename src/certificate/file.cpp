@@ -15,7 +15,8 @@ namespace {
 using report::Json;
 using report::require;
 
-constexpr int certificate_format = 2;
+constexpr int certificate_format = 3;
+constexpr int format_without_diagrams = 2;
 constexpr std::size_t chunk = std::size_t{1} << 17U;
 constexpr std::size_t longest_line = std::size_t{1} << 24U;
 
@@ -44,9 +45,13 @@ void Compressor::add_line(std::string_view keyword, std::string_view rest) {
 }
 
 void Compressor::add(const Header& header) {
-  Json json{{"format", certificate_format}, {"job", report::write_job(header.job)}};
+  Json json{{"format", format_without_diagrams}, {"job", report::write_job(header.job)}};
   for (const Header::Check& check : header.checks) {
     json["checks"].push_back({{"instances", check.instances}, {"claims", check.claims}});
+    if (check.evidence == Evidence::diagrams) {
+      json["format"] = certificate_format;
+      json["checks"].back()["diagrams"] = true;
+    }
   }
   add_line("certificate", report::compact(json));
 }
@@ -131,6 +136,7 @@ Header Reader::header() {
   for (const Json& check : json.at("checks")) {
     header.checks.push_back({check.at("instances").get<std::string>()});
     check.at("claims").get_to(header.checks.back().claims);
+    header.checks.back().evidence = check.value("diagrams", false) ? Evidence::diagrams : Evidence::states;
   }
   return header;
 }

@@ -20,10 +20,13 @@ namespace riffle::certificate {
 // Throws if a limit is met, or would be by taking so many more bytes.
 using Guard = std::function<void(std::uint64_t bytes)>;
 
+enum class Evidence : std::uint8_t { states, diagrams };
+
 struct Header {
   struct Check {
     std::string instances;            // a digest of the file that they come from
     std::vector<std::string> claims;  // that there is evidence for
+    Evidence evidence = Evidence::states;
   };
   report::Job job;
   std::vector<Check> checks;

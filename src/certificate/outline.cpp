@@ -30,9 +30,29 @@ void append(std::string& text, eval::Value value) {
   }
 }
 
+// The checker of diagrams knows only steps that read one node and one channel, and the clock of a time bound.
+std::optional<std::string> why_no_diagram(const verify::Plan& plan, std::uint32_t claim) {
+  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead] =
+      plan.environment;
+  const auto is_coupled = [](const lang::Role& role) {
+    return role.reads_inbox || role.reads_others || role.has_round;
+  };
+  if (plan.environment.faulty() || instant || clocked || !throttles.empty() || perfect_timeouts ||
+      std::ranges::any_of(plan.program->roles, is_coupled)) {
+    return "a diagram does not cover faults, timings, throttles, rounds, or nodes that look around";
+  }
+  const ClaimKind kind = plan.program->claims[claim].kind;
+  const lang::Demand demand = lang::traits_of(kind).demand;
+  if (demand != lang::Demand::every_state && demand != lang::Demand::final_states && kind != ClaimKind::terminates &&
+      (kind != ClaimKind::time_bound || plan.program->claims[claim].has_until)) {
+    return "a diagram does not cover steps, messages or 'until'";
+  }
+  return {};
+}
+
 }  // namespace
 
-std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim) {
+std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim, Evidence evidence) {
   const lang::Claim& stated = plan.program->claims[claim];
   if (lang::traits_of(stated.kind).proof == lang::ClaimTraits::Proof::no_proof) {
     return "certificates do not cover this kind of claim";
@@ -43,7 +63,7 @@ std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint
   if (plan.filter && !(plan.request.scenario && whole_family(plan, [] {}).named)) {
     return "certificates do not cover a check with 'only where'";
   }
-  return {};
+  return evidence == Evidence::diagrams ? why_no_diagram(plan, claim) : std::nullopt;
 }
 
 instance::Family whole_family(const verify::Plan& plan, const instance::Poll& poll) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "certificate/file.hpp"
 #include "eval/claims.hpp"
 #include "instance/stream.hpp"
 #include "system/reference_system.hpp"
@@ -18,7 +19,7 @@ namespace riffle::certificate {
 using Claims = std::vector<std::uint32_t>;  // into Program::claims
 
 // Nothing if a certificate can cover the claim.
-std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim);
+std::optional<std::string> why_not_coverable(const verify::Plan& plan, std::uint32_t claim, Evidence evidence);
 
 // With every instance for itself, whatever could be spared.
 instance::Family whole_family(const verify::Plan& plan, const instance::Poll& poll);

@@ -7,8 +7,9 @@
 #include <map>
 #include <ranges>
 
-#include "certificate/file.hpp"
+#include "certificate/diagrams/writer.hpp"
 #include "search/components.hpp"
+#include "verify/engine/engine.hpp"
 #include "verify/explicit/monitors.hpp"
 
 namespace riffle::certificate {
@@ -23,13 +24,14 @@ using Kind = Column::Kind;
 using Numbers = search::Array<std::uint32_t>;
 
 constexpr std::size_t parts_for_each_thread = 16;
+constexpr std::uint64_t worth_listing = 5'000'000;  // states of one part
 
 // Slicing keeps every error, but it saves work, and so may stay within the interpreter's limit on that.
 [[noreturn]] void throw_failure() {
   throw search::Stopped("without slicing, a step passes a limit of the interpreter");
 }
 
-void explore(StateSpace& space, verify::SafetyMonitors& monitors, const Part& part) {
+void explore(StateSpace& space, verify::SafetyMonitors& monitors, const Part& part, std::uint64_t most_states) {
   for (const std::vector<bool>& initiators : part.initiator_sets) {
     if (space.starts.emplace_back(space.reference, initiators).first_failing() != nullptr) {
       throw_failure();
@@ -37,6 +39,9 @@ void explore(StateSpace& space, verify::SafetyMonitors& monitors, const Part& pa
   }
   search::Search search = space.new_search();
   search.records = true;
+  search.go_on = [&](std::size_t /*depth*/) {
+    return space.explorer.states() <= most_states ? true : throw verify::TooManyStates{};
+  };
   monitors.attend(search);
   space.explorer.run(std::move(search));
   monitors.gather(space.explorer.depth());
@@ -230,12 +235,12 @@ class Catalogue {
   std::vector<std::vector<const std::uint32_t*>> entries_;  // for each field and each of the engine's numbers
 };
 
-std::string write_part(const verify::Plan& plan, const Part& part, search::ThreadPool& pool,
+std::string write_part(const verify::Plan& plan, const Part& part, std::uint64_t most_states, search::ThreadPool& pool,
                        const search::Limits& limits) {
   const verify::Pass pass{&plan, plan.program, part.with_clock};
   StateSpace space(pass, part.instance, pool, limits);
   verify::SafetyMonitors cutoffs(space, nullptr);
-  explore(space, cutoffs, part);
+  explore(space, cutoffs, part, most_states);
 
   const std::vector<ClaimCase> own = claim_cases(space.machine, part.claims);
   const std::vector<Column> kinds = columns(own, space.reference.environment());
@@ -252,13 +257,13 @@ std::string write_part(const verify::Plan& plan, const Part& part, search::Threa
 }
 
 // One part to a thread. Those that fail so, for want of memory or otherwise, are tried again with all threads.
-void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, search::ThreadPool& pool,
-                 const search::Limits& limits, std::string& file) {
+void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, std::uint64_t most_states,
+                 search::ThreadPool& pool, const search::Limits& limits, std::string& file) {
   std::vector<std::string> frames(batch.size());
   if (batch.size() > 1 && pool.size() > 1) {
     pool.run_each_alone(batch.size(), [&](std::size_t at, search::ThreadPool& alone) {
       try {
-        frames[at] = write_part(plan, batch[at], alone, limits);
+        frames[at] = write_part(plan, batch[at], most_states, alone, limits);
       } catch (const search::Stopped&) {
         return false;
       }
@@ -268,7 +273,7 @@ void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, searc
   for (std::size_t at = 0; at < batch.size(); ++at) {
     if (frames[at].empty()) {
       limits.recover();
-      frames[at] = write_part(plan, batch[at], pool, limits);
+      frames[at] = write_part(plan, batch[at], most_states, pool, limits);
     }
     const std::string frame = std::move(frames[at]);
     if (file.size() + frame.size() > file.capacity()) {
@@ -279,43 +284,72 @@ void write_parts(const verify::Plan& plan, const std::vector<Part>& batch, searc
   }
 }
 
-}  // namespace
-
-Claims covered(const verify::CheckResult& check) {
+Claims covered(const verify::CheckResult& check, Evidence evidence) {
   Claims claims;
   for (const verify::ClaimResult& claim : check.claims) {
     if (claim.verdict == verify::Verdict::holds && claim.claim != verify::runtime_claim &&
-        !why_not_coverable(check.plan, claim.claim)) {
+        !why_not_coverable(check.plan, claim.claim, evidence)) {
       claims.push_back(claim.claim);
     }
   }
   return claims;
 }
 
-std::string write(const report::Job& job, const std::vector<verify::CheckResult>& checks,
-                  const search::Limits& limits) {
+// Throws verify::TooManyStates.
+Header::Check write_check(const verify::CheckResult& check, Evidence evidence, std::uint64_t most_states,
+                          search::ThreadPool& pool, const search::Limits& limits, std::string& file) {
+  const Claims claims = covered(check, evidence);
+  if (claims.empty()) {
+    return {};
+  }
+  instance::Family family = whole_family(check.plan, [&limits] { limits.check(); });
+  Header::Check entry{digest_of(family), {}, evidence};
+  for (const std::uint32_t claim : claims) {
+    entry.claims.push_back(check.plan.program->claims[claim].name);
+  }
+  const instance::Stream<Part> next = parts(check.plan, std::move(family), claims);
+  std::optional<Part> part = next();
+  for (; part && evidence == Evidence::diagrams; part = next()) {
+    file += write_diagram(check.plan, *part, limits);
+  }
+  while (part) {
+    std::vector<Part> batch;
+    for (; part && batch.size() < pool.size() * parts_for_each_thread; part = next()) {
+      batch.push_back(std::move(*part));
+    }
+    write_parts(check.plan, batch, most_states, pool, limits, file);
+  }
+  return entry;
+}
+
+// Lists cover more kinds of claim. So diagrams are written only where the check has not listed all states itself, and
+// they turn out to be too many.
+Header::Check write_check(const verify::CheckResult& check, search::ThreadPool& pool, const search::Limits& limits,
+                          std::string& file) {
+  const bool all_listed = !check.engines.contains(verify::EngineKind::symbolic) &&
+                          !check.reductions.contains({verify::Reduction::partial_order});
+  if (all_listed || check.cut || covered(check, Evidence::diagrams).empty()) {
+    return write_check(check, Evidence::states, std::numeric_limits<std::uint64_t>::max(), pool, limits, file);
+  }
+  const std::size_t before = file.size();
+  try {
+    if (check.plan.engine != verify::EngineKind::symbolic && check.states / check.family_size <= worth_listing) {
+      return write_check(check, Evidence::states, worth_listing, pool, limits, file);
+    }
+  } catch (const verify::TooManyStates&) {
+    file.resize(before);
+  }
+  return write_check(check, Evidence::diagrams, 0, pool, limits, file);
+}
+
+}  // namespace
+
+Written write(const report::Job& job, const std::vector<verify::CheckResult>& checks, const search::Limits& limits) {
   search::ThreadPool pool(job.options.threads);
   Header header{job};
   std::string file;
   for (const verify::CheckResult& check : checks) {
-    Header::Check& entry = header.checks.emplace_back();
-    const Claims claims = covered(check);
-    if (claims.empty()) {
-      continue;
-    }
-    for (const std::uint32_t claim : claims) {
-      entry.claims.push_back(check.plan.program->claims[claim].name);
-    }
-    instance::Family family = whole_family(check.plan, [&limits] { limits.check(); });
-    entry.instances = digest_of(family);
-    const instance::Stream<Part> next = parts(check.plan, std::move(family), claims);
-    for (std::optional<Part> part = next(); part;) {
-      std::vector<Part> batch;
-      for (; part && batch.size() < pool.size() * parts_for_each_thread; part = next()) {
-        batch.push_back(std::move(*part));
-      }
-      write_parts(check.plan, batch, pool, limits, file);
-    }
+    header.checks.push_back(write_check(check, pool, limits, file));
   }
   Compressor first;
   first.add(header);
@@ -323,7 +357,8 @@ std::string write(const report::Job& job, const std::vector<verify::CheckResult>
   last.add_line("end");
   limits.reserve(file.size());
   file.insert(0, std::move(first).finish());
-  return file += std::move(last).finish();
+  file += std::move(last).finish();
+  return {std::move(file), std::move(header)};
 }
 
 }  // namespace riffle::certificate

@@ -9,10 +9,12 @@
 
 namespace riffle::certificate {
 
-// Those that hold, and that a certificate can cover.
-Claims covered(const verify::CheckResult& check);
+struct Written {
+  std::string file;  // the same at any number of threads
+  Header header;
+};
 
-// The content of the file, the same at any number of threads. Throws search::Stopped.
-std::string write(const report::Job& job, const std::vector<verify::CheckResult>& checks, const search::Limits& limits);
+// For the claims that hold, and that a certificate can cover. Throws search::Stopped.
+Written write(const report::Job& job, const std::vector<verify::CheckResult>& checks, const search::Limits& limits);
 
 }  // namespace riffle::certificate

@@ -16,11 +16,12 @@ namespace {
 
 using report::Tone;
 
-certificate::Claims claims_named(const verify::Plan& plan, const std::vector<std::string>& names) {
+certificate::Claims claims_named(const verify::Plan& plan, const certificate::Header::Check& entry) {
+  const std::vector<std::string>& names = entry.claims;
   certificate::Claims claims;
   for (const verify::Expectation& expected : plan.claims) {
     if (std::ranges::count(names, plan.program->claims[expected.claim].name) > 0 &&
-        !certificate::why_not_coverable(plan, expected.claim)) {
+        !certificate::why_not_coverable(plan, expected.claim, entry.evidence)) {
       claims.push_back(expected.claim);
     }
   }
@@ -55,7 +56,7 @@ class Certification {
 
  private:
   void certify(const verify::Plan& plan, const certificate::Header::Check& entry) {
-    const certificate::Claims claims = claims_named(plan, entry.claims);
+    const certificate::Claims claims = claims_named(plan, entry);
     out_.begin(0).add(fmt::format("Check {} of {}", plan.name, plan.program->spec_path.string()), Tone::strong);
     certificate::Confirmed confirmed;
     if (!claims.empty()) {
@@ -66,10 +67,11 @@ class Certification {
             fmt::format("the file with this check's instances has changed since '{}' was written", options_.file));
       }
       const verify::CheckResult about{plan, family.description, family.size};
-      confirmed = confirm(plan, std::move(family), claims, reader_, threads_, guard_);
+      confirmed = confirm(plan, std::move(family), claims, entry.evidence, reader_, threads_, guard_);
       out_.begin(2).add(
           fmt::format("{}; {}, {}", report::assumptions(about), report::counted(about.family_size, "instance"),
-                      report::counted(confirmed.states, "state")),
+                      report::counted(confirmed.states,
+                                      entry.evidence == certificate::Evidence::states ? "state" : "diagram node")),
           Tone::faint);
     }
     std::vector<std::string> cutoffs;
@@ -84,8 +86,8 @@ class Certification {
         out_.add(cutoffs.empty() ? "" : fmt::format(", within {}", fmt::join(cutoffs, ", ")));
         ++proved_;
       } else {
-        const auto why =
-            unproved ? confirmed.unproved[expected.claim] : certificate::why_not_coverable(plan, expected.claim);
+        const auto why = unproved ? confirmed.unproved[expected.claim]
+                                  : certificate::why_not_coverable(plan, expected.claim, entry.evidence);
         out_.begin(2).add("not covered  ", Tone::doubtful);
         out_.add(fmt::format("{}: {}", name, why.value_or("there is no evidence that it holds")));
         ++left_out_;

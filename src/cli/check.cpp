@@ -52,16 +52,20 @@ verify::Programs load_specs(const std::vector<std::string>& paths) {
 void write_certificate(const std::string& file, const report::Job& job, Reports& reports,
                        const search::Limits& limits) {
   const Phase phase("the certificate was being written");
-  if (!reports.attempt(file, [&] { report::write_file(file, certificate::write(job, reports.checks(), limits)); })) {
+  certificate::Written written;
+  if (!reports.attempt(file, [&] {
+        written = certificate::write(job, reports.checks(), limits);
+        report::write_file(file, written.file);
+      })) {
     return;
   }
   report::Lines out = reports.console().lines();
   out.begin(0).add("Wrote " + file, report::Tone::faint);
-  for (const verify::CheckResult& check : reports.checks()) {
-    const certificate::Claims covered = certificate::covered(check);
+  for (std::size_t at = 0; const verify::CheckResult& check : reports.checks()) {
+    const std::vector<std::string>& covered = written.header.checks[at++].claims;
     report::Words others;
     for (const verify::ClaimResult& claim : check.claims) {
-      if (std::ranges::count(covered, claim.claim) == 0) {
+      if (std::ranges::count(covered, claim.name) == 0) {
         others.push_back(claim.name);
       }
     }

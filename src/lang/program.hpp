@@ -88,6 +88,7 @@ struct Claim {
   std::string text;  // as written, after the name
   bool uses_can = false;
   bool uses_diameter = false;
+  bool has_until = false;                  // of a bound
   std::vector<PointId> premises;           // unless there are none, it says nothing where none of these is true
   std::optional<Location> ids_as_numbers;  // see Program
   std::string why_blind;                   // set if it reads a variable whose changes no state can show

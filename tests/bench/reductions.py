@@ -1,4 +1,4 @@
-"""The table of every shipped spec, with reductions and without."""
+"""The tables of every shipped spec: with reductions and without, and in each engine."""
 
 import json
 
@@ -30,4 +30,13 @@ def measure(row: str, settings: Settings) -> Cells:
     }
 
 
+def measure_engines(row: str, settings: Settings) -> Cells:
+    runs = {name: riffle.measure([f"specs/{row}.spec", "--engine", name], settings)
+            for name in ("auto", "explicit", "symbolic")}
+    if any(verdicts(run.output) != verdicts(runs["auto"].output) for run in runs.values()):
+        raise Failure("the verdicts or figures differ")
+    return {f"{name}, s": f"{run.seconds:.3f}" for name, run in runs.items()}
+
+
+ENGINE_TABLE = Table(title="Shipped specs, in each engine", rows=ROWS, default_rows=[], measure=measure_engines)
 TABLE = Table(title="Shipped specs, reduced against unreduced", rows=ROWS, default_rows=ROWS, measure=measure)

@@ -18,6 +18,7 @@ import liveness
 import reductions
 import safety
 import scaling
+import symbolic
 from process import Failure, Settings
 from riffle import ROOT
 from table import Table, markdown
@@ -31,6 +32,7 @@ TABLES = {
     "coordination": coordination.TABLE,
     "claims": election.COST_TABLE,
     "reach": election.REACH_TABLE,
+    "symbolic": symbolic.TABLE,
     "reductions": reductions.TABLE,
 }
 

@@ -196,3 +196,28 @@ class Certificates(Project):
         self.assertIn("Passed", done.stdout)
         self.assertIn("proof was not written: the time limit", done.stderr)
         self.assertFalse((self.folder / "proof").exists())
+
+    def test_a_diagram_proves_what_no_list_could(self):
+        claims = ("unique_leader", "smallest_wins", "terminates", "time_3d_plus_1")
+        self.make(ELECTION, "--topology", "binary(20)", "--initiators", "all", "--ids", "index",
+                  *(f"--claim={claim}" for claim in (*claims, "message_count")))
+        self.assertEqual(self.proved(), list(claims))
+
+    def test_a_diagram_names_what_it_does_not_cover(self):
+        lines = self.make(self.spec(ALL_KINDS, PINGS), "--engine", "symbolic")
+        self.assertEqual(self.proved(), "few heard no_deadlock terminates quick".split())
+        self.assertIn("not covered  grows: a diagram does not cover", self.certify(0, lines))
+
+    def test_a_changed_diagram_is_not_accepted(self):
+        options = ("--topology", "path(4)", "--initiators", "all", "--ids", "index", "--engine", "symbolic")
+        lines = self.make(ELECTION, *options, "--claim", "time_tight", "--claim", "unique_leader")
+        self.certify(0, lines)
+        nodes = [at for at, line in enumerate(lines) if line.startswith("node ") and line.count(" ") > 3]
+        for at in random.Random(1).sample(nodes, 12):
+            words = lines[at].split()
+            self.certify(1, [*lines[:at], " ".join(words[:-2]), *lines[at + 1:]])
+            self.certify(2, [*lines[:at], " ".join([*words[:-1], "0"]), *lines[at + 1:]])
+        self.assertIn("a tick leads", self.certify(1, [*lines[:-2], lines[-1]]))
+        self.assertIn("do not keep to the limit", self.certify(1, [*lines[:-1], lines[-2], lines[-1]]))
+        first = next(at for at, line in enumerate(lines) if line.startswith("entry "))
+        self.certify(1, [*lines[:first], lines[first] + " 7", *lines[first + 1:]])

@@ -90,3 +90,8 @@ class FormatTwo(Stored):
     def test_a_finished_sweep(self):
         self.assertEqual(essence(self.report(0, *LATER_SWEEP, "--resume", "format-2/resume.json")),
                          essence(self.report(0, *LATER_SWEEP)))
+
+
+class FormatThree(Stored):
+    def test_a_certificate_of_diagrams(self):
+        self.assertEqual(self.riffle(0, "certify", "format-3/certificate.zst").stdout.count("  proved "), 3)

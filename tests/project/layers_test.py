@@ -25,10 +25,12 @@ class Layers(unittest.TestCase):
                 used = re.findall(r'^#include "verify/(\w+)/', file.read_text("utf-8"), re.M)
                 self.assertLessEqual(set(used), set(VERIFY[:index + 1]), file)
 
-    def test_only_the_choice_of_engine_and_the_writer_of_certificates_know_an_engine(self):
-        own = {file.name for file in (ROOT / "src/verify/explicit").rglob("*.[ch]pp")}
-        self.assertEqual({"engines.cpp", "writer.cpp"}, {file for _, file, header in INCLUDES
-                                                         if header.startswith("verify/explicit/") and file not in own})
+    def test_only_the_choice_of_engine_and_the_writers_of_certificates_know_an_engine(self):
+        for engine, users in (("explicit", {"engines.cpp", "writer.cpp"}),
+                              ("symbolic", {"symbolic_rival.hpp", "writer.cpp"})):
+            folder = ROOT / "src/verify" / engine
+            self.assertEqual(users, {file.name for file in (ROOT / "src").rglob("*.[ch]pp") if folder not in file.parents
+                                     and f'#include "verify/{engine}/' in file.read_text("utf-8")})
 
     def test_only_the_interpreter_looks_into_code(self):
         self.assertEqual({"lang", "eval"}, {folder for folder, _, header in INCLUDES if header == "lang/code.hpp"})
@@ -38,7 +40,7 @@ class Layers(unittest.TestCase):
                           "verify/plan/plan.hpp", "verify/results/vacuity.hpp"},
                          {header for folder, file, header in INCLUDES
                           if folder == "certificate" and not file.startswith("writer.")
-                          and header.startswith(("system/", "search/", "verify/"))})
+                          and header.startswith(("diagram/", "eval/on_sets/", "system/", "search/", "verify/"))})
 
 
 if __name__ == "__main__":

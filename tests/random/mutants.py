@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Shows that the tests of reductions have teeth: takes out each condition that their soundness rests on, in a copy of
-the project, and expects them to fail. It rebuilds for each, so it is not part of scripts/test.
+"""Shows that the tests of reductions and of the symbolic engine have teeth: takes out each condition that their soundness
+rests on, in a copy of the project, and expects them to fail.
+It rebuilds for each, so it is not part of scripts/test.
 
     tests/random/mutants.py [NAME...]
 """
@@ -44,12 +45,28 @@ MUTANTS = [
     ("sliced-branches", "lang/analysis/slice.cpp", "keep_branches_ && term.point != unset", "false"),
     ("grading", "system/progress_measure.cpp", "basis_.has_bare_steps()", "false"),
 ]
+SYMBOLIC_MUTANTS = [
+    ("one-firing", "diagram/relation.cpp", "        enqueue(target);", ""),
+    ("stale-cache", "diagram/forest.cpp", "if (!marked[a] || !marked[b]", "if (!marked[b]"),
+    ("unclosed-within", "diagram/relation.cpp", "unconstrained_ ? Edge{node}", "within != none ? Edge{node}"),
+    ("late-messages", "verify/symbolic/events.cpp", "for (const Number local : locals)",
+     "for (const Number local : std::span(locals).first(std::min<std::size_t>(locals.size(), 1)))"),
+    ("pressing-age", "verify/symbolic/turns.cpp", "Throttled::either, environment.delay)", "Throttled::either, 0)"),
+    ("unreachable-errors", "verify/symbolic/space.cpp", "Fate::fails; }, Throttled::no)", "Fate::waits; }, Throttled::no)"),
+    ("unused-sources", "verify/symbolic/space.cpp", "event.own->used.has(source.value) ?", "event.taken ?"),
+    ("unreached-premises", "eval/on_sets/evaluation.cpp", " && !context().empty()) question_", ") question_"),
+    ("early-cut", "eval/on_sets/folds.cpp", "found == here ? everything_", "!found.empty() ? everything_"),
+    ("no-recurrence", "verify/symbolic/recurrence.cpp", "return components.together(from, to);", "return from == to;"),
+    ("false-potential", "verify/symbolic/potential.cpp", "if (known->second != due)", "if (false)"),
+    ("weak-for-strong", "verify/symbolic/product.cpp", "if (!requirement.strong)", "if (requirement.strong)"),
+]
+TESTS = {"[reductions]": MUTANTS, "[diagram],[symbolic],[ltl]": SYMBOLIC_MUTANTS}
 
 
-def passes(copy, timeout):
+def passes(copy, tags, timeout):
     subprocess.run([copy / "scripts/build", "riffle_tests", "-DRIFFLE_TESTS=ON"], check=True, capture_output=True)
     try:
-        tests = subprocess.run([copy / "build/riffle_tests", "--abort", "[reductions]"], capture_output=True,
+        tests = subprocess.run([copy / "build/riffle_tests", "--abort", tags], capture_output=True,
                                timeout=timeout)
     except subprocess.TimeoutExpired:  # a search that no longer ends
         return False
@@ -60,10 +77,10 @@ def main():
     survivors = 0
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch) / "riffle"
-        shutil.copytree(ROOT, copy, ignore=lambda folder, _: [".git", "build"] if Path(folder) == ROOT else [])
-        if not passes(copy, None):
+        shutil.copytree(ROOT, copy, ignore=lambda folder, _: [".git", "build", "build-sanitize"] if Path(folder) == ROOT else [])
+        if not passes(copy, ",".join(TESTS), None):
             sys.exit("the tests fail without any change")
-        for name, file, old, new in MUTANTS:
+        for tags, (name, file, old, new) in ((tags, one) for tags, mutants in TESTS.items() for one in mutants):
             if sys.argv[1:] and name not in sys.argv[1:]:
                 continue
             path = copy / "src" / file
@@ -71,7 +88,7 @@ def main():
             if text.count(old) != 1:
                 sys.exit(f"{name}: {file} does not have this text exactly once: {old}")
             path.write_text(text.replace(old, new))
-            survived = passes(copy, 120)
+            survived = passes(copy, tags, 120)
             path.write_text(text)
             survivors += survived
             print(f"{name}: {'SURVIVED' if survived else 'caught'}", flush=True)

@@ -35,27 +35,56 @@ void compare(const verify::CheckResult& engine, const NaiveResult& naive) {
   }
 }
 
-// Returns whether the certificate covers a claim.
-bool certify(const verify::CheckResult& result) try {
+// Returns how many claims the certificate proves.
+std::size_t certify(const verify::CheckResult& result) try {
   static const search::Limits limits;
-  const certificate::Claims claims = certificate::covered(result);
+  const auto [content, header] =
+      certificate::write(report::describe_job({result.plan.program}, {}, {}), {result}, limits);
+  certificate::Claims claims;
+  for (const verify::ClaimResult& one : result.claims) {
+    claims.insert(claims.end(), std::ranges::count(header.checks[0].claims, one.name), one.claim);
+  }
   if (claims.empty()) {
-    return false;
+    return 0;
   }
   const std::filesystem::path file = std::filesystem::temp_directory_path() / fmt::format("riffle-{}.cert", getpid());
-  std::ofstream(file, std::ios::binary) << certificate::write(report::describe_job({result.plan.program}, {}, {}),
-                                                              {result}, limits);
+  std::ofstream(file, std::ios::binary) << content;
   const certificate::Guard unguarded = [](std::uint64_t) {};
   certificate::Reader reader(file, unguarded);
   std::filesystem::remove(file);
   reader.header();
-  const certificate::Confirmed confirmed =
-      confirm(result.plan, certificate::whole_family(result.plan, [] {}), claims, reader, 1, unguarded);
+  const certificate::Confirmed confirmed = confirm(result.plan, certificate::whole_family(result.plan, [] {}), claims,
+                                                   header.checks[0].evidence, reader, 1, unguarded);
   reader.require_end();
-  expect_equal<std::size_t>(confirmed.unproved.size(), 0, "the number of claims that the certificate leaves unproved");
-  return true;
+  for (const auto& [claim, why] : confirmed.unproved) {
+    expect_equal(why.starts_with("the checker cannot see"), true, "the excuse '" + why + "'");
+  }
+  return claims.size() - confirmed.unproved.size();
 } catch (const certificate::Rejected& flaw) {
   throw std::logic_error(flaw.what());
+}
+
+// Calls each claim that is violated one that holds. Returns how many of those lies the checker had to see through.
+std::uint32_t certify_lies(const verify::CheckResult& result) {
+  std::uint32_t caught = 0;
+  for (const verify::ClaimResult& one : result.claims) {
+    const bool endless = one.span() && one.span()->max == verify::unbounded;  // its layers would never end
+    if (one.verdict != Verdict::violated || endless || one.failing ||
+        result.claims.back().claim == verify::runtime_claim || result.family_size > 1 || result.cut ||
+        certificate::why_not_coverable(result.plan, one.claim, certificate::Evidence::diagrams)) {
+      continue;
+    }
+    verify::CheckResult lie = result;
+    lie.claims = {{.claim = one.claim, .name = one.name, .verdict = Verdict::holds}};
+    std::size_t proved = 0;
+    try {
+      proved = certify(lie);
+    } catch (const std::logic_error&) {
+      ++caught;
+    }
+    expect_equal<std::size_t>(proved, 0, "the number of false claims that a diagram proves");
+  }
+  return caught;
 }
 
 using Counts = std::map<std::string, std::uint32_t>;
@@ -81,7 +110,7 @@ void compare_with_naive(const RandomModel& random, std::size_t most_states, Coun
     compare(engine, *untimed);
     compare(engine, *clocked);
     if (reduce) {
-      counts["certified"] += certify(engine) ? 1 : 0;
+      counts["certified"] += certify(engine) > 0 ? 1 : 0;
       continue;
     }
     const bool second_search = timed && !plan.environment.clocked;
@@ -181,6 +210,10 @@ bool compare_engines(verify::Plan plan, const verify::Options& options, Counts& 
     expect_equal(symbolic.transitions, listed.transitions, "the number of transitions");
     expect_equal(symbolic.cut, listed.cut, "being cut off");
   }
+  if (symbolic.left_to_explicit.empty()) {
+    counts["certified"] += certify(symbolic);
+    counts["lies"] += certify_lies(symbolic);
+  }
   for (const std::string& why : symbolic.left_to_explicit) {
     ++counts[why];
   }
@@ -209,6 +242,8 @@ TEST_CASE("the symbolic engine agrees with the explicit one", "[random][symbolic
   WARN(fmt::format("{}", counts));
   CHECK(counts["decided"] > seeds / 2);
   CHECK(counts["equal runs"] > seeds / 2);
+  CHECK(counts["certified"] > seeds / 4);
+  CHECK(counts["lies"] > seeds / 10);
 }
 
 TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {

@@ -52,7 +52,8 @@ void Checker::define_bound(const Syntax& syntax, Claim& claim, ClaimCode& code) 
   if (syntax[1].present()) code.kind = message_kind(syntax[1]);
   if (syntax[2].present()) code.from = typed(syntax[2], node_);
   if (syntax[3].present()) code.to = typed(syntax[3], node_);
-  if (syntax[4].present()) code.formula = predicate(condition(syntax[4]));
+  claim.has_until = syntax[4].present();
+  if (claim.has_until) code.formula = predicate(condition(syntax[4]));
   code.limit = typed(syntax[5], int_);
 }
 

@@ -28,10 +28,12 @@ namespace fs = std::filesystem;
 // Each option with its values, in an order that the command line does not sway.
 std::map<std::string, std::set<std::string>> options_of(const Job& job) {
   const verify::Selection& selection = job.selection;
+  const bool usual = selection.chosen_engine() == verify::Selection{.reduce = selection.reduce}.chosen_engine();
+  const std::string engine = usual ? "" : Json(selection.chosen_engine()).get<std::string>();
   std::map<std::string, std::set<std::string>> options{{"check", {selection.checks.begin(), selection.checks.end()}},
                                                        {"claim", {selection.claims.begin(), selection.claims.end()}},
                                                        {"no-reduce", {selection.reduce ? "" : "set"}},
-                                                       {"engine", {Json(selection.chosen_engine()).get<std::string>()}},
+                                                       {"engine", {engine}},
                                                        {"keep-going", {job.options.keep_going ? "set" : ""}},
                                                        {"witnesses", {job.options.witnesses ? "set" : ""}}};
   for (const lang::Setting& setting : selection.overrides) {

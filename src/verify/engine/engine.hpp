@@ -31,6 +31,12 @@ struct Effort {
   std::uint64_t work = 0;  // a unit is one rule tried on one state
 };
 
+struct SymbolicEffort {
+  std::uint64_t work = 0;  // a unit is about one arc of a diagram
+  double states = 0;       // at least so many are reachable, roughly
+  std::uint64_t bytes = 0;
+};
+
 struct SearchOptions {
   bool reduce = false;           // by partial order, if that is sound and pays
   bool reduce_at_once = false;   // it has paid on like instances

@@ -1,5 +1,4 @@
-// The engine that keeps sets of states as decision diagrams. This file has its policy: which order of levels to take,
-// and when to begin again.
+// The engine that keeps sets of states as decision diagrams.
 #pragma once
 
 #include <functional>
@@ -12,12 +11,6 @@
 #include "verify/ltl/translation.hpp"
 
 namespace riffle::verify {
-
-struct SymbolicEffort {
-  std::uint64_t work = 0;  // a unit is about one arc visited
-  double states = 0;       // at least so many are reachable, roughly
-  std::uint64_t bytes = 0;
-};
 
 // It runs on one thread, and uses no reduction of its own. Its check() also throws eval::NoSymbolicForm.
 class SymbolicEngine final : public Engine {

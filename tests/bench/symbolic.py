@@ -1,0 +1,76 @@
+"""The table of instances that are too large to list, with default settings in 4 GB."""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import riffle
+from process import Settings
+from scenarios import Routes, chain, random_tree, streets, warehouse
+from table import Cells, Table
+
+
+@dataclass(frozen=True)
+class Row:
+    goal: int  # in seconds
+    options: str
+    claims: str = ""  # all, if none is named
+    routes: Routes | None = None
+
+
+def agents(goal: int, model: str, routes: Routes) -> Row:
+    return Row(goal, f"specs/coordination/{model}.spec", "no_collision no_deadlock", routes)
+
+
+def election(goal: int, topology: str, initiators: str) -> Row:
+    return Row(goal, f"specs/tree-election.spec --topology {topology} --initiators {initiators} --ids index",
+               "time_3d_plus_1")
+
+
+def textbook(goal: int, spec: str, topology: str, claims: str = "") -> Row:
+    return Row(goal, f"specs/textbook/{spec}.spec --topology {topology} --initiators 0", claims)
+
+
+ROWS = {
+    "repaired-chain-24": agents(2, "repaired", chain(24)),
+    "repaired-chain-100": agents(30, "repaired", chain(100)),
+    "repaired-streets-3": agents(10, "repaired", streets(3)),
+    "modernised-chain-12": agents(20, "modernised", chain(12)),
+    "repaired-warehouse-6": agents(60, "repaired", warehouse(6)),
+    "repaired-warehouse-8": agents(60, "repaired", warehouse(8)),
+    "time-binary-63": election(3, "binary(63)", "all"),
+    "time-binary-127": election(30, "binary(127)", "all"),
+    **{f"time-random-40-{seed}": election(5, random_tree(40, seed), "0") for seed in (1, 2, 3)},
+    "time-and-messages-trees-2-12": Row(120, "specs/tree-election.spec --topology trees(2..12)",
+                                        "time_3d_plus_1 message_count"),
+    "raymond-binary-127": textbook(20, "raymond", "binary(127)", "mutual_exclusion all_can_enter"),
+    "raymond-starvation-binary-31": textbook(60, "raymond", "binary(31)", "no_starvation"),
+    "echo-grid-4-4": textbook(10, "echo", "grid(4,4)"),
+    "echo-complete-6": textbook(20, "echo", "complete(6)"),
+    "paxos-2-5": Row(5, "specs/textbook/paxos.spec --set acceptors=5", "agreement"),
+    "hirschberg-sinclair-16": Row(5, "tests/bench/hirschberg-sinclair.spec --topology ring(16) --ids index"),
+}
+UNFINISHED = "repaired-warehouse-8"
+
+
+def measure(name: str, settings: Settings) -> Cells:
+    row = ROWS[name]
+    arguments = [*row.options.split(), *(f"--claim={claim}" for claim in row.claims.split()), "--max-memory", "4G"]
+    with tempfile.TemporaryDirectory() as folder:
+        if row.routes:
+            scenario = Path(folder) / "scenario.json"
+            scenario.write_text(json.dumps({"agents": [{"route": [[cell] for cell in way]} for way in row.routes]}))
+            arguments += ["--scenario", str(scenario)]
+        run = riffle.measure(arguments, settings)
+    (check,) = json.loads(run.output)["checks"]
+    return {
+        "States": f"{check['states']:.2g}",
+        "Seconds": f"{run.seconds:.2f}",
+        "Goal, s": str(row.goal),
+        "MiB": f"{run.peak_bytes / 2**20:.0f}",
+    }
+
+
+TABLE = Table(title="The symbolic engine", rows=list(ROWS), default_rows=[row for row in ROWS if row != UNFINISHED],
+              measure=measure)
