@@ -142,6 +142,14 @@ std::vector<std::vector<Number>> Set::values(Level levels) const {
   return found;
 }
 
+std::vector<Number> Set::any_tuple() const {
+  std::vector<Number> tuple;
+  for (NodeRef node = edge_.node; node > all; node = forest_->arc(node, 0).child.node) {
+    tuple.push_back(forest_->arc(node, 0).value);
+  }
+  return tuple;
+}
+
 void Set::for_each(const std::function<void(std::span<const Number>)>& visit) const {
   if (!empty()) {
     std::vector<Number> tuple(forest_->levels());

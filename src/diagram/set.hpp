@@ -68,6 +68,7 @@ class Set {
   // These are for finite sets.
   [[nodiscard]] std::string count() const;                                    // in decimal
   [[nodiscard]] std::vector<std::vector<Number>> values(Level levels) const;  // at each level, ascending
+  [[nodiscard]] std::vector<Number> any_tuple() const;                        // of no level, if it is empty
   void for_each(const std::function<void(std::span<const Number> tuple)>& visit) const;
 
  private:

@@ -38,5 +38,5 @@ def measure_engines(row: str, settings: Settings) -> Cells:
     return {f"{name}, s": f"{run.seconds:.3f}" for name, run in runs.items()}
 
 
-ENGINE_TABLE = Table(title="Shipped specs, in each engine", rows=ROWS, default_rows=[], measure=measure_engines)
+ENGINE_TABLE = Table(title="Shipped specs, in each engine", rows=ROWS, default_rows=ROWS, measure=measure_engines)
 TABLE = Table(title="Shipped specs, reduced against unreduced", rows=ROWS, default_rows=ROWS, measure=measure)

@@ -34,6 +34,7 @@ TABLES = {
     "reach": election.REACH_TABLE,
     "symbolic": symbolic.TABLE,
     "reductions": reductions.TABLE,
+    "engines": reductions.ENGINE_TABLE,
 }
 
 

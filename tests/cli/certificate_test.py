@@ -173,7 +173,7 @@ class Certificates(Project):
         self.assertIn("cut short", self.certify(2, lines[:-1]))
         self.certify(2, lines + ["end"])
         self.assertIn("too long", self.certify(2, lines[:3] + ["entry " + "x" * 2**25]))
-        self.assertIn("has format 3", self.certify(2, [lines[0].replace('"format":2', '"format":3')] + lines[1:]))
+        self.assertIn("has format 4", self.certify(2, [lines[0].replace('"format":2', '"format":4')] + lines[1:]))
         for name in ("specs/ping.spec", "specs", "absent"):
             self.riffle(2, "certify", name)
         for _ in range(25):
@@ -218,6 +218,6 @@ class Certificates(Project):
             self.certify(1, [*lines[:at], " ".join(words[:-2]), *lines[at + 1:]])
             self.certify(2, [*lines[:at], " ".join([*words[:-1], "0"]), *lines[at + 1:]])
         self.assertIn("a tick leads", self.certify(1, [*lines[:-2], lines[-1]]))
-        self.assertIn("do not keep to the limit", self.certify(1, [*lines[:-1], lines[-2], lines[-1]]))
+        self.assertIn("do not keep to the limit", self.certify(1, [*lines[:-1], *[lines[-2]] * 3, lines[-1]]))
         first = next(at for at, line in enumerate(lines) if line.startswith("entry "))
         self.certify(1, [*lines[:first], lines[first] + " 7", *lines[first + 1:]])

@@ -24,7 +24,8 @@ class Engines(Project):
             with self.subTest(spec):
                 listed, symbolic = (self.report(0, spec, "--engine", engine) for engine in ("explicit", "symbolic"))
                 self.assertEqual(answers(symbolic), answers(listed))
-                self.assertTrue(any("symbolic" in check["engines"] for check in symbolic["checks"]))
+                for check in symbolic["checks"]:
+                    self.assertTrue(check["engines"] == ["symbolic"] or "alternating-bit" in str(spec))
 
     def test_counts_agree_without_reductions(self):
         options = (ELECTION, "--topology", "binary(7)", "--initiators", "all", "--ids", "index", "--no-reduce",

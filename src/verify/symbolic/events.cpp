@@ -109,14 +109,14 @@ void Events::add_round() {
   }
 }
 
-std::shared_ptr<diagram::Relation> Events::new_relation(std::size_t quota) {
+std::shared_ptr<diagram::Relation> Events::new_relation(ValueTest admits) {
   fields.refresh();
-  relation_ = std::make_shared<diagram::Relation>(
-      forest, diagram::Relation::Direction::forward, [this, quota](Level level, Number value) {
-        if (!fields.is_admitted(level, value) && fields.admitted(level).size() < quota) {
-          admit(level, value);
-        }
-      });
+  relation_ = std::make_shared<diagram::Relation>(forest, diagram::Relation::Direction::forward,
+                                                  [this, admits = std::move(admits)](Level level, Number value) {
+                                                    if (!fields.is_admitted(level, value) && admits(level, value)) {
+                                                      admit(level, value);
+                                                    }
+                                                  });
   for (const Event& event : all) {
     if (event.turn == Turn::always && event.fate == Fate::arrives) {
       relation_->add(event.maps, event.views);

@@ -29,8 +29,9 @@ class Events {
   std::uint32_t action_of(const system::Event& cause, const eval::Outcome& outcome);
   [[nodiscard]] const std::vector<lang::PointId>& points(std::uint32_t number) const { return points_[number].key; }
 
-  // The events whose turn is `always`, which learns more as it meets new values: up to so many at a level.
-  std::shared_ptr<diagram::Relation> new_relation(std::size_t quota);
+  // The events whose turn is `always`, which learns more as it meets new values that pass the test.
+  using ValueTest = std::function<bool(Level, Number)>;
+  std::shared_ptr<diagram::Relation> new_relation(ValueTest admits);
   // Returns whether one of these values, by level, was new.
   bool admit_all(const std::vector<std::vector<Number>>& values);
 

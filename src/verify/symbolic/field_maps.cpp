@@ -34,6 +34,15 @@ std::vector<Number> FieldMaps::tuple(const system::State& state) {
   return values;
 }
 
+eval::Snapshot FieldMaps::snapshot(std::span<const Number> tuple) const {
+  system::Values values(fields_.size());
+  for (Level level = 1; level < order.size(); ++level) {
+    const auto [node, channel] = order.places[level];
+    values[node == eval::nobody ? fields_.of_channel(channel) : system::Fields::of_node(node)] = tuple[level];
+  }
+  return reference.snapshot(fields_.decode(values));
+}
+
 void FieldMaps::admit(Level level, Number value) {
   const ChannelId channel = order.places[level].channel;
   if (admitted(level).size() == most_values ||

@@ -30,6 +30,7 @@ class FieldMaps {
   Number number(NodeId node, const system::NodeState& state) { return fields_.set(node, state).value; }
   // The channels without a level must be empty.
   std::vector<Number> tuple(const system::State& state);
+  [[nodiscard]] eval::Snapshot snapshot(std::span<const Number> tuple) const;
   [[nodiscard]] std::string describe_growth() const { return fields_.describe_growth(); }
 
   // Steps go on only from the values that have been admitted. Cutoffs keep the others from growing without end.

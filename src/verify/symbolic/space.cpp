@@ -10,7 +10,7 @@ namespace {
 using Kind = lang::Cutoff::Kind;
 
 constexpr std::size_t first_quota = 256;
-constexpr std::size_t growth_of_quota = 8;
+constexpr std::size_t growth_of_quota = 4;
 
 }  // namespace
 
@@ -35,11 +35,29 @@ Set Space::begin() {
   return Conditions(fields, forest, evaluator_, all).where_all(Kind::initially, true, all);
 }
 
+// With one value changed.
+bool Space::meets_constraints(std::vector<Number> tuple, Level level, Number value) const try {
+  tuple[level] = value;
+  const eval::Machine& machine = fields.reference.machine();
+  for (std::uint32_t index = 0; index < pass.program->cutoffs.size(); ++index) {
+    if (pass.program->cutoffs[index].kind == Kind::constraint) {
+      forest.charge(8 * tuple.size());
+      if (const eval::Snapshot state = fields.snapshot(tuple);
+          !eval::test(machine, eval::cutoff_condition(machine, index), {&state})) {
+        return false;
+      }
+    }
+  }
+  return true;
+} catch (const eval::Failure&) {
+  return false;
+}
+
 // All that the admitted values lead to, whatever the cutoffs. Layers are as in Steps::close(), but where the whole
 // state lets an event happen has to be found for each.
-Set Space::spread(const Set& from, std::size_t quota) {
+Set Space::spread(const Set& from, Events::ValueTest admits) {
   const Set everything = Set::everything(forest);
-  graph.forward = events.new_relation(quota);
+  graph.forward = events.new_relation(std::move(admits));
   graph.drops = true;
   Set total;
   for (Set next = from; !next.empty() && (total | next) != total;) {
@@ -66,26 +84,29 @@ void Space::apply_cutoffs(const Set& begun, const Set& wide, Conditions& on_wide
 
 // Without cutoffs and views, one saturation finds all. A cutoff is a condition on whole states, which saturation cannot
 // ask as it goes. So each round spreads from some of the values at each level, cuts the result down, and admits the
-// values that are left. A `stop` mostly guards against what never happens, so until it bites, rounds admit many more.
-// The last round has all values of all explored states admitted from the start, so its result is exact.
+// values that are left. To spare rounds it admits more as it goes, up to a quota, if the constraints allow them in an
+// initial state. The last round admits all values of all explored states, so its result is exact.
 void Space::explore() {
   const auto has = [&](Kind kind) { return std::ranges::count(pass.program->cutoffs, kind, &lang::Cutoff::kind) > 0; };
   const system::Environment& environment = fields.reference.environment();
   const bool all_local = !environment.instant && !environment.clocked && !environment.perfect_timeouts &&
                          std::ranges::none_of(pass.program->roles, &lang::Role::has_round);
-  std::size_t quota = has(Kind::constraint) ? 0 : has(Kind::stop) ? first_quota : SIZE_MAX;
+  quota_ = has(Kind::constraint) || has(Kind::stop) ? first_quota : SIZE_MAX;
   Views views(events);
   const Set begun = begin();
+  const Events::ValueTest admits = [this, sample = begun.any_tuple()](Level level, Number value) {
+    return fields.admitted(level).size() < quota_ && (quota_ == SIZE_MAX || meets_constraints(sample, level, value));
+  };
   for (bool more = true; more;) {
     // A value that is not admitted has no step, so it may have let time pass wrongly. Local events are never wrong.
-    const Set wide = spread(all_local ? begun | graph.reachable : begun, quota);
+    const Set wide = spread(all_local ? begun | graph.reachable : begun, admits);
     conditions.emplace(fields, forest, evaluator_, wide);
     apply_cutoffs(begun, wide, *conditions);
     const bool bitten = graph.explored() != wide;
     const auto values = bitten ? graph.explored().values(forest.levels()) : conditions->values();
     more = events.admit_all(values);
     more = views.learn(graph.explored(), values) || more;
-    quota = bitten ? 0 : std::max(quota, quota * growth_of_quota);
+    quota_ = std::max(quota_, growth_of_quota * std::ranges::max(values, {}, &std::vector<Number>::size).size());
     graph.drops = bitten && has(Kind::constraint);
   }
   start_is_cut = initial != begun;

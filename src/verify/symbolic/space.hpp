@@ -50,11 +50,13 @@ class Space {
 
  private:
   Set begin();
-  Set spread(const Set& from, std::size_t quota);
+  [[nodiscard]] bool meets_constraints(std::vector<Number> tuple, Level level, Number value) const;
+  Set spread(const Set& from, Events::ValueTest admits);
   void apply_cutoffs(const Set& begun, const Set& wide, Conditions& on_wide);
   void survey();
 
   eval::SetEvaluator evaluator_;
+  std::size_t quota_ = 0;  // of values at a level
   Set dropped_;
   Set depths_;
 };
