@@ -70,7 +70,6 @@ SearchStats Analysis::stats() const {
   stats.engines = {EngineKind::symbolic};
   stats.set_states(graph_.reachable.count());
   stats.reachable_states = space_.fields.reference.environment().clocked ? "" : stats.exact_states();
-  stats.reached = space_.coverage.all();
   const std::vector<std::vector<Number>> values = space_.final.values(space_.forest.levels());
   for (Level level = 0; level < values.size(); ++level) {
     const ChannelId channel = space_.fields.order.places[level].channel;
@@ -83,8 +82,7 @@ SearchStats Analysis::stats() const {
   return stats;
 }
 
-InstanceResult Analysis::run(const std::shared_ptr<const Translation>& translation, const SearchOptions& options) {
-  InstanceResult result{std::vector<InstanceResult::OnClaim>(space_.pass.claims.size())};
+void Analysis::conclude(const Translation* translation, const SearchOptions& options, InstanceResult& result) {
   const bool traced = options.counterexamples || options.witnesses;
   for (std::size_t index = 0; index < findings_.size(); ++index) {
     const ClaimCase& claim_case = claim_cases_[index];
@@ -107,7 +105,7 @@ InstanceResult Analysis::run(const std::shared_ptr<const Translation>& translati
   if (!space_.failing.empty()) {
     settle_error(result, options);
   } else {
-    if (translation) {
+    if (translation != nullptr) {
       const auto states_with = [this](const eval::Condition& condition) { return where(condition); };
       conclude_liveness(space_, *translation, recurrent(), states_with, traced, findings_);
     }
@@ -121,15 +119,32 @@ InstanceResult Analysis::run(const std::shared_ptr<const Translation>& translati
     Finding& finding = findings_[index];
     finding.rank = finding.where.empty() || rivals == 1 ? finding.rank : space_.depth_of(finding.where);
   }
-  result.stats = stats();
+}
+
+// The violations that were found before a limit stand, without their traces.
+InstanceResult Analysis::run(const std::shared_ptr<const Translation>& translation, const SearchOptions& options) {
+  InstanceResult result{.claims = std::vector<InstanceResult::OnClaim>(space_.pass.claims.size()), .stats = stats()};
   const auto trace = [&](std::uint32_t claim, const Finding& finding) {
     Walk walk(space_);
     finding.show ? finding.show(walk) : walk.begin_anywhere();
     walk.trace.claim = claim;
     return std::move(walk.trace);
   };
-  collect_results(space_.pass, space_.fields.reference.machine().instance(), claim_cases_, findings_, options, result,
-                  trace);
+  const auto collect = [&](const SearchOptions& wanted) {
+    collect_results(space_.pass, space_.fields.reference.machine().instance(), claim_cases_, findings_, wanted, result,
+                    trace);
+  };
+  try {
+    conclude(translation.get(), options, result);
+    collect(options);
+  } catch (const search::Stopped& limit) {
+    if (!space_.failing.empty()) {
+      throw;
+    }
+    result.stopped = result.exhaustive ? std::nullopt : std::optional(limit.what());
+    collect({});
+  }
+  result.stats.reached = space_.coverage.all();
   return result;
 }
 

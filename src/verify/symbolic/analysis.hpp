@@ -25,6 +25,7 @@ class Analysis {
   InstanceResult run(const std::shared_ptr<const Translation>& translation, const SearchOptions& options);
 
  private:
+  void conclude(const Translation* translation, const SearchOptions& options, InstanceResult& result);
   void settle_error(InstanceResult& result, const SearchOptions& options);
   void require_time_to_pass();
   [[nodiscard]] SearchStats stats() const;
