@@ -47,7 +47,7 @@ class Certification {
     }
     reader_.require_end();
     if (proved_ == 0) {
-      throw certificate::Rejected("it covers no claim");
+      throw certificate::Rejected(fmt::format("it covers no claim{}", first_reason_));
     }
     out_.begin(0).add("Accepted", Tone::good);
     out_.add(fmt::format(": {} proved, {} not covered, in {}", report::counted(proved_, "claim"),
@@ -90,6 +90,7 @@ class Certification {
                                   : certificate::why_not_coverable(plan, expected.claim, entry.evidence);
         out_.begin(2).add("not covered  ", Tone::doubtful);
         out_.add(fmt::format("{}: {}", name, why.value_or("there is no evidence that it holds")));
+        first_reason_ = first_reason_.empty() && why ? fmt::format("; {}: {}", name, *why) : first_reason_;
         ++left_out_;
       }
     }
@@ -103,6 +104,7 @@ class Certification {
   report::Lines& out_;
   std::uint64_t proved_ = 0;
   std::uint64_t left_out_ = 0;
+  std::string first_reason_;
 };
 
 }  // namespace

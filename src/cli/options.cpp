@@ -156,10 +156,14 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
             const auto* known = std::ranges::find(verify::engine_names, name);
             options.selection.engine = static_cast<verify::EngineKind>(known - verify::engine_names.begin());
           },
-          "List states, keep sets of them as diagrams, or try both. Default: auto, or explicit with --no-reduce")
+          "List states, keep them as diagrams, walk at random, or all in turns. Default: auto, or explicit with "
+          "--no-reduce")
       ->check(CLI::IsMember(std::vector<std::string>(verify::engine_names.begin(), verify::engine_names.end()))
                   .description(""))
-      ->type_name("auto|explicit|symbolic")
+      ->type_name("auto|explicit|symbolic|random")
+      ->group("Search");
+  command.add_option("--seed", options.selection.seed, "For random walks (default: 1)")
+      ->type_name("N")
       ->group("Search");
   command.add_flag("--keep-going", options.search.keep_going, "Count all failing instances")->group("Search");
   command

@@ -7,7 +7,6 @@
 namespace riffle::diagram {
 namespace {
 
-constexpr unsigned first_cache_bits = 10;
 constexpr std::uint64_t work_between_polls = 8192;
 constexpr std::uint64_t work_for_a_lookup = 4;  // which is likely to wait for memory
 
@@ -38,7 +37,6 @@ Forest::Forest(Level levels, Supervisor supervisor)
       nodes_(2),
       drafts_(levels),
       cache_(std::size_t{1} << first_cache_bits),
-      cache_shift_(64 - first_cache_bits),
       next_collection_(supervisor_.roomy_bytes / sizeof(Arc)) {
   nodes_[all].tuples = 1;
 }

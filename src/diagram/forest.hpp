@@ -134,7 +134,8 @@ class Forest {
 
   // A unit is about one arc visited.
   void charge(std::uint64_t units) {
-    if ((work_ += units) >= next_poll_) {
+    work_ += units;
+    if (work_ >= next_poll_) {
       poll();
     }
   }
@@ -145,6 +146,8 @@ class Forest {
 
  private:
   enum Tag : std::uint8_t { uniting = 2, intersecting = 4, subtracting = 6, unweighing = 8, first_free = 10 };
+
+  static constexpr unsigned first_cache_bits = 10;
 
   struct Line {
     Question question;
@@ -175,7 +178,7 @@ class Forest {
   std::vector<Arc> stack_;  // the arcs of the merges under way
 
   storage::Vector<Line> cache_;
-  unsigned cache_shift_;
+  unsigned cache_shift_ = 64 - first_cache_bits;
   std::uint64_t stored_ = 0;  // since the cache last grew
   std::uint32_t next_tag_ = first_free;
 

@@ -31,10 +31,11 @@ void Relation::add(std::span<LocalMap* const> maps, const Set& guard, Weight wei
   assert(std::ranges::is_sorted(maps, std::less_equal(), &LocalMap::level));
   forest_->charge(16 * maps.size());
   const Part* part = &parts_.front();
-  for (auto map = maps.rbegin(); map != maps.rend(); ++map) {
-    const Part*& known = known_parts_[{*map, part}];
+  for (std::size_t left = maps.size(); left > 0; --left) {
+    LocalMap* map = maps[left - 1];
+    const Part*& known = known_parts_[{map, part}];
     if (known == nullptr) {
-      known = &parts_.emplace_back(Part{*map, part, (*map)->level(), forest_->new_tags(modes)});
+      known = &parts_.emplace_back(Part{map, part, map->level(), forest_->new_tags(modes)});
     }
     part = known;
   }

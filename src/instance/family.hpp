@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "eval/instance.hpp"
+#include "instance/set_ranges.hpp"
 #include "instance/stream.hpp"
 #include "lang/program.hpp"
 
@@ -20,11 +20,20 @@ struct Group {
   std::uint64_t weight = 1;                       // how many of the family's instances each one stands for
   std::uint64_t shape = 0;  // equal for groups that differ only in `instance.ids`; never decreases along the stream
 
-  // If set, the group stands for every initiator set, and lists only the first. This gives the groups that list them.
-  std::function<Stream<Group>()> spelt_out;
+  std::optional<SetRange> range;  // if set, the group has these initiator sets, and lists only the first
 
-  [[nodiscard]] std::uint64_t size() const {
-    return weight * (spelt_out ? (std::uint64_t{1} << instance.size()) - 1 : initiator_sets.size());
+  [[nodiscard]] std::uint64_t size() const { return weight * (range ? range->size() : initiator_sets.size()); }
+
+  // The same with other initiator sets.
+  [[nodiscard]] Group with(std::vector<std::vector<bool>> sets) const {
+    Group other{instance, std::move(sets), weight, shape};
+    other.instance.initiators = other.initiator_sets.front();
+    return other;
+  }
+  [[nodiscard]] Group with(const SetRange& sets) const {
+    Group other = with(std::vector<std::vector<bool>>(1, sets.sets()().value()));
+    other.range = sets;
+    return other;
   }
 };
 
@@ -50,7 +59,7 @@ struct Request {
 
   // What the searches allow, beyond what the program shows. A large family then has fewer groups.
   bool ids_unseen = false;        // one order of ids can stand for all
-  bool all_sets_at_once = false;  // see Group::spelt_out
+  bool all_sets_at_once = false;  // see Group::range
 };
 
 struct Family {

@@ -18,7 +18,6 @@
 namespace riffle::instance {
 namespace {
 
-constexpr std::size_t max_sets_in_group = 1024;
 constexpr double least_instances_to_fold = 1e7;  // the sweep passes over fewer id orders in no time
 
 // Which numberings of each graph of a census are distinct cases.
@@ -148,19 +147,6 @@ double count_instances(const Plan& plan, const Topologies& topologies, Validate 
   return count;
 }
 
-Stream<std::vector<NodeSet>> batches(Stream<NodeSet> sets) {
-  return [sets = std::move(sets)]() -> std::optional<std::vector<NodeSet>> {
-    std::vector<NodeSet> batch;
-    while (batch.size() < max_sets_in_group) {
-      auto set = sets();
-      if (!set) break;
-      batch.push_back(std::move(*set));
-    }
-    if (batch.empty()) return std::nullopt;
-    return batch;
-  };
-}
-
 Group sorted_by_id(Group group) {
   auto& instance = group.instance;
   std::vector<NodeId> order(instance.size());
@@ -191,16 +177,10 @@ class Grouping {
     } else if (plan_.vary_ids) {
       orders = id_orders(plan_, graph);
     }
-    const auto listed = [*this, graph, common, orders] { return list(graph, common, orders); };
-    if (!plan_.all_sets_at_once || plan_.initiators.count(graph) <= max_sets_in_group) return listed();
-    common.instance.initiators = common.initiator_sets.emplace_back(plan_.initiators.sets(graph)().value());
-    common.shape = (*shapes_)++;
-    common.spelt_out = listed;
-    return stream_of<Group>({std::move(common)});
-  }
-
- private:
-  Stream<Group> list(const Graph& graph, const Group& common, const std::optional<NodeOrders>& orders) const {
+    if (plan_.all_sets_at_once && plan_.initiators.count(graph) > max_sets_in_group) {
+      common.shape = (*shapes_)++;
+      return stream_of<Group>({common.with(SetRange{graph.size()})});
+    }
     auto groups = flat_map(batches(plan_.initiators.sets(graph)), [common, orders, shapes = shapes_](auto sets) {
       Group first = common;
       first.instance.initiators = sets.front();
@@ -220,6 +200,7 @@ class Grouping {
     });
   }
 
+ private:
   Plan plan_;
   std::shared_ptr<std::uint64_t> shapes_ = std::make_shared<std::uint64_t>(0);
 };

@@ -175,7 +175,7 @@ Program compile(const std::string& model, const std::string& spec);
 
 // The program without the variables and message fields that can influence neither its steps, nor its run-time
 // errors, nor its cutoffs, nor the given claims: those hold one fixed value. `dependence` is that of what remains.
-// With `keep_branches`, it passes the same points as the program. Nothing if there is nothing to drop.
+// With `keep_branches`, it passes the same points as the program. Nothing if it would be no different.
 std::optional<Program> slice(const Program& program, std::span<const std::uint32_t> claims, bool keep_branches = false);
 
 }  // namespace riffle::lang

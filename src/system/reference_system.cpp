@@ -24,18 +24,6 @@ void check_alternatives(std::size_t count) {
   }
 }
 
-void apply(const ReferenceSystem& reference, State& state, NodeId node, const Outcome& outcome,
-           std::optional<Fault> crash) {
-  state.nodes[node] = reference.after(state.nodes[node], outcome, crash);
-  for (const eval::Parcel& parcel : outcome.sends) {
-    const ChannelId channel = reference.channel_of(parcel);
-    push(state.channels[channel], parcel.message, reference.channels()[channel].order);
-  }
-  if (crash) {
-    state.budgets = spend(state.budgets, *crash);
-  }
-}
-
 // Each receiver gets any prefix of its messages. The last way is that all get all.
 std::vector<std::vector<eval::Parcel>> partial_deliveries(std::span<const eval::Parcel> sends) {
   std::vector<std::vector<eval::Parcel>> partial{{}};
@@ -101,7 +89,7 @@ class Expansion {
       if (event.channel != no_channel) {
         deliver(step.next.channels[event.channel], event.position, reference_.channels()[event.channel].order);
       }
-      apply(reference_, step.next, event.node, outcome, event.crash);
+      reference_.apply(step.next, event.node, outcome, event.crash);
     }
   }
 
@@ -222,8 +210,8 @@ class Expansion {
     for (NodeId node = 0; node < reference_.size(); ++node) {
       for (const Fault fault : {crash_stop, crash_restart}) {
         if (state_.budgets[fault] != 0 && !Machine::crashed(state_.nodes[node].local)) {
-          apply(reference_, add({.kind = EventKind::crash, .node = node, .crash = fault}), node,
-                {.local = state_.nodes[node].local}, fault);
+          reference_.apply(add({.kind = EventKind::crash, .node = node, .crash = fault}), node,
+                           {.local = state_.nodes[node].local}, fault);
         }
       }
     }
@@ -317,6 +305,17 @@ NodeState ReferenceSystem::after(NodeState node, const Outcome& outcome, std::op
   return {outcome.local, outcome.lazy ? environment_.gap : node.rest, false};
 }
 
+void ReferenceSystem::apply(State& state, NodeId node, const Outcome& outcome, std::optional<Fault> crash) const {
+  state.nodes[node] = after(state.nodes[node], outcome, crash);
+  for (const eval::Parcel& parcel : outcome.sends) {
+    const ChannelId channel = channel_of(parcel);
+    push(state.channels[channel], parcel.message, channels_[channel].order);
+  }
+  if (crash) {
+    state.budgets = spend(state.budgets, *crash);
+  }
+}
+
 std::vector<Way> ways_to_start(const ReferenceSystem& reference, NodeId node, bool initiator) {
   std::vector<Way> ways;
   for (Outcome& outcome : reference.machine().start(node, initiator, reference.environment().needs_checkpoints())) {
@@ -384,7 +383,7 @@ bool Starts::assemble() {
     const Way& way = ways_[node][chosen_[node]];
     start_.outcomes[node] = way.outcome;
     if (!way.outcome.failure) {
-      apply(*reference_, state, node, way.outcome, way.crash);
+      reference_->apply(state, node, way.outcome, way.crash);
     }
   }
   if (start_.failure() != nullptr) {

@@ -198,6 +198,8 @@ class ReferenceSystem {
 
   // The node's state after a step of its own.
   [[nodiscard]] NodeState after(NodeState node, const eval::Outcome& outcome, std::optional<Fault> crash) const;
+  // The same in a whole state, with the messages sent and the budget spent.
+  void apply(State& state, NodeId node, const eval::Outcome& outcome, std::optional<Fault> crash) const;
 
  private:
   const eval::Machine* machine_;

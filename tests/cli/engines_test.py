@@ -42,11 +42,12 @@ class Engines(Project):
             (check,) = self.report(0, spec, "--threads", threads)["checks"]
             self.assertEqual((check["engines"], check["reachable_states"]), (["symbolic"], str(3**60)))
         for _ in range(2):
-            self.assertIn(f"{3**60:,} states, symbolic engine", self.riffle(0, "check", spec, "--resume", "state").stdout)
+            output = self.riffle(0, "check", spec, "--resume", "state").stdout
+            self.assertIn(f"{3**60:,} states, symbolic engine", output)
         self.assertIn("--engine", self.riffle(2, "check", spec, "--resume", "state", "--engine", "symbolic").stderr)
 
     def test_a_small_instance_is_listed(self):
-        self.assertEqual({"explicit"}, {name for check in self.report(0, "specs")["checks"] for name in check["engines"]})
+        self.assertEqual([check["engines"] for check in self.report(0, "specs")["checks"]], [["explicit"]] * 2)
 
     def test_a_deep_violation_has_a_shortest_run(self):
         spec = self.spec("step s: sum(p in nodes: p.x)' < 50\ncheck c { topology path(30) }", COUNTERS)
@@ -60,6 +61,11 @@ class Engines(Project):
         spec = self.spec("bound t: time < 2 * diameter\ncheck c { topology path(25); initiators 0; ids index }", model)
         (claim,) = self.report(1, spec)["checks"][0]["claims"]
         self.assertEqual((claim["max"], claim["counterexample"]["measured"]), (48, 48))
+
+    def test_a_deadlock_beside_many_nodes_that_go_on(self):
+        spec = self.spec("recoverable low: count(p in nodes: p.x == 2) < 2\ncheck c { topology path(40) }", COUNTERS)
+        run = self.report(1, spec)["checks"][0]["claims"][0]["counterexample"]
+        self.assertEqual((run["steps"], run["shortest"]), (80, False))
 
     def test_an_endless_model_is_left_to_the_explicit_engine(self):
         spec = self.spec("invariant low: all(p in nodes: p.x < 5)\ncheck c { topology path(1) }", ENDLESS)
@@ -93,7 +99,18 @@ class LargeFamilies(Project):
         for more in ((), ("--keep-going",), ("--resume", "state"), ("--resume", "state")):
             self.assertEqual(answers(self.report(1, spec, *more)),
                              answers(self.report(1, spec, *more[:len(more) % 2], "--engine", "explicit")))
-        self.assertEqual(self.report(1, spec, "--keep-going")["checks"][0]["claims"][0]["failing_instances"], 1 + 12 + 79)
+        few = self.report(1, spec, "--keep-going")["checks"][0]["claims"][0]
+        self.assertEqual(few["failing_instances"], 1 + 12 + 79)
+
+    def test_the_first_failing_set_among_very_many(self):
+        spec = self.spec("invariant few: count(p in nodes: p.on) < 20\ninvariant some: any(p in nodes: p.on)\n"
+                         "at_end all: all(p in initiators: p.on)\ncheck all { topology path(2) }\n"
+                         "check many { topology path(40); claims few, some }",
+                         "process Node { var on = false\n run { on = initiator } }\n")
+        (check,) = self.report(1, spec, "--check", "many")["checks"]
+        few, some = check["claims"]
+        self.assertIn(f"initiators {','.join(map(str, range(20)))},", few["counterexample"]["instance"] + ",")
+        self.assertEqual((some["verdict"], check["instances"]), ("holds", 2**40 - 1))
 
     def test_id_orders_that_no_search_sees_are_only_counted(self):
         options = (ELECTION, "--topology", "path(13)", "--claim", "time_3d_plus_1")

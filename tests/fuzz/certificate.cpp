@@ -17,11 +17,12 @@ void certify(const std::string& file) {
     if (setting.value.find('/') != std::string::npos) return;  // it could name any file
   }
   const verify::Plan plan = verify::make_plans({program}, header.job.selection).front();
+  const certificate::Evidence evidence = header.checks.empty() ? certificate::Evidence() : header.checks[0].evidence;
   certificate::Claims claims;
   for (const verify::Expectation& expected : plan.claims) {
-    if (!certificate::why_not_coverable(plan, expected.claim)) claims.push_back(expected.claim);
+    if (!certificate::why_not_coverable(plan, expected.claim, evidence)) claims.push_back(expected.claim);
   }
-  confirm(plan, certificate::whole_family(plan, [] {}), claims, reader, 1, unlimited);
+  confirm(plan, certificate::whole_family(plan, [] {}), claims, evidence, reader, 1, unlimited);
   reader.require_end();
 }
 

@@ -7,8 +7,8 @@ The model comes first. `#--- spec` begins the spec, and `#--- NAME` any other fi
     says TEXT         the output has this text
     refused TEXT      the input is refused, with this text
 
-Verdicts must be the same with and without reductions, in each engine, in shards and after resuming. Counterexamples must
-replay, and a certificate must be accepted and prove only what holds.
+Verdicts must be the same with and without reductions, in each engine, in shards and after resuming. Counterexamples
+must replay, and a certificate must be accepted and prove only what holds.
 """
 import json
 import re

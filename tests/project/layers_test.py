@@ -29,8 +29,8 @@ class Layers(unittest.TestCase):
         for engine, users in (("explicit", {"engines.cpp", "writer.cpp"}),
                               ("symbolic", {"symbolic_rival.hpp", "writer.cpp"})):
             folder = ROOT / "src/verify" / engine
-            self.assertEqual(users, {file.name for file in (ROOT / "src").rglob("*.[ch]pp") if folder not in file.parents
-                                     and f'#include "verify/{engine}/' in file.read_text("utf-8")})
+            others = [file for file in (ROOT / "src").rglob("*.[ch]pp") if folder not in file.parents]
+            self.assertEqual(users, {file.name for file in others if f'"verify/{engine}/' in file.read_text("utf-8")})
 
     def test_only_the_interpreter_looks_into_code(self):
         self.assertEqual({"lang", "eval"}, {folder for folder, _, header in INCLUDES if header == "lang/code.hpp"})

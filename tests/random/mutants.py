@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Shows that the tests of reductions and of the symbolic engine have teeth: takes out each condition that their soundness
-rests on, in a copy of the project, and expects them to fail.
+"""Shows that the tests of reductions and of the symbolic engine have teeth: takes out each condition that their
+soundness rests on, in a copy of the project, and expects them to fail.
 It rebuilds for each, so it is not part of scripts/test.
 
     tests/random/mutants.py [NAME...]
@@ -52,7 +52,7 @@ SYMBOLIC_MUTANTS = [
     ("late-messages", "verify/symbolic/events.cpp", "for (const Number local : locals)",
      "for (const Number local : std::span(locals).first(std::min<std::size_t>(locals.size(), 1)))"),
     ("pressing-age", "verify/symbolic/turns.cpp", "Throttled::either, environment.delay)", "Throttled::either, 0)"),
-    ("unreachable-errors", "verify/symbolic/space.cpp", "Fate::fails; }, Throttled::no)", "Fate::waits; }, Throttled::no)"),
+    ("lost-errors", "verify/symbolic/space.cpp", "Fate::fails; }", "Fate::waits; }"),
     ("unused-sources", "verify/symbolic/space.cpp", "event.own->used.has(source.value) ?", "event.taken ?"),
     ("unreached-premises", "eval/on_sets/evaluation.cpp", " && !context().empty()) question_", ") question_"),
     ("early-cut", "eval/on_sets/folds.cpp", "found == here ? everything_", "!found.empty() ? everything_"),
@@ -80,7 +80,7 @@ def main():
         shutil.copytree(ROOT, copy, ignore=lambda folder, _: [".git", "build", "build-sanitize"] if Path(folder) == ROOT else [])
         if not passes(copy, ",".join(TESTS), None):
             sys.exit("the tests fail without any change")
-        for tags, (name, file, old, new) in ((tags, one) for tags, mutants in TESTS.items() for one in mutants):
+        for tags, (name, file, old, new) in ((tags, one) for tags in TESTS for one in TESTS[tags]):
             if sys.argv[1:] and name not in sys.argv[1:]:
                 continue
             path = copy / "src" / file

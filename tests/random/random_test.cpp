@@ -246,6 +246,35 @@ TEST_CASE("the symbolic engine agrees with the explicit one", "[random][symbolic
   CHECK(counts["lies"] > seeds / 10);
 }
 
+TEST_CASE("random walks find most violations, and claim nothing else", "[random][walks]") {
+  const std::uint32_t seeds = seed_count(60);
+  Counts counts;
+  for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+    CAPTURE(seed);
+    check_property(random_model(seed, false), [&](const RandomModel& random) {
+      verify::Plan plan = plan_of(random.model, random.spec, {.reduce = false});
+      const verify::CheckResult listed = is_small(plan, 2000) ? run(plan) : verify::CheckResult();
+      if (listed.claims.empty()) {
+        return;
+      }
+      plan.engine = verify::EngineKind::random;
+      plan.eager = true;
+      const verify::CheckResult walked = run(plan);
+      expect_equal(essence(run(plan, {.threads = 3})), essence(walked), "the result on three threads");
+      for (std::size_t index = 0; index < plan.claims.size(); ++index) {
+        const Verdict truth = listed.claims[index].verdict;
+        const bool found = walked.claims[index].verdict == Verdict::violated;
+        expect_equal(found ? truth != Verdict::holds && truth != Verdict::vacuous
+                           : walked.claims[index].verdict == Verdict::incomplete,
+                     true, "the honesty of the walks");
+        counts[found ? "found" : "missed"] += truth == Verdict::violated ? 1 : 0;
+      }
+    });
+  }
+  WARN(fmt::format("{}", counts));
+  CHECK(counts["found"] > 2 * counts["missed"]);
+}
+
 TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {
   for (const RandomModel& trap : traps()) {
     INFO(trap.model << "\n" << trap.spec);

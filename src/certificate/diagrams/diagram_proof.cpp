@@ -289,6 +289,7 @@ class DiagramProof {
   // no edge within a strongly connected component. Taking such kinds away may show that of more.
   bool has_no_cycle() {
     std::vector<const LocalSteps::Kind*> left;
+    left.reserve(steps_.kinds.size());
     for (const auto& [key, kind] : steps_.kinds) {
       left.push_back(&kind);
     }
@@ -341,7 +342,7 @@ class DiagramProof {
     demand(is_everywhere(claim_case.what.condition.value(), true, states), claim_case.name() + " is false");
     return nullptr;
   } catch (const TooManyCombinations&) {
-    return "its condition has too many cases for the checker";
+    return "its condition has too many cases for the checker; state it with 'for', as many smaller ones";
   }
 
   const Part& part_;

@@ -87,7 +87,8 @@ Branches Evaluation::joined(Branches branches) {
 Branches Evaluation::apply(std::span<const Branches> operands, const Function& function) {
   std::size_t combinations = 1;
   for (const Branches& operand : operands) {
-    if ((combinations *= operand.size()) > most_combinations) throw NoSymbolicForm{"a condition has too many cases"};
+    combinations *= operand.size();
+    if (combinations > most_combinations) throw NoSymbolicForm{"a condition has too many cases"};
   }
   const auto each_branch = [&](std::size_t combination, const auto& visit) {
     for (std::size_t i = 0; i < operands.size(); combination /= operands[i++].size()) {

@@ -251,7 +251,10 @@ std::optional<Program> slice(const Program& program, std::span<const std::uint32
     for (const Term* term : all_terms(code.claims[claim])) relevance.keep_state_read_by(*term);
   }
   relevance.solve();
-  if (!relevance.drops_anything()) return {};
+  if (!relevance.drops_anything() &&
+      find_instance_dependence(code, claims).initiators == program.dependence.initiators) {
+    return {};
+  }
 
   auto pruned = std::make_shared<Code>(code);
   relevance.prune(*pruned);

@@ -34,6 +34,7 @@ std::map<std::string, std::set<std::string>> options_of(const Job& job) {
                                                        {"claim", {selection.claims.begin(), selection.claims.end()}},
                                                        {"no-reduce", {selection.reduce ? "" : "set"}},
                                                        {"engine", {engine}},
+                                                       {"seed", {std::to_string(selection.seed)}},
                                                        {"keep-going", {job.options.keep_going ? "set" : ""}},
                                                        {"witnesses", {job.options.witnesses ? "set" : ""}}};
   for (const lang::Setting& setting : selection.overrides) {
@@ -99,6 +100,7 @@ Json write_job(const Job& job) {
             {"settings", Json::array()},
             {"reduce", job.selection.reduce},
             {"engine", job.selection.chosen_engine()},
+            {"seed", job.selection.seed},
             {"defaults", job.selection.format_1 ? 1 : 2},
             {"keep_going", job.options.keep_going},
             {"witnesses", job.options.witnesses},
@@ -126,6 +128,7 @@ Job read_job(const Json& json) {
   if (json.contains("engine")) {
     job.selection.engine = json["engine"].get<verify::EngineKind>();
   }
+  job.selection.seed = json.value("seed", job.selection.seed);
   job.selection.format_1 = json.value("defaults", 1) == 1;
   json.at("keep_going").get_to(job.options.keep_going);
   json.at("witnesses").get_to(job.options.witnesses);

@@ -59,6 +59,9 @@ Json claim_of(const CheckResult& check, const ClaimResult& claim) {
   if (claim.verdict == verify::Verdict::incomplete) {
     json["reason"] = claim.why_incomplete;
   }
+  if (claim.safe_depth) {
+    json["depth"] = *claim.safe_depth;
+  }
   if (claim.verdict == verify::Verdict::vacuous) {
     json["reason"] = claim.why_vacuous;
   }
@@ -126,6 +129,9 @@ Json check_of(const CheckResult& check) {
   }
   if (plan.environment.perfect_timeouts) {
     json["timeouts"] = "perfect";
+  }
+  if (check.walks > 0) {
+    json["walks"] = check.walks;
   }
   if (!check.reachable_states.empty()) {
     json["reachable_states"] = check.reachable_states;

@@ -68,6 +68,8 @@ void plain_fields(L& sweep_state, Field field) {
 template <class L, class Field>
 void engine_fields(L& stats, Field field) {
   field("engines", stats.engines);
+  field("walks", stats.walks);
+  field("safe_depth", stats.safe_depth);
   field("many_states", stats.many_states);
   field("reachable_states", stats.reachable_states);
   field("left_to_explicit", stats.left_to_explicit);

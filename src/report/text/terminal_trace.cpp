@@ -113,7 +113,7 @@ void print_trace(Lines& out, const TraceView& trace_view, std::size_t indent) {
   const std::size_t length = trace_view.frames.size() - 1;
   out.begin(indent).add(fmt::format("{} on {}", trace_view.witness ? "Witness" : "Run", trace_view.instance),
                         Tone::strong);
-  out.add(trace_view.shortest ? "" : " (--no-reduce may find a shorter one)", Tone::faint);
+  out.add(trace_view.shortest ? "" : " (perhaps not a shortest run)", Tone::faint);
   for (std::size_t frame = 0; frame <= length; ++frame) {
     trace_view.reference_model->reference.check_limits();
     print_frame(out, trace_view, frame, indent);

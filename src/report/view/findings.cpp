@@ -18,7 +18,9 @@ using verify::Verdict;
 std::string summarise(const ClaimResult& claim) {
   std::string text = name_of(claim.verdict);
   if (claim.verdict == Verdict::incomplete) {
-    return fmt::format("{}{}: {}", text, claim.undecided() ? "" : ", as expected", claim.why_incomplete);
+    return fmt::format(
+        "{}{}: {}{}", text, claim.undecided() ? "" : ", as expected", claim.why_incomplete,
+        claim.safe_depth ? fmt::format("; no run of up to {} violates it", counted(*claim.safe_depth, "step")) : "");
   }
   if (claim.verdict == Verdict::vacuous && !claim.partial) {
     return fmt::format("{}{}: {}", text, claim.differs() ? "" : ", as expected", claim.why_vacuous);

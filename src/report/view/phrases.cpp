@@ -161,7 +161,11 @@ std::string effort(const CheckResult& check) {
     text += ", " + counted(check.transitions, "transition");
   }
   if (check.engines.contains(verify::EngineKind::symbolic)) {
-    text += check.engines.size() == 1 ? ", symbolic engine" : ", explicit and symbolic engines";
+    text += check.engines.contains(verify::EngineKind::explicit_states) ? ", explicit and symbolic engines"
+                                                                        : ", symbolic engine";
+  }
+  if (check.walks > 0) {
+    text += ", " + counted(check.walks, "random walk");
   }
   return fmt::format("{}, {:.2f} s", text, check.seconds);
 }

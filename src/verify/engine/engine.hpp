@@ -40,11 +40,13 @@ struct SymbolicEffort {
 struct SearchOptions {
   bool reduce = false;           // by partial order, if that is sound and pays
   bool reduce_at_once = false;   // it has paid on like instances
+  bool race_at_once = false;     // the symbolic engine has won on a like instance
   bool counterexamples = false;  // only of one instance, in a pass that is not sliced
   bool witnesses = false;
   bool keep_states = false;  // or a large search may give no traces
   bool keep_going = false;
-  bool every_initiator_set = false;  // in place of those given. An engine that cannot do that is not exhaustive.
+  // In place of the sets that are given. An engine that cannot take it is not exhaustive.
+  std::optional<instance::SetRange> initiator_range;
   std::uint64_t most_states = std::numeric_limits<std::uint64_t>::max();
   Progress* progress = nullptr;
   std::function<void(const Effort&)> between_levels;  // it may take its time, or throw

@@ -175,7 +175,13 @@ void CanReach::conclude(Findings& findings) const {
     bool unknown = false;
     search::for_each_state(space_->graph().levels.all(), [&](StateId state) {
       if (kind != ClaimKind::at_end || space_->graph().is_final(state)) {
-        const Truth answer = ask(conditions, state)[0];
+        const Truth answer = answers(*conditions, state, 0)[0];
+        if (answer == Truth::failed) {
+          throw Unevaluable{[self = *this, conditions, kind](StateId at) {
+            return (kind != ClaimKind::at_end || self.space_->graph().is_final(at)) &&
+                   self.answers(*conditions, at, 0)[0] == Truth::failed;
+          }};
+        }
         notable[state] = answer == (kind == ClaimKind::reachable ? Truth::yes : Truth::no);
         unknown |= answer == Truth::unknown;
       }

@@ -145,6 +145,7 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
       options.progress->states.fetch_add(states, std::memory_order_relaxed);
     };
   }
+  const bool search_is_reduced = search.reduces;
   Ending ending = Ending::finished;
   std::uint64_t next_try = transitions_before_trying;
   unsigned trials = 0;
@@ -154,6 +155,7 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
   open_ = {space_.pass.claims.begin(), space_.pass.claims.end()};
   search.go_on = [&](std::size_t depth) {
     gather(monitors, depth);
+    safe_depth_ = search_is_reduced ? safe_depth_ : std::max<std::int64_t>(safe_depth_, depth);
     if (explorer.states() >= next_look && !nothing_left(monitors) && has_bad_prefixes(translation_)) {
       next_look = growth_between_looks * explorer.states();
       look_for_bad_prefixes(depth);
@@ -325,6 +327,7 @@ void ExplicitEngine::decide(const SearchOptions& options, bool may_reduce, Findi
 void ExplicitEngine::salvage(const std::string& limit, Findings& findings, InstanceResult& result) {
   const std::string growth = space_.rule_system.fields().describe_growth();
   result.stopped = growth.empty() ? limit : fmt::format("{}; what grew most is {}", limit, growth);
+  result.stats.safe_depth = space_.pass.with_clock ? -1 : safe_depth_;
   if (monitors_) {
     monitors_->conclude(findings, false);
     for (const std::size_t index : broken_) {
@@ -349,6 +352,7 @@ void ExplicitEngine::collect_stats(SearchStats& stats) const {
 InstanceResult ExplicitEngine::check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) {
   InstanceResult result{std::vector<InstanceResult::OnClaim>(space_.pass.claims.size())};
   monitors_.reset();
+  safe_depth_ = -1;
   if (!prepare(initiator_sets, options, result)) {
     return result;
   }

@@ -51,6 +51,7 @@ class ExplicitEngine final : public Engine {
   std::optional<SafetyMonitors> monitors_;  // of the latest search
   std::shared_ptr<const Translation> translation_;
   std::set<std::size_t> broken_;  // the ltl claim cases that a finite run has violated while the search went on
+  std::int64_t safe_depth_ = -1;  // the last level that an unreduced search has checked whole
   std::size_t level_ = 0;         // the last that the monitors have gathered
   std::set<std::uint32_t> open_;  // the claims that they had not found violated before it
 };

@@ -195,7 +195,8 @@ std::shared_ptr<const Plan> make_filter(const Plan& plan, const Setting& line, c
               .name = plan.name,
               .where = line.where,
               .request = plan.request,
-              .engine = plan.engine};
+              .engine = plan.engine == EngineKind::random ? EngineKind::automatic : plan.engine,
+              .seed = plan.seed};
   filter.claims = {{claim_called(*filter.program, given[2], line.where), verdict_called(given[3], line)}};
   if (selection.format_1) {
     filter.settings = environment_of_format_1({});
@@ -240,6 +241,7 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
   plan.settings.insert(plan.settings.end(), overrides.begin(), overrides.end());
   plan.overridden = !overrides.empty();
   plan.engine = selection.chosen_engine();
+  plan.seed = selection.seed;
   if (selection.format_1) {
     plan.settings = environment_of_format_1(instances_of_format_1(*plan.program, plan.settings));
   }

@@ -22,8 +22,8 @@ inline constexpr const char* runtime_claim_name = "no_runtime_error";
 enum class Verdict : std::uint8_t { holds, violated, vacuous, incomplete };
 const char* name_of(Verdict verdict);
 
-enum class EngineKind : std::uint8_t { automatic, explicit_states, symbolic };
-inline constexpr std::array<const char*, 3> engine_names{"auto", "explicit", "symbolic"};
+enum class EngineKind : std::uint8_t { automatic, explicit_states, symbolic, random };
+inline constexpr std::array<const char*, 4> engine_names{"auto", "explicit", "symbolic", "random"};
 
 using Programs = std::vector<std::shared_ptr<const lang::Program>>;
 
@@ -33,6 +33,7 @@ struct Selection {
   std::vector<lang::Setting> overrides;  // from the instance options, each under the key of its line in a check
   bool reduce = true;
   std::optional<EngineKind> engine;  // by default automatic, or explicit if nothing is to be reduced
+  std::uint32_t seed = 1;            // for random walks
   bool needs_claims = true;          // not so for a walk through a model
   bool format_1 = false;             // it comes from a stored file of that format; see migration.hpp
 
@@ -57,6 +58,7 @@ struct Plan {
   Parameters parameters;
   system::Environment environment;
   EngineKind engine = EngineKind::automatic;
+  std::uint32_t seed = 1;
   std::vector<Expectation> claims;          // in the spec's order
   std::optional<Verdict> expected_runtime;  // `expect no_runtime_error violated`
   std::optional<std::uint64_t> expected_states;

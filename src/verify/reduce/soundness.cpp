@@ -91,8 +91,8 @@ bool may_unite_initiator_sets(const Pass& pass) {
   const auto provable = [&](std::uint32_t claim) {
     return lang::traits_of(pass.program->claims[claim].kind).on_union == ClaimTraits::Union::proves_each;
   };
-  return pass.plan->request.reduce && initiators_are_state(*pass.program, pass.plan->environment) &&
-         std::ranges::all_of(pass.claims, provable);
+  return pass.plan->request.reduce && pass.plan->engine != EngineKind::random &&
+         initiators_are_state(*pass.program, pass.plan->environment) && std::ranges::all_of(pass.claims, provable);
 }
 
 bool may_ignore_ids(const Pass& pass) { return pass.plan->request.reduce && !pass.program->dependence.ids; }

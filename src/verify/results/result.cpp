@@ -29,7 +29,8 @@ bool ClaimResult::undecided() const {
 }
 
 bool CheckResult::finished() const {
-  return instances == family_size && shard.count == 1 && std::ranges::none_of(claims, [](const ClaimResult& claim) {
+  return plan.engine != EngineKind::random && instances == family_size && shard.count == 1 &&
+         std::ranges::none_of(claims, [](const ClaimResult& claim) {
            return claim.verdict == Verdict::incomplete && !claim.inconclusive;
          });
 }

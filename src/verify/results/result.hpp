@@ -68,7 +68,8 @@ struct ClaimResult {
   Verdict expected = Verdict::holds;
   std::string why_incomplete;
   std::string why_vacuous;
-  bool inconclusive = false;  // it is incomplete although every search has finished
+  std::optional<std::int64_t> safe_depth;  // of an incomplete invariant: no run of so many steps or fewer violates it
+  bool inconclusive = false;               // it is incomplete although every search has finished
 
   std::optional<std::uint64_t> failing;  // instances, where all were counted
   std::optional<std::uint64_t> expected_failing;
@@ -100,6 +101,7 @@ struct CheckResult {
   std::string exact_states = "0";
   std::string reachable_states;  // if the symbolic engine has counted those of the one instance, without a clock
   std::set<EngineKind> engines;
+  std::uint64_t walks = 0;
   std::set<std::string> left_to_explicit;  // see SearchStats
   double seconds = 0;
   std::vector<ClaimResult> claims;  // those of the plan, then runtime_claim if it is violated or expected to be

@@ -23,6 +23,8 @@ void SearchStats::merge(const SearchStats& other) {
   reachable_states = other.reachable_states.empty() ? reachable_states : other.reachable_states;
   engines.insert(other.engines.begin(), other.engines.end());
   left_to_explicit.insert(other.left_to_explicit.begin(), other.left_to_explicit.end());
+  walks += other.walks;
+  safe_depth = std::max(safe_depth, other.safe_depth);
   cut |= other.cut;
   reduced |= other.reduced;
   reductions.insert(other.reductions.begin(), other.reductions.end());

@@ -21,6 +21,8 @@ struct SearchStats {
   std::string reachable_states;  // of the latest symbolic search without a clock
   std::set<EngineKind> engines;
   std::set<std::string> left_to_explicit;  // why the symbolic engine gave an instance up
+  std::uint64_t walks = 0;                 // at random
+  std::int64_t safe_depth = -1;  // of a search that met a limit: no run so long breaks an invariant that it left open
   bool cut = false;
   bool reduced = false;  // by partial order
   std::set<ReductionUse> reductions;

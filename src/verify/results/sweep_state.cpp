@@ -213,6 +213,7 @@ CheckResult conclude(const Plan& plan, const Options& options, const SweepState&
                      .exact_states = sweep_state.stats.exact_states(),
                      .reachable_states = sweep_state.family_size == 1 ? sweep_state.stats.reachable_states : "",
                      .engines = sweep_state.stats.engines,
+                     .walks = sweep_state.stats.walks,
                      .left_to_explicit = sweep_state.stats.left_to_explicit,
                      .seconds = sweep_state.seconds,
                      .cut = sweep_state.stats.cut,
@@ -235,8 +236,15 @@ CheckResult conclude(const Plan& plan, const Options& options, const SweepState&
     claim.expected = expected.verdict;
     claim.expected_failing = expected.failing;
     note_vacuity(plan, sweep_state.stats, claim);
+    const lang::Claim& stated = plan.program->claims[expected.claim];
+    if (claim.verdict == Verdict::incomplete && record.halt && record.halt->by_limit && record.failing == 0 &&
+        stated.kind == lang::ClaimKind::invariant && !stated.uses_can && sweep_state.family_size == 1 &&
+        sweep_state.stats.safe_depth >= 0) {
+      claim.safe_depth = sweep_state.stats.safe_depth;
+    }
     const bool open = is_open(plan, options, expected.claim, record);
-    searched_out |= open && (claim.verdict != Verdict::violated || plan.expected_states);
+    searched_out |=
+        open && plan.engine != EngineKind::random && (claim.verdict != Verdict::violated || plan.expected_states);
     covered = std::max(covered, open          ? sweep_state.family_size
                                 : record.halt ? record.halt->place.covered
                                               : record.violation->place.covered);

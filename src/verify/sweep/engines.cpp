@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "verify/explicit/explicit_engine.hpp"
+#include "verify/random/hunt.hpp"
 #include "verify/sweep/symbolic_rival.hpp"
 
 namespace riffle::verify {
@@ -28,10 +28,17 @@ constexpr double share_when_alone = 3;
 // For all initiator sets at once: about what a small search for each would cost.
 constexpr double work_for_a_set = 50'000;
 
+// Random walks begin once a shortest run is no longer affordable. Their share of the explicit engine's time is small,
+// unless the spec expects them to find something.
+constexpr double cost_of_walking = 3;  // for a unit of theirs
+constexpr double share_of_walks = 0.08;
+constexpr double share_of_walks_if_expected = 4;
+constexpr std::uint64_t walking_alone = 1'000'000'000;  // for each pass over a family
+
 struct Overtaken {};
 
-// Runs the engine that the plan names or, by default, both in turns. Turns go by counts of work, so the same one
-// answers on every run.
+// Runs the engine that the plan names or, by default, all in turns. Turns go by counts of work, so the same one answers
+// on every run.
 class Portfolio final : public Engine {
  public:
   Portfolio(const Pass& pass, const eval::Instance& instance, search::ThreadPool& pool, const search::Limits& limits)
@@ -40,11 +47,14 @@ class Portfolio final : public Engine {
   }
 
   InstanceResult check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) override {
+    if (options.initiator_range) {
+      return check_range(options);
+    }
+    if (pass_.plan->engine == EngineKind::random) {
+      return walk(initiator_sets, options);
+    }
     if (!explicit_) {
       explicit_.emplace(pass_, instance_, pool_, limits_);
-    }
-    if (options.every_initiator_set) {
-      return check_every_set(options);
     }
     if (pass_.plan->engine == EngineKind::explicit_states) {
       return explicit_->check(initiator_sets, options);
@@ -54,6 +64,11 @@ class Portfolio final : public Engine {
       rival.run_to_end();
     }
     InstanceResult result = rival.result ? std::move(*rival.result) : race(rival, initiator_sets, options);
+    for (InstanceResult::OnClaim& claim : result.claims) {
+      if (claim.trace && result.stats.engines.contains(EngineKind::symbolic)) {
+        claim.trace->is_costly = true;
+      }
+    }
     if (!rival.why_not.empty()) {
       result.stats.left_to_explicit.insert(rival.why_not);
     }
@@ -61,11 +76,34 @@ class Portfolio final : public Engine {
   }
 
  private:
-  InstanceResult check_every_set(const SearchOptions& options) {
+  [[nodiscard]] InstanceResult no_answer() const { return {std::vector<InstanceResult::OnClaim>(pass_.claims.size())}; }
+
+  InstanceResult check_range(const SearchOptions& options) {
     const std::array extremes{std::vector(instance_.size(), false), std::vector(instance_.size(), true)};
     SymbolicRival rival(pass_, instance_, limits_, extremes, options);
-    rival.run_while([&](const SymbolicEffort& own) { return own.work < std::ldexp(work_for_a_set, instance_.size()); });
-    return rival.result.value_or(InstanceResult{std::vector<InstanceResult::OnClaim>(pass_.claims.size())});
+    const double budget = work_for_a_set * options.initiator_range->size();
+    rival.run_while([&](const SymbolicEffort& own) { return own.work < budget; });
+    return rival.result.value_or(no_answer());
+  }
+
+  InstanceResult walk(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) {
+    InstanceResult result = no_answer();
+    random::Hunt hunt(pass_, instance_, initiator_sets, pool_, limits_);
+    const std::uint64_t instances = options.progress == nullptr ? 1 : options.progress->family_size.load();
+    try {
+      hunt.run_until(1 + (pass_.plan->eager ? 0 : walking_alone / std::max<std::uint64_t>(instances, 1)));
+    } catch (const search::Stopped& limit) {
+      result.stopped = limit.what();
+    }
+    for (InstanceResult::OnClaim& claim : result.claims) {
+      claim.doubt = "random walks found no violation, and cannot show that there is none";
+    }
+    hunt.add_to(result);
+    return result;
+  }
+
+  static bool all_violated(const InstanceResult& result) {
+    return !result.claims.empty() && std::ranges::all_of(result.claims, &InstanceResult::OnClaim::violated);
   }
 
   // A run that is known to be a shortest one is worth a search of moderate size.
@@ -75,46 +113,75 @@ class Portfolio final : public Engine {
            (result->stats.states > affordable_states || std::ranges::none_of(result->claims, may_be_long));
   }
 
+  // Returns the answer if the walks have left nothing to search for. They give no figure of a bound.
+  std::optional<InstanceResult> let_walk(random::Hunt& hunt, const Effort& spent) const {
+    const auto is_expected = [&](const Expectation& expected) {
+      return expected.verdict == Verdict::violated && std::ranges::count(pass_.claims, expected.claim) > 0 &&
+             !hunt.has_found(expected.claim);
+    };
+    const double share =
+        std::ranges::any_of(pass_.plan->claims, is_expected) ? share_of_walks_if_expected : share_of_walks;
+    hunt.run_until(static_cast<std::uint64_t>(share * spent.work / cost_of_walking));
+    InstanceResult result = no_answer();
+    hunt.add_to(result);
+    const auto has_figures = [&](std::uint32_t claim) { return lang::is_bound(pass_.program->claims[claim].kind); };
+    if (!result.failed &&
+        (!all_violated(result) || pass_.plan->expected_states || std::ranges::any_of(pass_.claims, has_figures))) {
+      return {};
+    }
+    result.stats.states = spent.states;
+    result.stats.engines.insert(EngineKind::explicit_states);
+    return result;
+  }
+
   InstanceResult race(SymbolicRival& rival, std::span<const std::vector<bool>> initiator_sets, SearchOptions options) {
-    Effort spent;
+    Effort spent{.work = options.race_at_once ? work_before_a_race : 0};
+    std::optional<random::Hunt> hunt;
+    std::optional<InstanceResult> winner;
     const auto is_within = [&](const SymbolicEffort& own, double share) {
       return exchange_rate * own.work < share * spent.work;
     };
     options.between_levels = [&](const Effort& effort) {
       spent = {std::max(spent.states, effort.states), std::max(spent.work, effort.work)};
-      if (spent.work < (pass_.plan->eager ? 0 : work_before_a_race) || rival.is_over()) {
-        return;
+      if (spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
+        rival.run_while([&](const SymbolicEffort& own) {
+          return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
+        });
+        winner = is_good(rival.result) ? rival.result : std::nullopt;
+        if (rival.is_over()) {
+          limits_.recover();
+        }
       }
-      rival.run_while([&](const SymbolicEffort& own) {
-        return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
-      });
-      if (getenv("SYM"))
-        fprintf(stderr, "race %lu states %luM work t=%.2f\n", spent.states, spent.work / 1000000,
-                clock() / 1e6);  // EXPERIMENT
-      if (is_good(rival.result)) {
+      if (!winner && spent.states > affordable_states && options.most_states > spent.states) {
+        winner = let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
+      }
+      if (winner) {
         throw Overtaken{};
       }
-      if (rival.is_over()) {
-        limits_.recover();
-      }
     };
+    InstanceResult result;
     try {
-      InstanceResult result = explicit_->check(initiator_sets, options);
-      // A search that is bounded in states will be tried again, with all the memory.
-      if (!result.stopped || limits_.met() != search::Limit::memory || !rival.why_not.empty() ||
-          options.most_states != SearchOptions().most_states) {
-        return result;
-      }
+      result = explicit_->check(initiator_sets, options);
+    } catch (const Overtaken&) {
+      explicit_.reset();
+      return std::move(*winner);
+    }
+    // A search that is bounded in states will be tried again, with all the memory.
+    if (result.stopped && limits_.met() == search::Limit::memory && rival.why_not.empty() &&
+        options.most_states == SearchOptions().most_states) {
       explicit_.reset();
       limits_.recover();
       rival.forget_limit();
       rival.run_while(
           [&](const SymbolicEffort& own) { return own.states > spent.states || is_within(own, share_when_alone); });
-      return rival.result && !rival.result->stopped ? std::move(*rival.result) : result;
-    } catch (const Overtaken&) {
-      explicit_.reset();
-      return std::move(*rival.result);
+      if (rival.result && !rival.result->stopped) {
+        return std::move(*rival.result);
+      }
     }
+    if (result.stopped && hunt) {
+      hunt->add_to(result);
+    }
+    return result;
   }
 
   const Pass& pass_;

@@ -36,9 +36,9 @@ InstanceResult check_plainly(Engine& engine, const Pass& pass, const std::vector
 InstanceResult within_limits(const Pass& pass, const auto& check) {
   try {
     InstanceResult result = check();
-    const bool all_violated =
-        !result.claims.empty() && std::ranges::all_of(result.claims, &InstanceResult::OnClaim::violated);
-    if (!result.exhaustive && !result.failed && !result.stopped && !all_violated) {
+    const auto may_hold = [](const InstanceResult::OnClaim& claim) { return !claim.violated && claim.doubt.empty(); };
+    if (!result.exhaustive && !result.failed && !result.stopped &&
+        (result.claims.empty() || std::ranges::any_of(result.claims, may_hold))) {
       result.stopped = "the search did not cover every state";
     }
     return result;
@@ -85,9 +85,18 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
   GroupResult total{std::vector<GroupResult::OnClaim>(pass.claims.size())};
 
   options.counterexamples = options.counterexamples && sets.size() == 1 && !pass.sliced();
-  options.every_initiator_set = static_cast<bool>(group.spelt_out);
-
-  if ((sets.size() > 1 || group.spelt_out) && may_unite_initiator_sets(pass)) {
+  options.initiator_range = group.range;
+  if (group.range) {
+    options.counterexamples = false;
+    add(total, pass,
+        within_limits(pass, [&] { return make_engine(pass, group.instance, pool, limits)->check(sets, options); }),
+        true);
+    total.stats.reductions.insert({Reduction::united_initiators});
+    total.judged = total.failed || total.stopped ? 0 : 1;
+    limits.recover();
+    return total;
+  }
+  if (sets.size() > 1 && may_unite_initiator_sets(pass)) {
     InstanceResult all =
         within_limits(pass, [&] { return make_engine(pass, group.instance, pool, limits)->check(sets, options); });
     const auto holds = [](const InstanceResult::OnClaim& claim) { return !claim.violated && claim.doubt.empty(); };
@@ -98,9 +107,6 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
       return total;
     }
     limits.recover();
-  }
-  if (group.spelt_out) {
-    return total;
   }
 
   const auto all_decided = [&] {
@@ -126,6 +132,7 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
       result.failed = true;
     }
     options.reduce_at_once |= result.stats.reduced;
+    options.race_at_once = result.stats.engines.contains(EngineKind::symbolic);
     add(total, pass, std::move(result), options.keep_going);
     if (total.failed || total.stopped) {
       break;
@@ -141,7 +148,7 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
 SharedEvidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
                               std::optional<Trace> at_hand, search::ThreadPool& pool, const search::Limits& limits) {
   const search::Limits unhurried(limits, search::Limits::usual_grace);
-  if (at_hand && at_hand->shortest) {
+  if (at_hand && (at_hand->shortest || at_hand->is_costly)) {
     return confirmed(std::move(*at_hand), unhurried);
   }
   const Pass alone{pass.plan, pass.plan->program, pass.with_clock,

@@ -31,12 +31,12 @@ struct GroupResult {
   SearchStats stats;
 };
 
-// Throws TooManyStates. Of a group that is not spelt out, nothing is judged unless all claims hold on all of it.
+// Throws TooManyStates. A range of sets counts as one instance, on which a claim fails if it does on any set.
 GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOptions search_options,
                         search::ThreadPool& pool, const search::Limits& limits);
 
 // A confirmed counterexample to a claim that the pass has found violated on this instance, or to runtime_claim. A trace
-// at hand is used if it is a shortest one. It may take a few seconds past the time limit.
+// at hand is used if it is a shortest one, or the best to be had. It may take a few seconds past the time limit.
 SharedEvidence counterexample(const Pass& pass, std::uint32_t claim, const eval::Instance& instance,
                               std::optional<Trace> at_hand, search::ThreadPool& pool, const search::Limits& limits);
 

@@ -34,6 +34,7 @@ class SweepRecorder {
   SweepRecorder(const Plan& plan, const Options& options, SweepState& sweep_state, search::ThreadPool& pool,
                 const search::Limits& limits);
   bool is_open(const Pass& pass);
+  bool is_open(std::uint32_t claim) { return verify::is_open(plan_, options_, claim, record_of(claim)); }
   std::vector<std::uint32_t> open_claims();
   void halt_all(const ClaimRecord::Halt& halt);
   void enter_set_aside(const WorkUnit& unit);
@@ -48,7 +49,6 @@ class SweepRecorder {
 
  private:
   ClaimRecord& record_of(std::uint32_t claim);
-  bool is_open(std::uint32_t claim) { return verify::is_open(plan_, options_, claim, record_of(claim)); }
 
   [[nodiscard]] instance::Group without_set_aside(const FamilyPart& part) const;
   void enter_failure(const Pass& pass, const WorkUnit& unit, const GroupResult& group_result);

@@ -15,7 +15,7 @@ class Schedule {
   // With a `slice`, no search is started ahead of its turn later than so long after the question that led to it.
   Schedule(SearchOptions search_options, search::ThreadPool& pool, const search::Limits& limits,
            std::optional<std::chrono::milliseconds> slice = {})
-      : search_options_(search_options), pool_(pool), limits_(limits), slice_(slice) {}
+      : search_options_(std::move(search_options)), pool_(pool), limits_(limits), slice_(slice) {}
 
   // Returns the job's number. All jobs are added before the first is asked for.
   std::size_t add(const Pass& pass, const instance::Group& group);

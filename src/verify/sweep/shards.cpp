@@ -75,7 +75,7 @@ std::optional<FamilyPart> ShardSplitter::deal() {
   if (owner != shard_.index) {
     return {};
   }
-  FamilyPart part{{group_.instance, {}, group_.weight, group_.shape, group_.spelt_out}, group_begin_, begin, position_};
+  FamilyPart part{{group_.instance, {}, group_.weight, group_.shape, group_.range}, group_begin_, begin, position_};
   part.group.initiator_sets.assign(std::move_iterator(sets.begin() + first), std::move_iterator(sets.begin() + last));
   part.group.instance.initiators = part.group.initiator_sets.front();
   return part;

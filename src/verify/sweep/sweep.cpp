@@ -91,7 +91,7 @@ class Sweep {
 
  private:
   [[nodiscard]] bool is_entered(const FamilyPart& part) const {
-    return part.group.spelt_out ? part.end <= cursor_.position : part.begin < cursor_.position;
+    return part.group.range ? part.end <= cursor_.position : part.begin < cursor_.position;
   }
 
   // Passes over the parts of other shards, and those entered before.
@@ -192,36 +192,64 @@ class Sweep {
       if (recorder_.open_claims().empty()) {
         return;
       }
-      if (unit.group.spelt_out && !holds_for_every_set(unit, searches)) {
-        spell_out(unit);
-      } else {
+      if (const Outcome outcome = unit.group.range ? judge_range(unit, searches) : Outcome::settled;
+          outcome == Outcome::settled) {
         enter(unit, searches);
+      } else {
+        take_apart(unit, outcome == Outcome::violated);
       }
     }
   }
 
-  bool holds_for_every_set(const WorkUnit& unit, Schedule& searches) {
+  enum class Outcome : std::uint8_t { settled, violated, undecided };
+
+  Outcome judge_range(const WorkUnit& unit, Schedule& searches) {
+    if (unit.begin < cursor_.position) {
+      return Outcome::violated;  // or at least an earlier attempt took it apart
+    }
     for (std::size_t p = 0; p < passes_.size(); ++p) {
-      if (unit.begin < cursor_.position ||
-          (recorder_.is_open(passes_[p]) && searches.result(unit.jobs[p].value()).judged == 0)) {
-        return false;
+      if (!recorder_.is_open(passes_[p])) {
+        continue;
+      }
+      const GroupResult& result = searches.result(unit.jobs[p].value());
+      for (std::size_t i = 0; result.judged > 0 && i < result.claims.size(); ++i) {
+        if ((!result.claims[i].failing.empty() || result.claims[i].doubt) && recorder_.is_open(passes_[p].claims[i])) {
+          return result.claims[i].doubt ? Outcome::undecided : Outcome::violated;
+        }
+      }
+      if (result.judged == 0) {
+        return result.failed ? Outcome::violated : Outcome::undecided;
       }
     }
-    return true;
+    return Outcome::settled;
   }
 
-  // Its groups cover the same positions. Together they count as one part of the window.
-  void spell_out(const WorkUnit& whole) {
-    const instance::Stream<instance::Group> groups = whole.group.spelt_out();
-    for (std::uint64_t begin = whole.begin; begin < whole.end && !recorder_.open_claims().empty();) {
-      instance::Group group = groups().value();
-      group.instance.assignments = whole.group.instance.assignments;
-      group.shape = ~begin;  // like no other
-      const std::uint64_t first = std::exchange(begin, begin + group.size());
-      if (first >= cursor_.position) {
-        cursor_.left += begin < whole.end ? 1 : 0;
-        std::vector<WorkUnit> alone{{{std::move(group), first, first, begin}}};
+  // Halving a range finds its first failing set in a few searches. If no search could decide it, its sets are listed.
+  // The pieces cover the same positions, and together count as one part of the window.
+  void take_apart(const WorkUnit& whole, bool by_halves) {
+    std::uint64_t begin = whole.begin;
+    const auto take = [&](instance::Group group) {
+      const std::uint64_t end = begin + group.size();
+      if (end > cursor_.position && !recorder_.open_claims().empty()) {
+        if (auto& sets = group.initiator_sets; !group.range && begin < cursor_.position) {
+          group = group.with(
+              {sets.begin() + static_cast<std::ptrdiff_t>((cursor_.position - begin) / group.weight), sets.end()});
+        }
+        group.shape = ~begin;  // like no other
+        cursor_.left += end < whole.end ? 1 : 0;
+        std::vector<WorkUnit> alone{{{group, end - group.size(), end - group.size(), end}}};
         sweep(alone);
+      }
+      begin = end;
+    };
+    for (const instance::SetRange& part : by_halves ? whole.group.range->parts() : std::vector{*whole.group.range}) {
+      if (by_halves && part.size() > instance::max_sets_in_group) {
+        take(whole.group.with(part));
+        continue;
+      }
+      const auto lists = instance::batches(part.sets());
+      for (auto sets = lists(); sets && !recorder_.open_claims().empty(); sets = lists()) {
+        take(whole.group.with(std::move(*sets)));
       }
     }
   }

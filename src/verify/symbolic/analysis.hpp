@@ -34,6 +34,7 @@ class Analysis {
   Set where(const eval::Condition& condition, bool truth = true, std::optional<Set> among = {});
   Set can(const eval::Formula& goal);
   Set breaking_steps(const eval::Condition& condition);
+  void shorten_future(Walk& walk, const Set& goal);
   Finding of_states(const ClaimCase& claim_case);
   Finding of_recovery(const ClaimCase& claim_case);
 

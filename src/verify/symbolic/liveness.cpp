@@ -68,7 +68,7 @@ class Liveness {
     start[0] = space_.initial;
     const Positions reached = forward(all, start, reachable_);
     Finding finding;
-    const auto found = [&](Positions goal, auto then) {
+    const auto found = [&](Positions goal, const auto& then) {
       finding.violated = true;
       finding.rank = rank_of_a_lasso;
       finding.show = [all, reached, goal = std::move(goal), then](Walk& walk) {

@@ -30,6 +30,7 @@ class LocalGraph {
 
   [[nodiscard]] Set as_weights(diagram::Forest& forest, Level level) const {
     std::vector<diagram::Arc> arcs;
+    arcs.reserve(weights_.size());
     for (const auto& [value, weight] : weights_) {
       arcs.push_back({value, {diagram::all, weight}});
     }

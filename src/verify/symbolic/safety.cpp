@@ -8,6 +8,8 @@ namespace {
 
 using lang::ClaimKind;
 
+constexpr float longest_future = 20'000;  // states
+
 // The ways to choose, for each map, one of the targets of each value: its first, or its second, and so on.
 std::vector<std::vector<Conditions::Rewrite>> rewrites_of(std::span<LocalMap* const> maps) {
   std::vector<std::vector<Conditions::Rewrite>> ways(1);
@@ -71,6 +73,22 @@ Set Analysis::breaking_steps(const eval::Condition& condition) {
   return Set::union_of(std::move(found));
 }
 
+// To confirm what can or cannot still happen, the plain interpreter lists all states after the last one. If they are
+// many, the run goes on within the goal until only steps that can recur are left.
+void Analysis::shorten_future(Walk& walk, const Set& goal) {
+  const Set& all = graph_.reachable;
+  const Set future = space_.steps->forward(Set::single(space_.forest, space_.fields.tuple(walk.state())), all, all);
+  if (space_.forest[future.edge().node].tuples <= longest_future) {
+    return;
+  }
+  std::vector<bool> passing = recurrent();
+  passing.flip();
+  const Set unsettled = Steps(graph_, both(passing, space_.steps->chosen())).before(future, future);
+  const std::size_t steps = walk.trace.steps.size();
+  walk.reach(walk.everywhere(), {(goal & future) - space_.steps->backward(unsettled, future)}, {future});
+  walk.trace.shortest = walk.trace.steps.size() == steps;
+}
+
 Finding Analysis::of_states(const ClaimCase& claim_case) {
   const eval::Condition& condition = claim_case.what.condition.value();
   const lang::Demand demand = lang::traits_of(claim_case.kind).demand;
@@ -89,8 +107,11 @@ Finding Analysis::of_states(const ClaimCase& claim_case) {
   if (finding.where.empty()) {
     return finding;
   }
-  finding.show = [this, goal = finding.where, demand, &condition](Walk& walk) {
+  finding.show = [this, goal = finding.where, demand, &claim_case, &condition](Walk& walk) {
     walk.reach(goal);
+    if (claim_case.uses_can) {
+      shorten_future(walk, goal);
+    }
     if (demand != lang::Demand::every_step) {
       return;
     }
@@ -115,7 +136,10 @@ Finding Analysis::of_recovery(const ClaimCase& claim_case) {
     finding.doubt = finding.violated ? "" : answer_is_cut;
   }
   if (finding.violated) {
-    finding.show = [goal = finding.where](Walk& walk) { walk.reach(goal); };
+    finding.show = [this, goal = finding.where](Walk& walk) {
+      walk.reach(goal);
+      shorten_future(walk, goal);
+    };
   }
   return finding;
 }

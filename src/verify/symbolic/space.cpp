@@ -28,7 +28,7 @@ Space::Space(const Pass& pass, const system::ReferenceSystem& reference, const s
       evaluator_(reference.machine(), forest) {}
 
 Set Space::begin() {
-  const Set all = starts.all();
+  Set all = starts.all();
   if (std::ranges::count(pass.program->cutoffs, Kind::initially, &lang::Cutoff::kind) == 0) {
     return all;
   }
@@ -112,7 +112,7 @@ void Space::explore() {
   start_is_cut = initial != begun;
   starts.cover(begun, coverage);
   const auto lacks_start = [&](const std::vector<bool>& set) { return !starts.of(set).meets(initial); };
-  if (initial != starts.all() && (initiators.every || std::ranges::any_of(initiators.sets, lacks_start))) {
+  if (initial != starts.all() && (initiators.range != nullptr || std::ranges::any_of(initiators.sets, lacks_start))) {
     throw NoSymbolicForm{"an instance may have no initial state"};
   }
   conditions.emplace(fields, forest, evaluator_, graph.reachable, &coverage);

@@ -12,7 +12,7 @@ Starts::Starts(FieldMaps& fields, diagram::Forest& forest, const Initiators& giv
     : order_(fields.order),
       forest_(forest),
       first_(given.sets.front()),
-      every_(given.every),
+      range_(given.range),
       options_(fields.reference.size()) {
   Unplaced missing;
   for (const std::vector<bool>& initiators : given.sets) {
@@ -55,14 +55,22 @@ Set Starts::build(Sets sets, const Choose& choose) {
     }
   }
   const Set blank = Set::single(forest_, std::vector<Number>(forest_.levels()));
-  if (every_) {
-    Set idle = blank;  // no node so far initiates
-    Set some;
+  if (range_ != nullptr) {
+    // By the number of initiators so far. If any will do, 1 stands for all but 0.
+    std::vector<Set> with(std::max<std::size_t>(range_->members, 1) + 1);
+    with[0] = blank;
     for (std::size_t node = options_.size(); node-- > 0;) {
-      some = starting[2 * node].image(some, everything) | starting[(2 * node) + 1].image(some | idle, everything);
-      idle = starting[2 * node].image(idle, everything);
+      const auto start = [&](const Set& states, bool initiator) {
+        const bool allowed = node >= range_->prefix.size() || range_->prefix[node] == initiator;
+        return allowed ? starting[(2 * node) + (initiator ? 1 : 0)].image(states, everything) : Set();
+      };
+      for (std::size_t count = with.size() - 1; count > 0; --count) {
+        with[count] =
+            start(with[count], false) | start(range_->members == 0 ? with[0] | with[1] : with[count - 1], true);
+      }
+      with[0] = start(with[0], false);
     }
-    return some;
+    return with.back();
   }
   const auto from = [&](const auto& self, Sets some, NodeId node) -> Set {
     if (some.empty() || node == options_.size()) {
@@ -99,7 +107,7 @@ void Starts::for_each_way(const Weigh& weigh, const std::function<void(Level, Nu
 
 // A way with a crash passes the same points as the one without, which the budgets always allow.
 void Starts::cover(const Set& kept, system::Coverage& coverage) {
-  const bool all_kept = kept == all();
+  const bool all_kept = kept == all() && range_ == nullptr;
   for (NodeId node = 0; node < options_.size(); ++node) {
     for (const std::vector<Option>& options : options_[node]) {
       for (const Option& option : options) {

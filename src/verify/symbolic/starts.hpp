@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "instance/set_ranges.hpp"
 #include "system/coverage.hpp"
 #include "verify/symbolic/field_maps.hpp"
 
@@ -22,7 +23,7 @@ struct Unplaced {
 
 struct Initiators {
   std::span<const std::vector<bool>> sets;
-  bool every = false;  // the sets are then the empty and the full one, and stand for all but the empty one
+  const instance::SetRange* range = nullptr;  // if set, it counts, and the sets are the empty and the full one
 };
 
 class Starts {
@@ -60,7 +61,7 @@ class Starts {
   const LevelOrder& order_;
   diagram::Forest& forest_;
   const std::vector<bool>& first_;
-  bool every_;
+  const instance::SetRange* range_;
   std::vector<const std::vector<bool>*> sets_;               // in order
   std::vector<std::array<std::vector<Option>, 2>> options_;  // for each node, by whether it initiates
 };

@@ -1,7 +1,6 @@
 // Some of the steps between the reachable states, each with a weight, and the sets that they lead to and from.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -15,11 +14,15 @@ namespace riffle::verify::symbolic {
 
 // Of two lists by event.
 inline std::vector<bool> both(std::vector<bool> a, const std::vector<bool>& b) {
-  std::transform(a.begin(), a.end(), b.begin(), a.begin(), std::logical_and());
+  for (std::size_t index = 0; index < a.size(); ++index) {
+    a[index] = a[index] && b[index];
+  }
   return a;
 }
 inline std::vector<bool> either(std::vector<bool> a, const std::vector<bool>& b) {
-  std::transform(a.begin(), a.end(), b.begin(), a.begin(), std::logical_or());
+  for (std::size_t index = 0; index < a.size(); ++index) {
+    a[index] = a[index] || b[index];
+  }
   return a;
 }
 

@@ -20,7 +20,9 @@ SymbolicEngine::SymbolicEngine(const Pass& pass, const eval::Instance& instance,
       translation_(translate(*pass.program, claim_cases_, limits)) {}
 
 InstanceResult SymbolicEngine::check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) {
-  symbolic::OrderTrials trials(pass_, reference_, limits_, {initiator_sets, options.every_initiator_set}, on_effort_);
+  symbolic::OrderTrials trials(pass_, reference_, limits_,
+                               {initiator_sets, options.initiator_range ? &*options.initiator_range : nullptr},
+                               on_effort_);
   const auto stopped = [&](const std::string& limit) {
     InstanceResult result{.claims = std::vector<InstanceResult::OnClaim>(pass_.claims.size()), .stopped = limit};
     if (const std::string growth = trials.describe_growth(); !growth.empty()) {

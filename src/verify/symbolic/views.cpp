@@ -17,6 +17,7 @@ Views::Views(Events& events) : events_(events), fields_(events.fields), appearan
       continue;
     }
     std::vector<LocalMap*> maps;
+    maps.reserve(fields_.order.size());
     for (Level level = 0; level < fields_.order.size(); ++level) {
       maps.push_back(fields_.new_map(level, [this, level, seen = sight(node, level)](Number from, auto& to) {
         const bool alike = seen == Sight::appearance;

@@ -73,7 +73,9 @@ class TraceCheck {
       if (const lang::Cutoff* cutoff = evaluator_.cutoff(lang::Cutoff::Kind::constraint, trace_.state(at))) {
         return fmt::format("the constraint '{}' drops {}", cutoff->name, place());
       }
-      const lang::Cutoff* stop = evaluator_.cutoff(lang::Cutoff::Kind::stop, trace_.state(at));
+      // The last state is checked even if its `stop` fails to evaluate.
+      const bool asked = at < length() || trace_.claim == runtime_claim;
+      const lang::Cutoff* stop = asked ? evaluator_.cutoff(lang::Cutoff::Kind::stop, trace_.state(at)) : nullptr;
       if (at == length()) {
         break;
       }

@@ -49,7 +49,7 @@ struct ValueCopier {
 
 Trace copy_out(Trace trace, eval::ValueRegion& region, const search::Limits& limits) {
   region.close();
-  auto& [model, claim, case_index, witness, shortest, start, steps, loop] = trace;
+  auto& [model, claim, case_index, witness, shortest, is_costly, start, steps, loop] = trace;
   model = std::make_shared<ReferenceModel>(model->program, model->settings, model->machine.instance(),
                                            model->with_clock, limits);
   const ValueCopier copier{region};

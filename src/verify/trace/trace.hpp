@@ -44,7 +44,8 @@ struct Trace {
   std::uint32_t claim = 0;
   std::uint32_t case_index = 0;  // into eval::cases()
   bool witness = false;
-  bool shortest = true;  // an engine clears it unless it knows that no run is shorter
+  bool shortest = true;    // an engine clears it unless it knows that no run is shorter
+  bool is_costly = false;  // a search for a shortest one is known not to be affordable
 
   system::Start start;
   std::vector<system::Step> steps;
