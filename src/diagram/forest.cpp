@@ -37,7 +37,7 @@ Forest::Forest(Level levels, Supervisor supervisor)
       nodes_(2),
       drafts_(levels),
       cache_(std::size_t{1} << first_cache_bits),
-      next_collection_(supervisor_.roomy_bytes / sizeof(Arc)) {
+      next_collection_(supervisor_.first_garbage / sizeof(Arc)) {
   nodes_[all].tuples = 1;
 }
 
@@ -332,7 +332,8 @@ void Forest::collect() {
     }
   }
   made_ = kept.size();
-  next_collection_ = std::max(next_collection_, 2 * (used + (2 * made_)));
+  next_collection_ =
+      std::max(std::min(2 * next_collection_, supervisor_.roomy_bytes / sizeof(Arc)), 2 * (used + (2 * made_)));
   ++collections_;
 }
 

@@ -52,6 +52,7 @@ struct Supervisor {
   std::function<void()> poll = [] {};                              // every few thousand units of work
   std::function<void(std::uint64_t bytes)> reserve = [](auto) {};  // before a table grows
   std::uint64_t roomy_bytes = std::uint64_t{1} << 29U;             // for the cache, and as much again for garbage
+  std::uint64_t first_garbage = roomy_bytes;                       // what it lets pile up doubles from this
 };
 
 // One thread owns a forest.

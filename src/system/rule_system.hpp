@@ -28,6 +28,9 @@ class RuleSystem final : public Rules {
   [[nodiscard]] const Fields& fields() const { return fields_; }
   [[nodiscard]] const ReferenceSystem& reference() const { return fields_.reference(); }
 
+  // Then it has one effect, as have the rules after it.
+  [[nodiscard]] bool only_sends(Rule rule) const { return links_[rule].kind == Link::Kind::push; }
+
   // The numbers are those of Labels.
   [[nodiscard]] std::uint32_t action_count() const { return labels_.size(); }
   [[nodiscard]] const Action& action(std::uint32_t number) const { return labels_.action(number); }

@@ -1,4 +1,4 @@
-"""Both engines give the same answers, and by default the one that can finish does."""
+"""The engines give the same answers, and by default the one that can finish does."""
 import json
 
 from tests.harness import ENDLESS, ROOT, Project
@@ -84,6 +84,43 @@ class Engines(Project):
 
     def test_an_unknown_engine_is_refused(self):
         self.assertIn("symbolic", self.riffle(2, "check", "specs", "--engine", "fast").stderr)
+
+
+# Node 0 must count far ahead while all others stand still, which breadth-first search would never get to.
+SKEWED = "process Node { var x = 0\n action up when true { x += 1 } }\n"
+AHEAD = "invariant near: not any(p in nodes: p.id == 0 and p.x > 30 + sum(q in nodes - p: q.x))\n"
+EIGHT = "check c { topology path(8); ids index }"
+
+
+class Walks(Project):
+    def test_a_deep_bug_is_found_without_asking(self):
+        (check,) = self.report(1, self.spec(AHEAD + EIGHT, SKEWED), "--trace-dir", "runs")["checks"]
+        run = check["claims"][0]["counterexample"]
+        self.assertEqual((run["steps"], run["shortest"]), (31, False))
+        self.assertIn("random", check["engines"])
+        self.riffle(1, "replay", "runs/own.c.near.trace.json")
+
+    def test_a_seed_gives_the_same_walks_at_any_thread_count(self):
+        spec = self.spec(AHEAD + EIGHT, SKEWED)
+        walks = [self.report(1, spec, "--engine", "random", "--seed", seed, "--threads", threads)["checks"][0]["walks"]
+                 for seed, threads in (("5", "1"), ("5", "4"), ("6", "1"))]
+        self.assertEqual(walks[0], walks[1])
+        self.assertNotEqual(walks[0], walks[2])
+
+    def test_nothing_holds(self):
+        spec = self.spec("reachable r: all(p in nodes: p.x == 2)\ncheck c { topology path(1..2); expect states 12\n"
+                         "expect no_runtime_error violated }", COUNTERS)
+        (check,) = self.report(3, spec, "--engine", "random")["checks"]
+        self.assertEqual([claim["verdict"] for claim in check["claims"]], ["incomplete"] * 2)
+        (check,) = self.report(3, "specs", "--check", "pair", "--engine", "random", "--timeout", "0.2")["checks"]
+        self.assertEqual({claim["verdict"] for claim in check["claims"]}, {"incomplete"})
+
+    def test_an_incomplete_invariant_has_a_depth(self):
+        spec = self.spec(AHEAD + EIGHT, SKEWED)
+        done = self.riffle(3, "check", spec, "--engine", "explicit", "--max-memory", "40M", "--json", "-")
+        depth = json.loads(done.stdout)["checks"][0]["claims"][0]["depth"]
+        self.assertIn(depth, range(5, 31))
+        self.assertIn(f"no run of up to {depth} steps violates it", done.stderr)
 
 
 class LargeFamilies(Project):

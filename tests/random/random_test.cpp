@@ -193,7 +193,7 @@ std::set<verify::Reduction> compare_reduced(const RandomModel& given, const veri
 bool compare_engines(verify::Plan plan, const verify::Options& options, Counts& counts) {
   const verify::CheckResult listed = run(plan, options);
   plan.engine = verify::EngineKind::symbolic;
-  plan.eager = true;  // so that garbage is collected all the time
+  plan.eager = true;  // so that garbage is collected
   const verify::CheckResult symbolic = run(plan, options);
   expect_equal(essence(symbolic, false), essence(listed, false), "the symbolic result");
   for (std::size_t index = 0; index < listed.claims.size(); ++index) {

@@ -13,6 +13,9 @@ using lang::ClaimKind;
 
 constexpr std::size_t lane_count = 2;
 constexpr std::uint64_t work_in_a_turn = 200'000;
+constexpr unsigned turns_for_polishing = 100;
+constexpr unsigned turns_for_a_shrinking = 12;
+constexpr std::size_t surely_short = 12;            // steps
 constexpr std::uint64_t work_for_a_plain_step = 4;  // and field
 constexpr std::uint64_t walks_for_whole_runs = 2;   // their share of the work is at most one in so many
 
@@ -132,8 +135,35 @@ void Hunt::walk(Lane& lane) {
   }
 }
 
+void Hunt::enter(Lane& lane, Trace trace) {
+  const auto [best, first] = found_.try_emplace(trace.claim, trace);
+  if (first && trace.claim != runtime_claim) {
+    polishing_[trace.claim] = turns_for_polishing;
+  }
+  if (first || polishing_.contains(trace.claim)) {
+    Trace shorter = shrink(std::move(trace), [&](const Trace& tried) { return shows(lane, tried); });
+    unsigned& left = polishing_[shorter.claim];
+    left = shorter.steps.size() <= surely_short ? 0 : left - std::min(left, turns_for_a_shrinking);
+    if (shorter.steps.size() <= best->second.steps.size()) {
+      best->second = std::move(shorter);
+    }
+  }
+}
+
+void Hunt::close_polished() {
+  std::erase_if(polishing_, [&](auto& entry) {
+    for (std::size_t index = 0; entry.second == 0 && index < claim_cases_.size(); ++index) {
+      open_[index] = open_[index] && claim_cases_[index].claim != entry.first;
+    }
+    return entry.second == 0;
+  });
+  for (auto& [claim, left] : polishing_) {
+    --left;
+  }
+}
+
 void Hunt::run_until(std::uint64_t work) {
-  while (!is_over() && allowed_ * lane_count < work) {
+  while (!is_over() && (allowed_ * lane_count < work || !polishing_.empty())) {
     allowed_ += work_in_a_turn;
     pool_.share_out(lanes_.size(), true, [&](std::size_t index, unsigned /*member*/) {
       for (Lane& lane = lanes_[index]; !lane.found && lane.work() < allowed_;) {
@@ -141,15 +171,11 @@ void Hunt::run_until(std::uint64_t work) {
       }
     });
     for (Lane& lane : lanes_) {
-      if (std::optional<Trace> trace = std::exchange(lane.found, std::nullopt);
-          trace && !found_.contains(trace->claim)) {
-        Trace& kept = found_[trace->claim] = *trace;
-        for (std::size_t index = 0; index < claim_cases_.size(); ++index) {
-          open_[index] = open_[index] && claim_cases_[index].claim != kept.claim;
-        }
-        kept = shrink(std::move(*trace), [&](const Trace& shorter) { return shows(lane, shorter); });
+      if (std::optional<Trace> trace = std::exchange(lane.found, std::nullopt)) {
+        enter(lane, std::move(*trace));
       }
     }
+    close_polished();
   }
 }
 

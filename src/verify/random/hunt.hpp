@@ -41,6 +41,8 @@ class Hunt {
   };
 
   void walk(Lane& lane);
+  void enter(Lane& lane, Trace trace);
+  void close_polished();
   [[nodiscard]] Trace trace_of(Lane& lane, const Run& run) const;
   bool shows(Lane& lane, const Trace& trace) const;
   std::optional<Trace> judge_whole(Lane& lane, Trace trace) const;
@@ -56,6 +58,7 @@ class Hunt {
   std::deque<Lane> lanes_;
   std::uint64_t allowed_ = 0;  // for each lane, so far
   std::map<std::uint32_t, Trace> found_;
+  std::map<std::uint32_t, unsigned> polishing_;  // the turns for which a violated claim stays open, for shorter runs
 };
 
 }  // namespace riffle::verify::random

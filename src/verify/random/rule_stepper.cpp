@@ -16,17 +16,22 @@ RuleStepper::RuleStepper(const system::ReferenceSystem& reference, system::Watch
 
 RuleStepper::Answer RuleStepper::resolve(system::Rule rule, const system::Values& state) {
   const std::vector<system::FieldId>& scope = rules_.signature().scopes[rule.scope];
-  std::uint64_t sum = rule.id;
-  for (const system::FieldId field : scope) {
-    sum = (sum * 0xda942042e4dd58b5U) + state[field];
-  }
-  const storage::Hash hash = storage::spread(sum * 0xda942042e4dd58b5U);
   const auto matches = [&](std::uint32_t at) {
     const std::uint32_t* key = &keys_[answers_[at].key];
     return *key == rule.id && std::ranges::all_of(scope, [&](system::FieldId field) { return *++key == state[field]; });
   };
   ++work_;
+  latest_.resize(std::max<std::size_t>(latest_.size(), rule.id + 1));
+  if (latest_[rule.id] != 0 && matches(latest_[rule.id] - 1)) {
+    return answers_[latest_[rule.id] - 1];
+  }
+  std::uint64_t sum = rule.id;
+  for (const system::FieldId field : scope) {
+    sum = (sum * 0xda942042e4dd58b5U) + state[field];
+  }
+  const storage::Hash hash = storage::spread(sum * 0xda942042e4dd58b5U);
   if (const std::optional<std::uint32_t> known = index_.find(hash, matches)) {
+    latest_[rule.id] = *known + 1;
     return answers_[*known];
   }
   work_ += work_for_a_new_rule;
@@ -41,8 +46,11 @@ RuleStepper::Answer RuleStepper::resolve(system::Rule rule, const system::Values
 
 // Each rule sees the state as the earlier ones of its chain have left it. It is put back afterwards.
 void RuleStepper::follow(system::Rule rule, system::Label label, system::Values& state) {
-  if (rule.id == 0 || (label & system::label_cut) != 0) {
-    steps_.push_back({label, static_cast<std::uint32_t>(changes_.size()), static_cast<std::uint32_t>(chain_.size())});
+  // On a network that keeps its messages, only the sends can tell whether a step changes anything.
+  if (rule.id == 0 || (label & system::label_cut) != 0 ||
+      (rules_.only_sends(rule) && consumes(rules_.reference().environment().order))) {
+    steps_.push_back(
+        {label, static_cast<std::uint32_t>(changes_.size()), static_cast<std::uint32_t>(chain_.size()), rule});
     for (const system::Change& change : chain_) {
       changes_.push_back({change.field, state[change.field]});
     }
@@ -80,13 +88,22 @@ std::span<const RuleStepper::Step> RuleStepper::steps(system::Values& state) {
 }
 
 bool RuleStepper::changes(const Step& step, const system::Values& state) const {
-  return std::ranges::any_of(std::span(changes_).subspan(step.first, step.count),
+  return step.sends.id != 0 ||
+         std::ranges::any_of(std::span(changes_).subspan(step.first, step.count),
                              [&](const system::Change& change) { return state[change.field] != change.value; });
 }
 
-void RuleStepper::take(const Step& step, system::Values& state) const {
-  for (const auto [field, value] : std::span(changes_).subspan(step.first, step.count)) {
-    state[field] = value;
+void RuleStepper::take(const Step& step, system::Values& state) {
+  const auto apply = [&](const auto& changes) {
+    for (const auto [field, value] : changes) {
+      state[field] = value;
+    }
+  };
+  apply(std::span(changes_).subspan(step.first, step.count));
+  for (system::Rule rule = (step.label & system::label_cut) == 0 ? step.sends : system::Rule(); rule.id != 0;) {
+    const std::uint32_t at = resolve(rule, state).first;
+    apply(effects_[at].changes);
+    rule = effects_[at].next;
   }
 }
 

@@ -16,6 +16,7 @@ class RuleStepper {
     system::Label label = 0;
     std::uint32_t first = 0;  // of its changes
     std::uint32_t count = 0;
+    system::Rule sends;  // these are followed only if the step is taken
   };
 
   RuleStepper(const system::ReferenceSystem& reference, system::Watch watch);
@@ -27,7 +28,7 @@ class RuleStepper {
   // Good until the next call. Those that are cut or fail are among them.
   std::span<const Step> steps(system::Values& state);
   [[nodiscard]] bool changes(const Step& step, const system::Values& state) const;
-  void take(const Step& step, system::Values& state) const;
+  void take(const Step& step, system::Values& state);
 
  private:
   struct Answer {
@@ -43,6 +44,7 @@ class RuleStepper {
   system::RuleSystem rules_;
   storage::Index<std::uint32_t> index_;
   std::vector<Answer> answers_;
+  std::vector<std::uint32_t> latest_;  // by rule: its last answer plus one. A step leaves most of them right.
   std::vector<std::uint32_t> keys_;
   std::vector<system::Effect> effects_;
   std::uint64_t work_ = 0;

@@ -3,6 +3,7 @@
 #include "verify/random/shrink.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 namespace riffle::verify::random {
@@ -10,7 +11,7 @@ namespace {
 
 using system::Step;
 
-constexpr std::int64_t most_work = 3'000'000;  // fields of the states that are made
+constexpr std::int64_t most_work = 6'000'000;  // fields of the states that are made
 
 // How like the wanted step another is; 0 if it is of another kind or node.
 int likeness(const Step& wanted, const Step& other) {

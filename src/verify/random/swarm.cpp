@@ -18,6 +18,7 @@ constexpr std::size_t shortest_walk = 48;
 constexpr std::size_t steps_for_a_node = 12;
 constexpr std::size_t largest_run = std::size_t{1} << 23U;  // in fields
 constexpr unsigned steps_between_draws = 20;                // on average, in a shortest walk
+constexpr std::size_t most_novel = 1000;
 constexpr std::size_t small_future = 300;
 constexpr std::uint64_t work_for_a_test = 30;
 
@@ -62,6 +63,8 @@ void Swarm::renew() {
   stepper_ = std::make_unique<RuleStepper>(reference_, system::Watch());
   observations_.assign(reference_.size(), {});
   judgements_.clear();
+  novel_.clear();
+  novel_fields_ = 0;
 }
 
 eval::Value Swarm::observe(eval::NodeId node, eval::Value local) const {
@@ -194,34 +197,27 @@ const RuleStepper::Step* Swarm::choose(std::span<const RuleStepper::Step> steps,
   return chosen;
 }
 
-// A walk of twice the length is a quarter as likely, so most work goes to short ones.
-const Run& Swarm::walk(const std::vector<bool>& open) {
-  if (stepper_->remembered() + judgements_.size() > most_remembered) {
-    renew();
-  }
-  run_ = {};
-  if (!begin()) {
-    return run_;
-  }
-  const std::size_t scale = std::max(shortest_walk, steps_for_a_node * reference_.size())
-                            << (std::countr_zero(random_() | 1U << 30U) / 2);
-  const std::size_t length = std::min(scale, largest_run / run_.states[0].size());
+void Swarm::go_on(const std::vector<bool>& open, std::size_t scale, std::size_t& novel_after) {
+  const std::size_t length =
+      std::min(std::max(scale, run_.labels.size() + (scale / 4)), largest_run / run_.states[0].size());
   weights_ = random_();
-  for (Values state = run_.states[0];;) {
+  for (Values state = run_.states.back();;) {
+    const std::size_t known = judgements_.size();
     const Judgement& judgement = judge(state);
     if (judgement.dropped) {
       run_.states.pop_back();
       run_.labels.resize(std::max<std::size_t>(run_.states.size(), 1) - 1);
-      return run_;
+      return;
     }
+    novel_after = judgements_.size() > known ? run_.labels.size() : novel_after;
     const auto broken = std::ranges::find_if(judgement.broken, [&](std::size_t index) { return open[index]; });
     run_.broken = broken == judgement.broken.end() ? std::nullopt : std::optional(*broken);
     run_.fails = judgement.fails;
-    const bool ends = judgement.stops || run_.labels.size() == length;
+    const bool ends = judgement.stops || run_.labels.size() >= length;
     if (run_.fails || run_.broken ||
         (!run_.labels.empty() && breaks(Demand::every_step, open, run_.states[run_.labels.size() - 1], &state)) ||
         ends) {
-      return run_;
+      return;
     }
     const std::span<const RuleStepper::Step> steps = stepper_->steps(state);
     const bool final =
@@ -229,16 +225,50 @@ const Run& Swarm::walk(const std::vector<bool>& open) {
     weights_ = below(steps_between_draws * scale / shortest_walk) == 0 ? random_() : weights_;
     const RuleStepper::Step* step = choose(steps, state);
     if ((final && breaks(Demand::final_states, open, state)) || step == nullptr) {
-      return run_;
+      return;
     }
     if ((step->label & system::label_failed) != 0) {
       run_.fails = true;
-      return run_;
+      return;
     }
     stepper_->take(*step, state);
     run_.states.push_back(state);
     run_.labels.push_back(step->label);
   }
+}
+
+void Swarm::keep(std::size_t steps) {
+  const auto fields_of = [](const Run& run) { return run.states.size() * run.states[0].size(); };
+  const auto first = [](const auto& all, std::size_t count) { return std::vector(all.begin(), all.begin() + count); };
+  novel_.push_back({run_.initiator_set, run_.ways, first(run_.states, steps + 1), first(run_.labels, steps)});
+  novel_fields_ += fields_of(novel_.back());
+  for (; novel_.size() > most_novel || novel_fields_ > largest_run; novel_.pop_front()) {
+    novel_fields_ -= fields_of(novel_.front());
+  }
+}
+
+// A walk of twice the length is a quarter as likely, so most work goes to short ones.
+const Run& Swarm::walk(const std::vector<bool>& open) {
+  if (stepper_->remembered() + judgements_.size() > most_remembered) {
+    renew();
+  }
+  const int doublings = std::countr_zero(random_() | (1U << 30U)) / 2;
+  const std::size_t scale = std::max(shortest_walk, steps_for_a_node * reference_.size()) << doublings;
+  run_ = {};
+  if (!novel_.empty() && below(2) == 0) {
+    run_ = novel_[novel_.size() - 1 - below(1 + below(novel_.size()))];
+    run_.labels.resize(std::min(run_.labels.size(), 2 * scale));
+    run_.states.resize(run_.labels.size() + 1);
+    work_ += run_.states.size() * (1 + (run_.states[0].size() / 32));
+  } else if (!begin()) {
+    return run_;
+  }
+  std::size_t novel_after = 0;
+  go_on(open, scale, novel_after);
+  if (novel_after > 0 && !run_.broken && !run_.fails) {
+    keep(novel_after);
+  }
+  return run_;
 }
 
 bool Swarm::has_small_future(const system::State& state) {

@@ -1,8 +1,11 @@
 // Random walks, each with weights of its own for the kinds of step and the channels (Holzmann, Joshi and Groce's swarm
 // verification, and Groce's swarm testing). A deep bug needs some things to happen often and others hardly at all,
 // which a walk that treats all steps alike almost never does.
+//
+// Half of the walks go on from where an earlier one came to a state that the claims had not seen the like of.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <random>
@@ -61,6 +64,8 @@ class Swarm {
   bool breaks(lang::Demand demand, const std::vector<bool>& open, const system::Values& state,
               const system::Values* next = nullptr);
   bool begin();
+  void go_on(const std::vector<bool>& open, std::size_t scale, std::size_t& novel_after);
+  void keep(std::size_t steps);
   const RuleStepper::Step* choose(std::span<const RuleStepper::Step> steps, system::Values& state);
 
   const system::ReferenceSystem& reference_;
@@ -80,6 +85,8 @@ class Swarm {
 
   std::uint64_t weights_ = 0;  // a seed, from which each weight follows
   Run run_;
+  std::deque<Run> novel_;  // the latest runs that end in such a state
+  std::size_t novel_fields_ = 0;
 };
 
 }  // namespace riffle::verify::random

@@ -9,11 +9,12 @@ namespace {
 
 constexpr std::size_t most_levels = 5000;  // operations recur once for each
 constexpr std::uint64_t roomy_bytes = std::uint64_t{1} << 29U;
-constexpr std::uint64_t cramped_bytes = std::uint64_t{1} << 15U;
 
 constexpr std::uint64_t work_before_other_orders = 128'000'000;
 constexpr std::uint64_t growth_between_trials = 4;
 constexpr std::uint64_t share_of_a_trial = 12;
+
+std::uint64_t room(const search::Limits& limits) { return std::min(roomy_bytes, limits.memory() / 6); }
 
 struct OutOfBudget {};
 struct Outrun {};
@@ -22,10 +23,9 @@ struct Outrun {};
 
 OrderTrials::Attempt::Attempt(OrderTrials& trials, LevelOrder order, OnWork first_on_work)
     : on_work(std::move(first_on_work)),
-      forest(
-          order.size(),
-          {[&trials, this] { trials.report(*this); }, [&trials](std::uint64_t bytes) { trials.limits_.reserve(bytes); },
-           trials.pass_.plan->eager ? cramped_bytes : std::min(roomy_bytes, trials.limits_.memory() / 6)}),
+      forest(order.size(), {[&trials, this] { trials.report(*this); },
+                            [&trials](std::uint64_t bytes) { trials.limits_.reserve(bytes); }, room(trials.limits_),
+                            trials.pass_.plan->eager ? 1 : room(trials.limits_)}),
       space(trials.pass_, trials.reference_, trials.limits_, std::move(order), forest, trials.initiators_) {}
 
 void OrderTrials::report(Attempt& attempt) {
