@@ -267,7 +267,9 @@ TEST_CASE("random walks find most violations, and claim nothing else", "[random]
         expect_equal(found ? truth != Verdict::holds && truth != Verdict::vacuous
                            : walked.claims[index].verdict == Verdict::incomplete,
                      true, "the honesty of the walks");
-        counts[found ? "found" : "missed"] += truth == Verdict::violated ? 1 : 0;
+        const bool has_run = plan.program->claims[plan.claims[index].claim].kind != lang::ClaimKind::reachable;
+        counts[found ? "found" : "missed"] += truth == Verdict::violated && has_run ? 1 : 0;
+        counts["missed " + listed.claims[index].name] += truth == Verdict::violated && !found ? 1 : 0;
       }
     });
   }

@@ -10,6 +10,7 @@ namespace riffle::testing::diagram_test {
 namespace {
 
 using namespace diagram;
+using diagram::Set;
 using Tuple = std::vector<Number>;
 using Plain = std::map<Tuple, Weight>;
 

@@ -18,7 +18,8 @@ RuleStepper::Answer RuleStepper::resolve(system::Rule rule, const system::Values
   const std::vector<system::FieldId>& scope = rules_.signature().scopes[rule.scope];
   const auto matches = [&](std::uint32_t at) {
     const std::uint32_t* key = &keys_[answers_[at].key];
-    return *key == rule.id && std::ranges::all_of(scope, [&](system::FieldId field) { return *++key == state[field]; });
+    const auto is_same = [&](system::FieldId field, std::uint32_t known) { return known == state[field]; };
+    return *key == rule.id && std::equal(scope.begin(), scope.end(), key + 1, is_same);
   };
   ++work_;
   latest_.resize(std::max<std::size_t>(latest_.size(), rule.id + 1));

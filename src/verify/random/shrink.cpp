@@ -90,10 +90,11 @@ Trace shrink(Trace trace, const std::function<bool(const Trace&)>& shows) {
 }
 
 bool close_longest_loop(Trace& trace) {
-  std::map<std::reference_wrapper<const system::State>, std::size_t, std::less<system::State>> first_visits;
+  const auto is_less = [](const system::State* a, const system::State* b) { return *a < *b; };
+  std::map<const system::State*, std::size_t, decltype(is_less)> first_visits;
   std::pair<std::size_t, std::size_t> longest;
   for (std::size_t at = 0; at <= trace.steps.size(); ++at) {
-    const std::size_t first = first_visits.emplace(trace.state(at), at).first->second;
+    const std::size_t first = first_visits.emplace(&trace.state(at), at).first->second;
     longest = at - first > longest.second - longest.first ? std::pair(first, at) : longest;
   }
   if (longest.second != 0) {
