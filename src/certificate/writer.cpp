@@ -239,7 +239,7 @@ std::string write_part(const verify::Plan& plan, const Part& part, std::uint64_t
                        const search::Limits& limits) {
   const verify::Pass pass{&plan, plan.program, part.with_clock};
   StateSpace space(pass, part.instance, pool, limits);
-  verify::SafetyMonitors cutoffs(space, nullptr);
+  verify::SafetyMonitors cutoffs(space, {});
   explore(space, cutoffs, part, most_states);
 
   const std::vector<ClaimCase> own = claim_cases(space.machine, part.claims);

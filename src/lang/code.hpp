@@ -229,6 +229,7 @@ struct Step {
 struct Wait {
   std::vector<std::uint32_t> path;  // the argument to enter at each level of `run`
   std::vector<std::uint32_t> live;  // the slots still needed
+  std::vector<const Type*> types;   // of those
   bool reads_initiator = false;
 };
 

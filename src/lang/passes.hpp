@@ -34,6 +34,9 @@ void describe_steps(Program& program, const Code& code);
 
 void plan_observations(Code& code);
 
+// Whether the term's own result may depend on the order of nodes or resources.
+bool sees_order(const Code& code, const Term& term);
+
 // These two run again after slicing.
 void find_waits(Code& code);
 InstanceDependence find_instance_dependence(const Code& code, std::span<const std::uint32_t> claims);

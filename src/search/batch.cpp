@@ -24,6 +24,9 @@ void Batch::begin(std::span<const system::Values> initial, const Search& search,
       layout().flip(state, field, initial[i][field]);
     }
     if (!search.filters || observer.admits(no_state, {&layout(), state})) {
+      if (search.rewrites) {
+        observer.rewrite(nullptr, state, layout());
+      }
       steps().resize(steps().size() + 1);
     }
   }
@@ -47,6 +50,19 @@ void Batch::expand(std::span<const StateId> sources, const Store& store, std::sp
   }
   if (search.reduces || search.filters || search.watches_steps || successors_.any_cut()) {
     sift(search, observer);
+  }
+  if (search.rewrites) {
+    rewrite(search, observer);
+  }
+}
+
+void Batch::rewrite(const Search& search, Observer& observer) {
+  const std::size_t width = layout().words();
+  for (std::size_t index = 0; search.watches_steps && index < sources_.size(); ++index) {
+    observer.on_source(source(index));
+  }
+  for (std::size_t step = 0; step < steps().size(); ++step) {
+    observer.rewrite(source(steps().source(step, width)).words, steps().state(step, width), layout());
   }
 }
 

@@ -61,6 +61,12 @@ struct Explorer::Workers {
     }
   }
 
+  void catch_up() {
+    for (Batch& batch : each) {
+      batch.layout().catch_up();
+    }
+  }
+
   system::Rules& rules;
   ThreadPool& pool;
   const Limits& limits;
@@ -179,6 +185,8 @@ class Explorer::Run {
     for_each_state(level_, [&](StateId state) { graph.edges[state] = {&unexplored, 1}; });
     graph.layered = std::ranges::all_of(shares, &Share::layered);
   }
+
+  [[nodiscard]] std::span<const Range> level() const { return level_; }
 
   std::unique_ptr<Store> store;
   std::unique_ptr<Store> sources;  // the level being explored, once earlier ones are forgotten
@@ -384,17 +392,18 @@ Explorer::End Explorer::run(Search search) {
   run_.reset();
   run_ = std::make_unique<Run>(*workers_, std::move(search));
   const End end = run_->explore();
-  for (Batch& batch : workers_->each) {
-    batch.layout().catch_up();
-  }
+  workers_->catch_up();
   return end;
 }
 
 void Explorer::link_graph() {
   run_->link_edges();
-  for (Batch& batch : workers_->each) {
-    batch.layout().catch_up();
-  }
+  workers_->catch_up();
+}
+
+std::span<const Range> Explorer::frontier() {
+  workers_->catch_up();
+  return run_->level();
 }
 
 std::uint64_t Explorer::states() const { return run_ ? run_->forgotten + run_->store->size() : 0; }

@@ -36,6 +36,11 @@ class Observer {
   virtual void on_step(StateId /*source*/, Packed /*before*/, Packed /*after*/) {}
   // If Search::reduces: given the labels of a state's steps, sets to 0 those of the steps not to take.
   virtual void reduce(Packed /*state*/, std::span<Label> /*labels*/) {}
+  // If Search::rewrites: may replace a state that is about to be stored by one that stands for it, and throw TooWide.
+  // The source of an initial state is null.
+  virtual void rewrite(const Word* /*source*/, Word* /*target*/, Layout& /*layout*/) {}
+  // If Search::rewrites and Search::watches_steps: every state that is explored.
+  virtual void on_source(Packed /*state*/) {}
 };
 
 struct Search {
@@ -46,6 +51,7 @@ struct Search {
   bool filters = false;
   bool watches_steps = false;
   bool reduces = false;
+  bool rewrites = false;
   bool records = false;  // the graph
 
   // In a graded system a state can recur only within its level. So once the search is large, it may forget earlier
@@ -89,6 +95,9 @@ class Explorer {
   [[nodiscard]] const std::vector<StateId>& initial() const;  // no_state for one that was not admitted
   [[nodiscard]] const Graph& graph() const;                   // has the edges of explored states, if they were recorded
   [[nodiscard]] std::size_t number_bound() const;
+
+  // From Search::go_on: the states that are to be explored next.
+  [[nodiscard]] std::span<const Range> frontier();
 
   // From Search::go_on, if the search records: makes graph() that of the states so far.
   void link_graph();

@@ -17,7 +17,6 @@ Layout::Layout(const system::Signature& signature, BitOwners& owners, std::size_
       scopes_of_(signature.fields),
       positions_(signature.fields),
       pieces_(signature.fields),
-
       scope_masks_(signature.scopes.size() * words),
       scope_bits_(signature.scopes.size()) {
   for (system::ScopeId scope = 0; scope < signature.scopes.size(); ++scope) {
@@ -44,8 +43,8 @@ void Layout::learn() {
       pieces.push_back({0, bits_ / word_bits, static_cast<std::uint32_t>(positions_[field].size())});
     }
     pieces.back().mask |= bit;
+    meanings_.push_back({field, std::uint32_t{1} << positions_[field].size()});
     positions_[field].push_back(bits_);
-
     for (const system::ScopeId scope : scopes_of_[field]) {
       ++scope_bits_[scope];
       scope_masks_[(scope * words_) + (bits_ / word_bits)] |= bit;

@@ -13,10 +13,12 @@
 #include <type_traits>
 #include <vector>
 
+#include "storage/mix.hpp"
 #include "system/rules.hpp"
 
 namespace riffle::search {
 
+using storage::mix;
 using system::FieldId;
 using Word = std::uint64_t;
 inline constexpr unsigned word_bits = 64;
@@ -41,12 +43,6 @@ void with_width(std::size_t words, const Function& function) {
     default:
       return function(words);
   }
-}
-
-// Spreads every bit of both numbers over the result.
-inline Word mix(Word a, Word b) {
-  const auto product = static_cast<__uint128_t>(a ^ 0x2d358dccaa6c78a5U) * (b ^ 0x9e3779b97f4a7c15U);
-  return static_cast<Word>(product) ^ static_cast<Word>(product >> word_bits);
 }
 
 // Whether this processor gathers bits in one quick instruction.
@@ -113,6 +109,9 @@ class Layout {
   [[nodiscard]] unsigned scope_bits(system::ScopeId scope) const { return scope_bits_[scope]; }
   [[nodiscard]] std::span<const std::uint32_t> positions(FieldId field) const { return positions_[field]; }
 
+  // What one bit of a state is: a field, and its worth there.
+  [[nodiscard]] system::Change meaning(std::size_t position) const { return meanings_[position]; }
+
   [[nodiscard]] std::uint32_t read(const Word* state, FieldId field) const {
     Word value = 0;
     for (const Piece& piece : pieces_[field]) {
@@ -140,7 +139,7 @@ class Layout {
   std::vector<std::vector<system::ScopeId>> scopes_of_;
   std::vector<std::vector<std::uint32_t>> positions_;  // of each field's bits, lowest first
   std::vector<std::vector<Piece>> pieces_;
-
+  std::vector<system::Change> meanings_;
   std::vector<Word> scope_masks_;
   std::vector<unsigned> scope_bits_;
 };

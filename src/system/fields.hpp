@@ -27,6 +27,12 @@ struct Watch {
 // What ProgressMeasure has noted of a local state. Null is all zeros.
 using StepCount = const std::int32_t*;
 
+// Stands for a state where only one field is read.
+struct OneField {
+  std::uint32_t value = 0;
+  std::uint32_t operator[](FieldId /*field*/) const { return value; }
+};
+
 class Fields {
  public:
   Fields(const ReferenceSystem& reference, Watch watch);
@@ -37,6 +43,7 @@ class Fields {
   [[nodiscard]] std::size_t size() const { return of_budgets() + 1; }
   [[nodiscard]] static FieldId of_node(NodeId node) { return std::uint32_t{node}; }
   [[nodiscard]] FieldId of_channel(ChannelId channel) const { return reference_->size() + channel; }
+  [[nodiscard]] ChannelId channel_of(FieldId field) const { return field - reference_->size(); }
   [[nodiscard]] FieldId of_budgets() const { return of_channel(static_cast<ChannelId>(queues_.size())); }
 
   // `values` is anything that gives a field's number. An empty channel is 0.

@@ -289,13 +289,17 @@ ReferenceSystem::ReferenceSystem(const Machine& machine, Environment environment
   first_into_.push_back(static_cast<ChannelId>(channels_.size()));
 }
 
-ChannelId ReferenceSystem::channel_of(const eval::Parcel& sent) const {
-  const NodeId from = machine_->program().messages[eval::kind_of(sent.message)].anonymous ? eval::nobody : sent.from;
-  ChannelId channel = first_into_[sent.to];
+ChannelId ReferenceSystem::channel_between(NodeId from, NodeId to) const {
+  ChannelId channel = first_into_[to];
   while (channels_[channel].from != from) {
     ++channel;
   }
   return channel;
+}
+
+ChannelId ReferenceSystem::channel_of(const eval::Parcel& sent) const {
+  const bool anonymous = machine_->program().messages[eval::kind_of(sent.message)].anonymous;
+  return channel_between(anonymous ? eval::nobody : sent.from, sent.to);
 }
 
 NodeState ReferenceSystem::after(NodeState node, const Outcome& outcome, std::optional<Fault> crash) const {

@@ -188,6 +188,7 @@ class ReferenceSystem {
   // an anonymous one.
   [[nodiscard]] const std::vector<Channel>& channels() const { return channels_; }
   [[nodiscard]] ChannelId first_channel_into(NodeId node) const { return first_into_[node]; }  // also for size()
+  [[nodiscard]] ChannelId channel_between(NodeId from, NodeId to) const;                       // there must be one
   [[nodiscard]] ChannelId channel_of(const eval::Parcel& sent) const;
 
   // Both in a fixed order. A user's `initially` lines are applied here, but not `constraint` and `stop`.

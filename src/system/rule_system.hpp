@@ -26,6 +26,7 @@ class RuleSystem final : public Rules {
   Values initial(const State& state);
 
   [[nodiscard]] const Fields& fields() const { return fields_; }
+  [[nodiscard]] Fields& fields() { return fields_; }
   [[nodiscard]] const ReferenceSystem& reference() const { return fields_.reference(); }
 
   // Then it has one effect, as have the rules after it.

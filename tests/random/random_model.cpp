@@ -28,6 +28,8 @@ class Writer {
     timeouts_ = chance(exotic_ / 2);
     perfect_ = timeouts_ && chance(50);
     rounds_ = chance(exotic_ / 3);
+    ids_ = chance(40);
+    votes_ = chance(40);
     RandomModel result{model(), {}};
     result.spec = claims();
     result.spec += check();
@@ -38,7 +40,7 @@ class Writer {
   bool chance(unsigned percent) { return random_() % 100 < percent; }
 
   // Picks a template and fills its holes: $n a number, $e an expression, $c a condition, $s statements, $m a message,
-  // $p a condition on node p, $g one on the whole state, $d a statement on collections.
+  // $p a condition on node p, $g one on the whole state, $d a statement on collections, $i what may be an id.
   std::string any(const std::vector<std::string>& templates) {
     const std::string& chosen = templates[random_() % templates.size()];
     std::string text;
@@ -53,7 +55,9 @@ class Writer {
       case 'n':
         return std::to_string(random_() % 3);
       case 'e':
-        return has_value_ && chance(50) ? "v" : any({"x", "y", "$n", "$n", "min(id, 2)", "max(x, y)"});
+        return has_value_ && chance(50) ? "v" : any({"x", "y", "$n", "$n", "$i", "max(x, y)"});
+      case 'i':
+        return ids_ ? "min(id, 2)" : any({"min(size(neighbours), 2)", "1"});
       case 'c':
         return condition();
       case 's':
@@ -107,7 +111,8 @@ class Writer {
                 "x = last.value",
                 "for k in seen { y = (y + k) % 3 }",
                 "for o in met { table[o] = $e }",
-                "for o in met { peer = o }",
+                ids_ ? "for o in met { peer = o }" : "if not empty(met) { choose o in met; peer = o }",
+                "if fuel > 0 { fuel -= 1; for o in neighbours { y = min(y + 1, 2); send b to o } }",
                 "for k in log { if k == $n { break }; z = k }",
                 "while x > $n { x -= 1; y = (y + 1) % 3 }",
                 "if fuel > 0 { fuel -= 1; send d(self, Vote(x, $n)) to neighbours }",
@@ -155,7 +160,10 @@ class Writer {
   std::string handler(const std::string& head) {
     has_value_ = head.find("(v)") != std::string::npos;
     std::string text = "  on " + head + guard(25);
-    if (looping_ && chance(30)) {
+    if (votes_ && chance(70)) {  // these often commute, or soon do nothing
+      text += any({" { y = min(y + 1, 2) }\n", " { x = max(x, $e) }\n", " { if x < $e { $s } }\n", " { z = 1 }\n",
+                   " { y = min(y + 1, 2); if y == 2 { $s } }\n", " { if y == 0 { y = 1; $s } }\n"});
+    } else if (looping_ && chance(30)) {
       text += any({" { y = $e; choose t in neighbours; send $m to t }\n",
                    " { if $c { choose t in neighbours; send $m to t } }\n"});
     } else {
@@ -171,7 +179,8 @@ class Writer {
     for (unsigned waits = 1 + (random_() % 3); waits > 0; --waits) {
       text +=
           any({"\n    if true { receive a(w); x = w }\n    $s", "\n    receive { a(w) { y = w; $s }  b { $s } }",
-               "\n    receive { a(w) when w != $n { x = w }  b { send $m to neighbours } }", "\n    await $c\n    $s"});
+               "\n    receive { a(w) when w != $n { x = w }  b { send $m to neighbours } }", "\n    await $c\n    $s",
+               "\n    receive { a(_) from r { yield; if r in neighbours { send b to r } }  b { } }"});
     }
     return "  run {\n    " + text + "\n  }\n";
   }
@@ -181,8 +190,7 @@ class Writer {
         fmt::format("message a(v: int)\nmessage b\n{}{}{} {{\n", anonymous_ ? "anonymous message c\n" : "",
                     data_ ? "type Vote = record(round: int, value: int)\nmessage d(who: node, vote: Vote)\n" : "",
                     roles_ ? "part Common" : "process Node");
-    text +=
-        looks_ ? "  visible var x = 0\n" : any({"  var x = 0\n", "  var x = min(id, 2)\n", "  durable var x = 0\n"});
+    text += looks_ ? "  visible var x = 0\n" : any({"  var x = 0\n", "  var x = $i\n", "  durable var x = 0\n"});
     text += chance(10) ? "  var y in {0, 1}\n" : "  var y = 0\n";
     text += any({"  var z = 0\n  durable var fuel = 1\n", "  var z = 1\n  durable var fuel = 0\n"});
     text += "  durable var begun = false\n";
@@ -251,13 +259,20 @@ class Writer {
         "fun spread(s: set<node>): set<node> =\n"
         "  let more = {p in nodes - s: p.x == 0 and meets(p.neighbours, s)} in if empty(more) then s else spread(s + "
         "more)\n";
+    persistent_ = chance(exotic_ / 3);
+    if (persistent_ && chance(50)) {
+      return text + any({"invariant i1: $g\nreachable r: $g\n", "invariant i1: for p in nodes: $p\n"});
+    }
     text += any({"invariant i1: $g\n", "at_end e1: $g\n", "terminates t1\n"});
+    if (votes_ && chance(30)) {
+      return text + any({"no_deadlock\n", "invariant i2: $g\n", "at_end e2: $g\n", "recoverable c: $g\n"});
+    }
     const std::vector<std::pair<unsigned, std::vector<std::string>>> menu{
         {50, {"invariant i2: $g\n", "invariant i2: for p in nodes: $p\n"}},
         {40, {"at_end e2: $g\n"}},
         {40, {"terminates t2\n"}},
         {40, {"no_deadlock\n"}},
-        {25, {"reachable r: $g\n"}},
+        {25, {"reachable r: $g\n", "reachable r: $g\n", "reachable r: for p in nodes: $p\n"}},
         {50,
          {"bound m: messages <= 3 * $n + n\n", "bound m: messages(a) >= $n\n", "bound m: messages == 2 * $n\n",
           "bound m: for p in nodes: messages(from p) <= $n + 2\n"}},
@@ -266,6 +281,7 @@ class Writer {
         {exotic_ / 2, {"invariant k: any(p in nodes: can($p))\n"}},
         {exotic_,
          {"step s: all(p in nodes: p.x' >= p.x)\n", "step s: all(p in nodes: p.y' == p.y or p.y' != $n)\n",
+          "step s: for p in nodes: p.x' >= p.x\n", "step s: any(p in nodes: p.x' != p.x or p.y < 2)\n",
           "step s: size(in_flight)' <= size(in_flight) + $n\n", "step s: ($g) implies ($g)'\n"}},
         {exotic_ / 2, {"at_end j: not can($g)\n", "reachable j: for p in nodes: $p and can(did(p, a))\n"}},
         {exotic_ / 2,
@@ -278,7 +294,6 @@ class Writer {
     for (const auto& [percent, templates] : menu) {
       text += chance(percent) ? any(templates) : "";
     }
-    persistent_ = chance(exotic_ / 4);
     if (!persistent_ && !inbox_ && !rounds_ && !looks_ && !perfect_ && chance(35)) {
       text +=
           any({"bound clock: time <= $n + 1\n", "bound clock: time until ($g) <= $n\n", "bound clock: time >= $n\n"});
@@ -322,6 +337,8 @@ class Writer {
   bool timeouts_ = false;
   bool perfect_ = false;
   bool rounds_ = false;
+  bool ids_ = false;
+  bool votes_ = false;
   bool persistent_ = false;
   bool has_value_ = false;
   bool guarding_ = false;

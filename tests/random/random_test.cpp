@@ -14,6 +14,7 @@
 #include "naive.hpp"
 #include "property.hpp"
 #include "traps.hpp"
+#include "verify/reduce/passes.hpp"
 #include "verify/sweep/engines.hpp"
 
 namespace riffle::testing::random_test {
@@ -169,24 +170,63 @@ bool is_small(const verify::Plan& plan, std::uint64_t most_states) {
   }
 }
 
-// Returns the reductions used.
-std::set<verify::Reduction> compare_reduced(const RandomModel& given, const verify::Plan& full,
-                                            const verify::Options& options) {
+// The runs that a reduced search gives are seldom asked for, since an unreduced one is affordable here.
+void check_reduced_runs(const verify::Plan& plan, Counts& counts) {
+  static const search::Limits limits;
+  search::ThreadPool pool(1);
+  instance::Group group = instance::open_family(*plan.program, plan.request).next().value();
+  group.instance.initiators = group.initiator_sets.back();
+  std::vector<std::uint32_t> claims;
+  std::ranges::transform(plan.claims, std::back_inserter(claims), &verify::Expectation::claim);
+  for (verify::Pass pass : verify::make_passes(plan, claims)) {
+    pass.program = plan.program;
+    verify::InstanceResult result =
+        verify::make_engine(pass, group.instance, pool, limits)
+            ->check({&group.instance.initiators, 1},
+                    {.reduce = true, .counterexamples = true, .witnesses = true, .keep_states = true});
+    result.claims.push_back({.trace = result.failure});
+    for (const verify::InstanceResult::OnClaim& claim : result.claims) {
+      if (!claim.trace) {
+        continue;
+      }
+      const verify::Trace& trace = *claim.trace;
+      const system::ReferenceSystem& reference = trace.reference_model->reference;
+      bool is_real = false;
+      for (const system::Start& start : reference.starts(group.instance.initiators)) {
+        is_real = is_real || start.state == trace.start.state;
+      }
+      for (std::size_t at = 0; at < trace.steps.size(); ++at) {
+        is_real = is_real &&
+                  std::ranges::count(reference.steps(trace.state(at)), trace.steps[at].next, &system::Step::next) > 0;
+      }
+      expect_equal(is_real, true, "being a run");
+      const verify::Confirmation confirmation = verify::confirm(trace, limits);
+      expect_equal(confirmation.shows, true, "the confirmation that says '" + confirmation.reason + "'");
+      ++counts["runs"];
+    }
+  }
+}
+
+// An even seed prefers partial-order reduction to eager delivery. Counts each reduction, and where it saves states.
+void compare_reduced(const RandomModel& given, const verify::Plan& full, const verify::Options& options,
+                     std::uint32_t seed, Counts& counts) {
   verify::Plan eager = plan_of(given.model, given.spec);
   eager.eager = true;
+  eager.seed = seed;
   eager.engine = verify::EngineKind::explicit_states;
   const verify::CheckResult reduced = run(eager, options);
-  expect_equal(essence(reduced), essence(run(full, options)), "the reduced result");
+  const verify::CheckResult whole = run(full, options);
+  expect_equal(essence(reduced), essence(whole), "the reduced result");
   for (const verify::ClaimResult& claim : reduced.claims) {  // both runs share step tables between instances
     expect_equal(claim.why_incomplete.find("could not be confirmed") == std::string::npos, true, "being confirmed");
   }
-  std::set<verify::Reduction> used;
-  for (const verify::ReductionUse& use : reduced.reductions) {
-    if (use.used) {
-      used.insert(use.reduction);
-    }
+  for (verify::ReductionUse use : reduced.reductions) {
+    use.detail.clear();
+    const std::string name = *verify::describe({use}).begin();
+    counts[name] += use.used ? 1 : 0;
+    counts[name + ", with fewer states"] += use.used && reduced.states < whole.states ? 1 : 0;
   }
-  return used;
+  check_reduced_runs(eager, counts);
 }
 
 // Returns whether the symbolic engine answered for itself.
@@ -269,7 +309,6 @@ TEST_CASE("random walks find most violations, and claim nothing else", "[random]
                      true, "the honesty of the walks");
         const bool has_run = plan.program->claims[plan.claims[index].claim].kind != lang::ClaimKind::reachable;
         counts[found ? "found" : "missed"] += truth == Verdict::violated && has_run ? 1 : 0;
-        counts["missed " + listed.claims[index].name] += truth == Verdict::violated && !found ? 1 : 0;
       }
     });
   }
@@ -280,7 +319,10 @@ TEST_CASE("random walks find most violations, and claim nothing else", "[random]
 TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {
   for (const RandomModel& trap : traps()) {
     INFO(trap.model << "\n" << trap.spec);
-    CHECK_NOTHROW(compare_reduced(trap, plan_of(trap.model, trap.spec, {.reduce = false}), {}));
+    for (const std::uint32_t seed : {0, 1}) {
+      Counts counts;
+      CHECK_NOTHROW(compare_reduced(trap, plan_of(trap.model, trap.spec, {.reduce = false}), {}, seed, counts));
+    }
   }
 }
 
@@ -301,27 +343,25 @@ TEST_CASE("the engine, its reductions and its certificates agree with a naive ex
 
 TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") {
   const std::uint32_t seeds = seed_count(1000);
-  std::map<verify::Reduction, std::uint32_t> used;
-  std::uint32_t compared = 0;
-  for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+  const std::uint32_t first = first_seed();
+  Counts counts;
+  for (std::uint32_t seed = first; seed < first + seeds; ++seed) {
     CAPTURE(seed);
     check_property(random_model(seed, seed % 2 == 0), [&](const RandomModel& random) {
       const verify::Plan full = plan_of(random.model, random.spec, {.reduce = false});
-      if (!is_small(full, 10'000)) {
-        return;
-      }
-      ++compared;
-      for (const verify::Reduction reduction :
-           compare_reduced(random, full, {.threads = 1, .keep_going = seed % 3 == 0})) {
-        ++used[reduction];
+      if (is_small(full, 10'000)) {
+        ++counts["compared"];
+        compare_reduced(random, full, {.threads = 1, .keep_going = seed % 3 == 0}, seed / 2, counts);
       }
     });
   }
-  using enum verify::Reduction;
-  WARN(compared << " models compared, " << used[partial_order] << " of them with partial-order reduction");
-  CHECK(used[partial_order] > seeds / 8);
-  CHECK(used[slicing] > seeds / 8);
-  CHECK(used[united_initiators] > seeds / 100);
+  std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+  WARN(fmt::format("{}", counts));
+  for (const std::string name : {"partial-order reduction", "eager delivery", "symmetry reduction", "slicing"}) {
+    CHECK(counts[name + ", with fewer states"] > seeds / 12);
+  }
+  CHECK(counts["one search for all initiator sets"] > seeds / 100);
+  CHECK(counts["runs"] > seeds / 2);
 }
 
 TEST_CASE("what is false never holds", "[random][false]") {

@@ -141,6 +141,10 @@ class Rounds {
 
 }  // namespace
 
+bool sees_order(const Code& code, const Term& term) {
+  return term.op == Op::ordered || (term.op == Op::for_each && term.arbitrary_order && !Rounds(code, term).commute());
+}
+
 InstanceDependence find_instance_dependence(const Code& code, std::span<const std::uint32_t> claims) {
   std::vector<const Term*> roots;
   for (const Process& process : code.processes) {
@@ -157,8 +161,7 @@ InstanceDependence find_instance_dependence(const Code& code, std::span<const st
     dependence.weights |= term.op == Op::weight;
     dependence.starting |= term.is(Fact::initiators) || term.op == Op::initiator;
     dependence.orientation |= term.is(Fact::successor) || term.is(Fact::predecessor);
-    dependence.order = dependence.order || term.op == Op::ordered ||
-                       (term.op == Op::for_each && term.arbitrary_order && !Rounds(code, term).commute());
+    dependence.order = dependence.order || sees_order(code, term);
   };
   for (const Term* root : roots) for_reached(code, *root, note, Through::calls_and_constants);
   dependence.ids |= dependence.order;

@@ -49,7 +49,8 @@ bool may_fail(const Code& code, const Term& term) {
 
 Term fixed_value(const Type* type, const Location& where) {
   Term term{Op::literal, type, where};
-  if (type->kind == Type::Kind::optional) term.op = Op::none;
+  // Any one node would spoil their symmetry.
+  if (type->kind == Type::Kind::optional || type->kind == Type::Kind::node) term.op = Op::none;
   if (type->kind == Type::Kind::set || type->kind == Type::Kind::map) term.op = Op::set;
   if (type->kind == Type::Kind::list) term.op = Op::sequence;
   if (type->kind == Type::Kind::tuple || type->kind == Type::Kind::record) {

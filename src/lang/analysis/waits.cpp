@@ -25,6 +25,13 @@ class Liveness {
 
   void solve(const Term& run) {
     while (std::exchange(grown_, false)) before(run, {});
+    std::map<std::uint32_t, const Type*> types;
+    walk(run, [&](const Term& term) {
+      if (term.op == Op::slot) types.emplace(term.slot, term.type);
+    });
+    for (Wait& wait : waits_) {
+      for (const std::uint32_t slot : wait.live) wait.types.push_back(types.at(slot));
+    }
   }
 
  private:

@@ -28,6 +28,7 @@ struct Progress {
 // What a search is committed to so far.
 struct Effort {
   std::uint64_t states = 0;
+  double covered = 0;      // the states that those stand for, roughly
   std::uint64_t work = 0;  // a unit is one rule tried on one state
 };
 
@@ -38,8 +39,8 @@ struct SymbolicEffort {
 };
 
 struct SearchOptions {
-  bool reduce = false;           // by partial order, if that is sound and pays
-  bool reduce_at_once = false;   // it has paid on like instances
+  bool reduce = false;           // where that is sound and pays
+  bool reduce_at_once = false;   // partial-order reduction has paid on like instances
   bool race_at_once = false;     // the symbolic engine has won on a like instance
   bool counterexamples = false;  // only of one instance, in a pass that is not sliced
   bool witnesses = false;

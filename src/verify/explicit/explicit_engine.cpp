@@ -6,22 +6,14 @@
 #include <new>
 #include <utility>
 
-#include "search/components.hpp"
 #include "verify/explicit/bounds.hpp"
 #include "verify/explicit/time_locks.hpp"
-#include "verify/reduce/soundness.hpp"
+#include "verify/trace/confirm.hpp"
 
 namespace riffle::verify {
 namespace {
 
 using lang::ClaimKind;
-
-// Reduction is tried beside the full search, for a small share of its time, and takes over only where it wins by far
-// more than its states cost. All of this goes by counts, so the choice is the same on every run.
-constexpr std::uint64_t transitions_before_trying = 20'000;
-constexpr std::uint64_t transitions_for_each_call = 300;
-constexpr std::uint64_t calls_when_expected_to_pay = 1'000'000;
-constexpr std::uint64_t least_gain = 12;
 
 // After an unexpected violation, a search this large with a channel this long is taken to be endless.
 constexpr std::uint64_t hopeless_states = 3'000'000;
@@ -56,7 +48,7 @@ bool ExplicitEngine::prepare(std::span<const std::vector<bool>> initiator_sets, 
         const auto show = [&](TraceBuilder& builder) {
           builder.trace.start = *builder.trace.reference_model->reference.starts(initiators).first_failing();
         };
-        result.failure = trace(runtime_claim, show, result);
+        result.failure = trace(runtime_claim, show);
       }
       return false;
     }
@@ -77,18 +69,6 @@ void ExplicitEngine::require_initial_states() {
                         "a constraint, or a choice from nothing, rules them all out");
     }
   }
-}
-
-// Whether a reduced search gets as deep as the full one is, with far fewer states.
-bool ExplicitEngine::reduction_pays(std::size_t depth) {
-  const std::uint64_t allowed = space_.explorer.states() / least_gain;
-  search::Explorer explorer(space_.rule_system, space_.pool, space_.limits);
-  SafetyMonitors monitors(space_, &*local_automata_);
-  search::Search trial = space_.new_search();
-  monitors.attend(trial);
-  trial.go_on = [&](std::size_t reached) { return reached < depth && explorer.states() <= allowed; };
-  explorer.run(std::move(trial));
-  return explorer.states() <= allowed;
 }
 
 bool ExplicitEngine::violated(const SafetyMonitors& monitors, std::uint32_t claim) const {
@@ -131,25 +111,23 @@ void ExplicitEngine::look_for_bad_prefixes(std::size_t depth) {
   }
 }
 
-ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const SearchOptions& options,
-                                              bool try_reducing) {
+ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const SearchOptions& options) {
   search::Explorer& explorer = space_.explorer;
   search::Search search = space_.new_search();
   monitors.attend(search);
   search.records = space_.needs_graph;
   search.small = space_.pass.plan->eager ? 0 : search.small;
-  search.may_forget =
-      !options.keep_states && space_.graded_suffices ? search::Search::Forget::states : search::Search::Forget::index;
+  search.may_forget = search.rewrites ? search::Search::Forget::nothing  // the proof of grading knows only real steps
+                      : !options.keep_states && space_.graded_suffices ? search::Search::Forget::states
+                                                                       : search::Search::Forget::index;
   if (options.progress != nullptr) {
     search.on_progress = [&](std::uint64_t states) {
       options.progress->states.fetch_add(states, std::memory_order_relaxed);
     };
   }
-  const bool search_is_reduced = search.reduces;
+  const bool search_is_reduced = space_.reductions.skips_states();
+  const std::uint64_t work_before = work_;
   Ending ending = Ending::finished;
-  std::uint64_t next_try = transitions_before_trying;
-  unsigned trials = 0;
-  std::uint64_t states_before = 1;
   std::uint64_t next_look = space_.pass.plan->eager ? 0 : states_before_looking;
   broken_.clear();
   open_ = {space_.pass.claims.begin(), space_.pass.claims.end()};
@@ -169,38 +147,23 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
     }
     if (options.between_levels) {
       const std::uint64_t work = explorer.states() * (space_.rule_system.signature().roots.size() + cost_of_a_state);
-      options.between_levels({explorer.states(), work * (space_.needs_graph ? cost_of_a_graph : 1)});
+      work_ = work_before + (work * policy_->cost() * (space_.needs_graph ? cost_of_a_graph : 1));
+      options.between_levels({explorer.states(), policy_->gain() * explorer.states(), work_});
     }
     if (explorer.states() > options.most_states) {
       throw TooManyStates{};
     }
-    if (!try_reducing) {
-      return true;
-    }
-    // While each level is several times the last, the search is sure to cost far more than it has so far.
-    const std::uint64_t growth = explorer.states() / std::exchange(states_before, explorer.states());
-    const std::uint64_t calls = explorer.transitions() / transitions_for_each_call * growth * growth * growth;
-    if (explorer.transitions() >= next_try && local_automata_->grow(calls)) {
-      ending = reduction_pays(depth) ? Ending::worth_reducing : Ending::finished;
-      next_try = explorer.transitions() << (2 * ++trials);
-    }
+    ending = policy_->reconsider(monitors, depth) ? Ending::in_vain : Ending::finished;
     return ending == Ending::finished;
   };
   const search::Explorer::End end = explorer.run(std::move(search));
   if (end == search::Explorer::End::finished) {
     gather(monitors, explorer.depth());
   }
-  return end == search::Explorer::End::forgot_too_soon ? Ending::forgot_too_soon : ending;
+  return end == search::Explorer::End::forgot_too_soon ? Ending::in_vain : ending;
 }
 
-// Returns false if the graph, being reduced, is not enough.
-bool ExplicitEngine::analyse(Findings& findings, bool reduced) {
-  const auto counts = [](const ClaimCase& claim_case) { return claim_case.kind == ClaimKind::message_bound; };
-  if (reduced && std::ranges::any_of(space_.claim_cases, counts) &&
-      !search::on_cycles(space_.graph(), space_.limits, search::no_states, search::all_edges, search::all_edges)
-           .empty()) {
-    return false;
-  }
+void ExplicitEngine::analyse(Findings& findings) {
   const CanReach can_reach(space_, CanReach::Extent::whole);
   can_reach.conclude(findings);
   conclude_termination(space_, findings);
@@ -211,7 +174,6 @@ bool ExplicitEngine::analyse(Findings& findings, bool reduced) {
       finding.doubt = *lock;
     }
   }
-  return true;
 }
 
 // What the part of the graph that was searched can show. A run-time error does not count if all claims are violated
@@ -248,58 +210,42 @@ void ExplicitEngine::qualify(Findings& findings, const SafetyMonitors& monitors)
   }
 }
 
-Trace ExplicitEngine::trace(std::uint32_t claim, const std::function<void(TraceBuilder&)>& show,
-                            const InstanceResult& result) {
+Trace ExplicitEngine::trace(std::uint32_t claim, const std::function<void(TraceBuilder&)>& show) {
   TraceBuilder builder(space_, initiator_sets_[0]);
   builder.trace.claim = claim;
-  builder.trace.shortest = !result.stats.reduced;
   show(builder);
-  return std::move(builder.trace);
+  return builder.finish();
 }
 
 void ExplicitEngine::collect(const Findings& findings, const SearchOptions& options, InstanceResult& result) {
   const auto nowhere = [](TraceBuilder& builder) { builder.begin_at(0); };
-  collect_results(space_.pass, space_.machine.instance(), space_.claim_cases, findings,
-                  result.stopped || space_.explorer.forgot() ? SearchOptions() : options, result,
-                  [&](std::uint32_t claim, const Finding& finding) {
-                    return trace(claim, finding.show ? finding.show : nowhere, result);
-                  });
+  collect_results(
+      space_.pass, space_.machine.instance(), space_.claim_cases, findings,
+      result.stopped || space_.explorer.forgot() ? SearchOptions() : options, result,
+      [&](std::uint32_t claim, const Finding& finding) { return trace(claim, finding.show ? finding.show : nowhere); });
 }
 
-// Whether partial-order reduction is wanted and sound. If so, the local automata learn of the starts.
-bool ExplicitEngine::admit_reduction(const SearchOptions& options, SearchStats& stats) {
-  if (!options.reduce) {
-    return false;
-  }
-  if (const auto obstacle = why_not_partial_order(space_.pass, space_.reference.environment(), space_.claim_cases,
-                                                  space_.rule_system.fields().watch().channels)) {
-    stats.reductions.insert({Reduction::partial_order, false,
-                             fmt::format("{}: {}", space_.pass.with_clock ? " for time bounds" : "", *obstacle)});
-    return false;
-  }
-  if (!local_automata_) {
-    local_automata_.emplace(space_.reference, space_.limits);
-  }
-  for (system::Starts& starts : space_.starts) {
-    local_automata_->seed(starts);
-  }
-  return true;
-}
-
-// Searches until one search has been enough. It begins again with reduction once that is seen to pay, without it if a
-// bound meets a cycle, and with all states kept if it forgot some too soon. Each happens at most once.
-void ExplicitEngine::decide(const SearchOptions& options, bool may_reduce, Findings& findings, InstanceResult& result) {
-  bool& reduced = result.stats.reduced;
-  reduced = may_reduce && (options.reduce_at_once || space_.pass.plan->eager) &&
-            local_automata_->grow(calls_when_expected_to_pay);
-  for (bool try_reducing = may_reduce && !reduced;;) {
-    SafetyMonitors& monitors = monitors_.emplace(space_, reduced ? &*local_automata_ : nullptr);
-    const Ending ending = search(monitors, options, try_reducing);
-    if (ending == Ending::worth_reducing) {
-      reduced = true;
-      try_reducing = false;
+// A renaming may have turned the case that the search saw broken into another.
+void ExplicitEngine::name_cases(InstanceResult& result) const {
+  for (InstanceResult::OnClaim& claim : result.claims) {
+    if (!claim.trace || space_.reductions.group == nullptr) {
+      continue;
     }
-    if (ending == Ending::worth_reducing || ending == Ending::forgot_too_soon) {
+    const auto cases = std::ranges::count(space_.claim_cases, claim.trace->claim, &ClaimCase::claim);
+    for (std::ptrdiff_t tried = 1; tried < cases && !confirm(*claim.trace, space_.limits).shows; ++tried) {
+      claim.trace->case_index = (claim.trace->case_index + 1) % cases;
+    }
+  }
+}
+
+// Searches until one search has been enough. It begins again when the reductions change, and with all states kept if it
+// forgot some too soon.
+void ExplicitEngine::decide(const SearchOptions& options, Findings& findings, InstanceResult& result) {
+  policy_.emplace(space_, initiator_sets_, options, local_automata_);
+  for (;;) {
+    SafetyMonitors& monitors = monitors_.emplace(space_, space_.reductions);
+    const Ending ending = search(monitors, options);
+    if (ending == Ending::in_vain || (ending == Ending::finished && !monitors.failed() && policy_->rejects(monitors))) {
       continue;
     }
     result.failed = monitors.failed();
@@ -311,15 +257,12 @@ void ExplicitEngine::decide(const SearchOptions& options, bool may_reduce, Findi
       conclude_unfinished(findings, result);
       return;
     }
-    if (!space_.needs_graph || space_.explorer.forgot() || analyse(findings, reduced)) {
-      qualify(findings, monitors);
-      result.exhaustive = true;
-      return;
+    if (space_.needs_graph && !space_.explorer.forgot()) {
+      analyse(findings);
     }
-    reduced = false;
-    findings.assign(findings.size(), {});
-    result.stats.reductions.insert(
-        {Reduction::partial_order, false, " where runs are endless: it could change a bound"});
+    qualify(findings, monitors);
+    result.exhaustive = true;
+    return;
   }
 }
 
@@ -344,30 +287,32 @@ void ExplicitEngine::collect_stats(SearchStats& stats) const {
   if (monitors_) {
     stats.unread = monitors_->unread();
   }
-  if (stats.reduced) {
-    stats.reductions.insert({Reduction::partial_order});
+  if (policy_) {
+    policy_->report(stats);
   }
 }
 
 InstanceResult ExplicitEngine::check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) {
   InstanceResult result{std::vector<InstanceResult::OnClaim>(space_.pass.claims.size())};
   monitors_.reset();
+  policy_.reset();
+  space_.reductions = {};
+  work_ = 0;
   safe_depth_ = -1;
   if (!prepare(initiator_sets, options, result)) {
     return result;
   }
-  const bool may_reduce = admit_reduction(options, result.stats);
   Findings findings(space_.claim_cases.size());
   try {
-    decide(options, may_reduce, findings, result);
+    decide(options, findings, result);
     if (result.failed && options.counterexamples && !space_.explorer.forgot()) {
-      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { monitors_->show_failure(builder); }, result);
+      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { monitors_->show_failure(builder); });
     }
     result.stats.cut = space_.explorer.any_cut();
   } catch (const Unevaluable& error) {
     result.failed = true;
     if (options.counterexamples) {
-      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { builder.reach(error.where); }, result);
+      result.failure = trace(runtime_claim, [&](TraceBuilder& builder) { builder.reach(error.where); });
     }
   } catch (const search::Stopped& limit) {
     salvage(limit.what(), findings, result);
@@ -377,6 +322,7 @@ InstanceResult ExplicitEngine::check(std::span<const std::vector<bool>> initiato
   collect_stats(result.stats);
   try {
     collect(findings, options, result);
+    name_cases(result);
   } catch (const search::Stopped&) {  // the verdicts stand without their traces
     collect(findings, {}, result);
   }

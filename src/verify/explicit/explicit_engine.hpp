@@ -1,4 +1,4 @@
-// The engine that lists states one by one. This file has its policy: when to reduce, to begin again and to give up.
+// The engine that lists states one by one. This file has its policy: when to begin again and to give up.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 #include "verify/engine/engine.hpp"
 #include "verify/explicit/ltl/liveness.hpp"
-#include "verify/explicit/monitors.hpp"
+#include "verify/explicit/reduction_policy.hpp"
 
 namespace riffle::verify {
 
@@ -23,34 +23,35 @@ class ExplicitEngine final : public Engine {
   InstanceResult check(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options) override;
 
  private:
-  enum class Ending : std::uint8_t { finished, decided, worth_reducing, forgot_too_soon };
+  enum class Ending : std::uint8_t { finished, decided, in_vain };
 
   bool prepare(std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options, InstanceResult& result);
 
-  bool admit_reduction(const SearchOptions& options, SearchStats& stats);
-  void decide(const SearchOptions& options, bool may_reduce, Findings& findings, InstanceResult& result);
+  void decide(const SearchOptions& options, Findings& findings, InstanceResult& result);
   void salvage(const std::string& limit, Findings& findings, InstanceResult& result);
   void collect_stats(SearchStats& stats) const;
   void require_initial_states();
-  bool reduction_pays(std::size_t depth);
   [[nodiscard]] bool violated(const SafetyMonitors& monitors, std::uint32_t claim) const;
   [[nodiscard]] bool nothing_left(const SafetyMonitors& monitors) const;
   void give_up_if_hopeless(const SafetyMonitors& monitors) const;
-  Ending search(SafetyMonitors& monitors, const SearchOptions& options, bool try_reducing);
+  Ending search(SafetyMonitors& monitors, const SearchOptions& options);
   void look_for_bad_prefixes(std::size_t depth);
   void gather(SafetyMonitors& monitors, std::size_t depth);
   void conclude_unfinished(Findings& findings, InstanceResult& result);
   void qualify(Findings& findings, const SafetyMonitors& monitors);
-  bool analyse(Findings& findings, bool reduced);
+  void analyse(Findings& findings);
   void collect(const Findings& findings, const SearchOptions& options, InstanceResult& result);
-  Trace trace(std::uint32_t claim, const std::function<void(TraceBuilder&)>& show, const InstanceResult& result);
+  Trace trace(std::uint32_t claim, const std::function<void(TraceBuilder&)>& show);
+  void name_cases(InstanceResult& result) const;
 
   StateSpace space_;
   std::span<const std::vector<bool>> initiator_sets_;
   std::optional<LocalAutomata> local_automata_;
+  std::optional<ReductionPolicy> policy_;
   std::optional<SafetyMonitors> monitors_;  // of the latest search
   std::shared_ptr<const Translation> translation_;
   std::set<std::size_t> broken_;  // the ltl claim cases that a finite run has violated while the search went on
+  std::uint64_t work_ = 0;        // of all searches so far, for the Effort
   std::int64_t safe_depth_ = -1;  // the last level that an unreduced search has checked whole
   std::size_t level_ = 0;         // the last that the monitors have gathered
   std::set<std::uint32_t> open_;  // the claims that they had not found violated before it

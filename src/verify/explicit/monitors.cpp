@@ -28,14 +28,20 @@ bool admitted(const StateSpace& space, const Trace& trace, const system::State& 
 
 class alignas(64) SafetyMonitors::SafetyMonitor final : public search::Observer {
  public:
-  SafetyMonitor(StateSpace& space, const LocalAutomata* local_automata)
+  SafetyMonitor(StateSpace& space, ReductionsInForce reductions, system::Coverage& on_stutters)
       : space_(&space),
         on_states_(space.conditions(space.on_states.questions)),
         on_finals_(space.conditions(space.on_finals.questions)),
         on_steps_(space.conditions(space.on_steps.questions)),
         constraints_(space.conditions(space.constraints.questions)) {
-    if (local_automata != nullptr) {
-      persistent_.emplace(space.rule_system, *local_automata);
+    if (reductions.local_automata != nullptr) {
+      persistent_.emplace(space.rule_system, *reductions.local_automata);
+    }
+    if (reductions.group != nullptr) {
+      normal_forms_.emplace(space.rule_system.fields(), *reductions.group, reductions.confluence, space.coverage);
+    }
+    if (reductions.confluence != nullptr) {
+      stutters_.emplace(space.rule_system.fields(), space.on_steps.questions, on_stutters);
     }
   }
 
@@ -75,6 +81,16 @@ class alignas(64) SafetyMonitors::SafetyMonitor final : public search::Observer 
     }
   }
 
+  void rewrite(const search::Word* source, search::Word* target, search::Layout& layout) override {
+    normal_forms_->rewrite(source, target, layout);
+  }
+
+  void on_source(Packed state) override {
+    for (const Truth answer : stutters_ ? (*stutters_)({state, state}) : std::span<const Truth>()) {
+      stutter_fails |= answer != Truth::yes;
+    }
+  }
+
   struct Hit {
     std::size_t claim_case;
     StateId state;
@@ -84,6 +100,7 @@ class alignas(64) SafetyMonitors::SafetyMonitor final : public search::Observer 
 
   std::set<std::uint32_t> unread;
   bool met_final_state = false;
+  bool stutter_fails = false;
 
  private:
   void note(const Checklist& list, std::span<const Truth> answers, StateId state, std::vector<Hit>& hits) const {
@@ -104,12 +121,14 @@ class alignas(64) SafetyMonitors::SafetyMonitor final : public search::Observer 
   PredicateCache on_steps_;
   PredicateCache constraints_;
   std::optional<PersistentSets> persistent_;
+  std::optional<NormalForms> normal_forms_;
+  std::optional<PredicateCache> stutters_;
 };
 
-SafetyMonitors::SafetyMonitors(StateSpace& space, const LocalAutomata* local_automata)
-    : space_(&space), reduces_(local_automata != nullptr) {
+SafetyMonitors::SafetyMonitors(StateSpace& space, ReductionsInForce reductions)
+    : space_(&space), reductions_(reductions), on_stutters_(*space.pass.program) {
   for (unsigned member = 0; member < space.pool.size(); ++member) {
-    each_.push_back(std::make_unique<SafetyMonitor>(space, local_automata));
+    each_.push_back(std::make_unique<SafetyMonitor>(space, reductions, on_stutters_));
   }
 }
 
@@ -124,7 +143,8 @@ void SafetyMonitors::attend(search::Search& search) {
   }
   search.filters = !space_->constraints.questions.empty();
   search.watches_steps = !space_->on_steps.questions.empty();
-  search.reduces = reduces_;
+  search.reduces = reductions_.local_automata != nullptr;
+  search.rewrites = reductions_.group != nullptr;
 }
 
 void SafetyMonitors::gather(std::size_t depth) {
@@ -145,6 +165,12 @@ void SafetyMonitors::gather(std::size_t depth) {
 }
 
 bool SafetyMonitors::met_final_state() const { return std::ranges::any_of(each_, &SafetyMonitor::met_final_state); }
+
+bool SafetyMonitors::stutter_may_fail() const { return std::ranges::any_of(each_, &SafetyMonitor::stutter_fails); }
+
+bool SafetyMonitors::stutter_may_cover() const {
+  return !std::ranges::equal(on_stutters_.all(), space_->coverage.all(), std::less_equal());
+}
 
 std::set<std::uint32_t> SafetyMonitors::unread() const {
   std::set<std::uint32_t> all;

@@ -11,8 +11,7 @@ namespace riffle::verify {
 
 class SafetyMonitors {
  public:
-  // With local automata, the search takes only a persistent set of each state's steps.
-  SafetyMonitors(StateSpace& space, const LocalAutomata* local_automata);
+  SafetyMonitors(StateSpace& space, ReductionsInForce reductions);
   SafetyMonitors(const SafetyMonitors&) = delete;
   SafetyMonitors& operator=(const SafetyMonitors&) = delete;
   ~SafetyMonitors();
@@ -28,6 +27,10 @@ class SafetyMonitors {
   [[nodiscard]] bool violated(std::uint32_t claim) const;
   [[nodiscard]] bool met_final_state() const;
   [[nodiscard]] std::set<std::uint32_t> unread() const;  // the kinds of message left in final states
+  // An eager delivery is to a step claim a step that changes nothing. Whether such a step may break one, or be all that
+  // meets a premise.
+  [[nodiscard]] bool stutter_may_fail() const;
+  [[nodiscard]] bool stutter_may_cover() const;
 
   // Fills in the findings of its claim cases. `reachable` can be violated only by a search that `finished`.
   void conclude(Findings& findings, bool finished) const;
@@ -42,7 +45,8 @@ class SafetyMonitors {
   };
 
   StateSpace* space_;
-  bool reduces_;
+  ReductionsInForce reductions_;
+  system::Coverage on_stutters_;
   std::vector<std::unique_ptr<SafetyMonitor>> each_;
   std::vector<Sighting> sightings_;  // for each claim case, and then for run-time errors
 };

@@ -9,6 +9,8 @@
 #include "system/rule_system.hpp"
 #include "verify/explicit/predicate_cache.hpp"
 #include "verify/plan/pass.hpp"
+#include "verify/reduce/local_automata.hpp"
+#include "verify/reduce/normal_forms.hpp"
 
 namespace riffle::verify {
 
@@ -20,6 +22,15 @@ using search::StateId;
 struct Checklist {
   std::vector<Question> questions;
   std::vector<std::size_t> claim_cases;  // for the first questions; any further ones are cutoffs
+};
+
+// What a search leaves out.
+struct ReductionsInForce {
+  const LocalAutomata* local_automata = nullptr;  // for persistent sets
+  const SymmetryGroup* group = nullptr;           // set, if only to the trivial one, where states are rewritten
+  Confluence* confluence = nullptr;
+
+  [[nodiscard]] bool skips_states() const { return local_automata != nullptr || confluence != nullptr; }
 };
 
 struct StateSpace {
@@ -51,6 +62,7 @@ struct StateSpace {
   system::Coverage coverage;
   system::RuleSystem rule_system;
   search::Explorer explorer;
+  ReductionsInForce reductions;        // of its latest search
   std::vector<system::Starts> starts;  // of each initiator set; one after another, parallel to Explorer::initial()
 
  private:

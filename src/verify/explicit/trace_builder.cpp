@@ -19,6 +19,25 @@ TraceBuilder::TraceBuilder(StateSpace& space, const std::vector<bool>& initiator
   const Plan& plan = *space.pass.plan;
   trace.reference_model = std::make_shared<ReferenceModel>(plan.program, plan.settings, std::move(instance),
                                                            space.pass.with_clock, space.limits);
+  const auto& [local_automata, group, confluence] = space.reductions;
+  trace.shortest = local_automata == nullptr && group == nullptr;
+  if (group != nullptr) {
+    normal_forms_.emplace(space.rule_system.fields(), *group, confluence, space.coverage);
+  }
+}
+
+Trace TraceBuilder::finish() {
+  if (arrivals_.empty()) {
+    return std::move(trace);
+  }
+  const bool ends_at_once =
+      trace.claim != runtime_claim && space_->pass.program->claims[trace.claim].kind == lang::ClaimKind::invariant;
+  return real_run(trace, arrivals_, !ends_at_once);
+}
+
+Arrival TraceBuilder::arrival(const system::State* source, system::State state) {
+  Rewriting rewriting = normal_forms_->of(source, state);
+  return {std::move(state), std::move(rewriting)};
 }
 
 // The depth matters only without a graph, and then a trace takes a shortest path to each of its states.
@@ -41,6 +60,9 @@ void TraceBuilder::start(const std::function<bool(std::size_t, StateId)>& fits) 
     if (initial[index] != no_state && fits(index, initial[index])) {
       begin_at(index);
       at_ = initial[index];
+      if (normal_forms_) {
+        trace.start.state = arrivals_.emplace_back(arrival(nullptr, trace.start.state)).rewriting.state;
+      }
       return;
     }
   }
@@ -60,9 +82,13 @@ Edge TraceBuilder::advance(const std::function<bool(const Edge&)>& fits) {
     }
   }
   Edge taken;
+  std::optional<Arrival> arrived;
   const auto matches = [&](const system::Step& step) {
+    if (normal_forms_ && step.arrives()) {
+      arrived = arrival(&trace.state(trace.steps.size()), step.next);
+    }
     const auto option = std::ranges::find_if(options, [&](const auto& candidate) {
-      return candidate.second == step.next &&
+      return step.arrives() && candidate.second == (arrived ? arrived->rewriting.state : step.next) &&
              space_->action(candidate.first) == system::Action(step.event, step.outcome);
     });
     taken = option == options.end() ? Edge() : option->first;
@@ -70,6 +96,9 @@ Edge TraceBuilder::advance(const std::function<bool(const Edge&)>& fits) {
   };
   if (!end_with(matches)) {
     disagree();
+  }
+  if (arrived) {
+    trace.steps.back().next = arrivals_.emplace_back(std::move(*arrived)).rewriting.state;
   }
   path.emplace_back(at_, taken);
   at_ = taken.target;

@@ -5,11 +5,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "verify/explicit/path_query.hpp"
-#include "verify/trace/trace.hpp"
+#include "verify/reduce/real_runs.hpp"
 
 namespace riffle::verify {
 
@@ -21,6 +22,9 @@ class TraceBuilder {
   Trace trace;
   std::vector<std::pair<StateId, Edge>> path;  // the source and the edge of each of its steps that has one
   [[nodiscard]] StateId at() const { return at_; }
+
+  // Where the search rewrites states, `trace` goes from one normal form to the next. This is then the real run.
+  Trace finish();
 
   // A trace begins in one of these ways.
   // At the start with this index in ReferenceSystem::starts(), to go no further.
@@ -53,7 +57,11 @@ class TraceBuilder {
   void visit_edges(std::size_t depth, std::span<const search::Range> states,
                    const std::function<void(StateId, std::span<const Edge>)>& visit);
 
+  Arrival arrival(const system::State* source, system::State state);
+
   StateSpace* space_;
+  std::optional<NormalForms> normal_forms_;
+  std::vector<Arrival> arrivals_;
   StateId at_ = no_state;
 };
 

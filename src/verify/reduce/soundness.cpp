@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "system/moves.hpp"
+
 namespace riffle::verify {
 namespace {
 
@@ -47,7 +49,111 @@ bool survives_reordering(const ClaimCase& claim_case) {
           (reordering == ClaimTraits::Reordering::keeps_without_until && !claim_case.what.condition));
 }
 
+std::string could_change(const lang::Claim& claim) {
+  return fmt::format("it could change the verdict on '{}'", claim.name);
+}
+
+// How much of the system a claim needs the reduced one to keep.
+enum class Need : std::uint8_t { states, final_states, branching, every_delivery };
+
+Need need_of(const ClaimCase& claim_case) {
+  using enum lang::ClaimKind;
+  const auto or_more = [&](Need need) { return claim_case.uses_can ? Need::branching : need; };
+  switch (claim_case.kind) {
+    case invariant:
+    case reachable:
+    case step:
+      return or_more(Need::states);
+    case at_end:
+    case no_deadlock:
+      return or_more(Need::final_states);
+    case recoverable:
+    case terminates:
+      return Need::branching;
+    case message_bound:
+      return claim_case.what.condition ? Need::every_delivery : Need::branching;
+    case time_bound:
+    case ltl:
+    case end_of_list:
+      break;
+  }
+  return Need::every_delivery;
+}
+
+// No message waits in a final state to be delivered, so a claim on those alone cannot see when that was done.
+void watch(const eval::Machine& machine, const ClaimCase& claim_case, EagerScope& scope) {
+  if (!claim_case.what.condition) {
+    return;
+  }
+  if (lang::traits_of(claim_case.kind).demand != lang::Demand::final_states) {
+    scope.watched.push_back(*claim_case.what.condition);
+  }
+  for (const eval::Formula& goal : eval::goals(machine, *claim_case.what.condition)) {
+    if (goal.op == eval::Formula::Op::did) {
+      scope.named.insert(goal.did.name);
+    } else if (std::ranges::count(scope.watched, goal.condition) == 0) {
+      scope.watched.push_back(goal.condition);
+    }
+  }
+}
+
 }  // namespace
+
+// Fairness is owed to each node and channel, and a cycle of representatives does not say whose steps it has.
+std::optional<std::string> why_not_symmetry(const Pass& pass) {
+  for (const std::uint32_t claim : pass.claims) {
+    if (lang::traits_of(pass.program->claims[claim].kind).body == ClaimTraits::Body::formula) {
+      return could_change(pass.program->claims[claim]);
+    }
+  }
+  return {};
+}
+
+std::variant<EagerScope, std::string> scope_of_eager_deliveries(const Pass& pass, const eval::Machine& machine,
+                                                                std::span<const ClaimCase> claim_cases) {
+  const lang::Program& program = *pass.program;
+  const system::Environment environment = pass.environment();
+  // Rounds, perfect timeouts and `instant` wait for a delivery that is due. Crashes are among a node's own steps.
+  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead] = environment;
+  const auto some_role = [&](bool lang::Role::* trait) { return std::ranges::any_of(program.roles, trait); };
+  if (clocked || time_may_stop(pass)) {
+    return "time is shared by all nodes";
+  }
+  if (std::ranges::all_of(program.roles, system::looks_around)) {
+    return "nodes look at each other or at their inboxes";
+  }
+  const bool counts_messages = !throttles.empty() || some_role(&lang::Role::reads_inbox);
+  const bool misdelivers = budgets[system::loss] != 0 || budgets[system::duplication] != 0;
+  EagerScope scope{.may_change = !misdelivers && consumes(order), .persistent = !consumes(order)};
+  scope.may_send = scope.may_change && !counts_messages;
+  if (scope.persistent && (counts_messages || instant || perfect_timeouts || some_role(&lang::Role::has_round))) {
+    return "steps depend on what a persistent network holds";
+  }
+  // With fewer messages in it, a state under a throttle or with faults to spare can do more, and is then no equal.
+  const Need kept = scope.persistent                    ? Need::states
+                    : misdelivers || !throttles.empty() ? Need::final_states
+                                                        : Need::branching;
+  for (const ClaimCase& claim_case : claim_cases) {
+    const bool counts = claim_case.kind == lang::ClaimKind::message_bound;
+    if (need_of(claim_case) > kept || (counts && !program.cutoffs.empty())) {
+      return could_change(program.claims[claim_case.claim]);
+    }
+    scope.may_send = scope.may_send && !counts;
+    watch(machine, claim_case, scope);
+  }
+  for (std::uint32_t index = 0; index < program.cutoffs.size(); ++index) {
+    if (program.cutoffs[index].kind == lang::Cutoff::Kind::stop) {
+      return "a 'stop' may end a run before a delivery";
+    }
+    if (program.cutoffs[index].kind == lang::Cutoff::Kind::constraint) {
+      scope.watched.push_back(eval::cutoff_condition(machine, index));
+    }
+  }
+  if (std::ranges::any_of(scope.watched, eval::reads_channels)) {
+    return "a claim or a constraint reads the channels";
+  }
+  return scope;
+}
 
 std::optional<std::string> why_not_partial_order(const Pass& pass, const system::Environment& environment,
                                                  std::span<const ClaimCase> claim_cases, bool watches_channels) {
@@ -68,7 +174,7 @@ std::optional<std::string> why_not_partial_order(const Pass& pass, const system:
   }
   for (const ClaimCase& claim_case : claim_cases) {
     if (!survives_reordering(claim_case)) {
-      return fmt::format("it could change the verdict on '{}'", program.claims[claim_case.claim].name);
+      return could_change(program.claims[claim_case.claim]);
     }
   }
   return {};

@@ -7,14 +7,23 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 
 #include "verify/plan/pass.hpp"
+#include "verify/reduce/confluence/scope.hpp"
 
 namespace riffle::verify {
 
 // Nothing if the search may take only the steps of persistent sets.
 std::optional<std::string> why_not_partial_order(const Pass& pass, const system::Environment& environment,
                                                  std::span<const ClaimCase> claim_cases, bool watches_channels);
+
+// Nothing if a state may stand for those renamings of it that lang::find_distinctions() allows.
+std::optional<std::string> why_not_symmetry(const Pass& pass);
+
+// Which deliveries may be taken at once if they are confluent, or why none may.
+std::variant<EagerScope, std::string> scope_of_eager_deliveries(const Pass& pass, const eval::Machine& machine,
+                                                                std::span<const ClaimCase> claim_cases);
 
 // Whether the variables and message fields that cannot matter may be dropped.
 bool may_slice(const Plan& plan);

@@ -11,6 +11,8 @@ namespace {
 const std::map<Reduction, std::string_view>& reduction_names() {
   static const std::map<Reduction, std::string_view> names{
       {Reduction::partial_order, "partial-order reduction"},
+      {Reduction::confluence, "eager delivery"},
+      {Reduction::symmetry, "symmetry reduction"},
       {Reduction::slicing, "slicing"},
       {Reduction::united_initiators, "one search for all initiator sets"},
       {Reduction::shared_id_orders, "one search for all id orders, where the claims do not depend on ids"},

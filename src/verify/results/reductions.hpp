@@ -9,7 +9,15 @@
 
 namespace riffle::verify {
 
-enum class Reduction : std::uint8_t { partial_order, slicing, united_initiators, shared_id_orders, isomorphism };
+enum class Reduction : std::uint8_t {
+  partial_order,
+  confluence,
+  symmetry,
+  slicing,
+  united_initiators,
+  shared_id_orders,
+  isomorphism
+};
 
 struct ReductionUse {
   Reduction reduction = Reduction::partial_order;

@@ -18,7 +18,7 @@ constexpr double exchange_rate = 8;
 
 // The symbolic engine's time for each second of the explicit one's, by how fast it covers states beside that.
 double symbolic_share(const SymbolicEffort& own, const Effort& other) {
-  const double pace = own.states * other.work / (exchange_rate * own.work * other.states);
+  const double pace = own.states * other.work / (exchange_rate * own.work * other.covered);
   return pace > 0.5 ? 1.4 : pace > 0.05 ? 0.6 : 0.15;
 }
 
@@ -91,7 +91,7 @@ class Portfolio final : public Engine {
     random::Hunt hunt(pass_, instance_, initiator_sets, pool_, limits_);
     const std::uint64_t instances = options.progress == nullptr ? 1 : options.progress->family_size.load();
     try {
-      hunt.run_until(1 + (pass_.plan->eager ? 0 : walking_alone / std::max<std::uint64_t>(instances, 1)));
+      hunt.run_until(1 + (walking_alone / (pass_.plan->eager ? 400 : std::max<std::uint64_t>(instances, 1))));
     } catch (const search::Stopped& limit) {
       result.stopped = limit.what();
     }
@@ -142,7 +142,8 @@ class Portfolio final : public Engine {
       return exchange_rate * own.work < share * spent.work;
     };
     options.between_levels = [&](const Effort& effort) {
-      spent = {std::max(spent.states, effort.states), std::max(spent.work, effort.work)};
+      spent = {std::max(spent.states, effort.states), std::max(spent.covered, effort.covered),
+               std::max(spent.work, effort.work)};
       if (spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
         rival.run_while([&](const SymbolicEffort& own) {
           return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
@@ -173,7 +174,7 @@ class Portfolio final : public Engine {
       limits_.recover();
       rival.forget_limit();
       rival.run_while(
-          [&](const SymbolicEffort& own) { return own.states > spent.states || is_within(own, share_when_alone); });
+          [&](const SymbolicEffort& own) { return own.states > spent.covered || is_within(own, share_when_alone); });
       if (rival.result && !rival.result->stopped) {
         return std::move(*rival.result);
       }

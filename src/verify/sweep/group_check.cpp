@@ -126,8 +126,8 @@ GroupResult check_group(const Pass& pass, const instance::Group& group, SearchOp
       }
       return engine->check({&initiators, 1}, options);
     });
-    if (result.failed &&
-        result.stats.reduced) {  // an error ends the search, so what it leaves undecided depends on the order
+    // An error ends the search, so what it leaves undecided depends on the order.
+    if (result.failed && (result.stats.reduced || result.stats.reductions.contains({Reduction::confluence}))) {
       result = within_limits(pass, [&] { return check_plainly(*engine, pass, initiators, options); });
       result.failed = true;
     }

@@ -1,0 +1,46 @@
+// Rewrites each state that a search finds to one that stands for it: takes its eager deliveries, and then renames it.
+// One thread owns each NormalForms.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "search/layout.hpp"
+#include "verify/reduce/confluence/eager_deliveries.hpp"
+#include "verify/reduce/symmetry/representatives.hpp"
+
+namespace riffle::verify {
+
+// How a state became its normal form.
+struct Rewriting {
+  system::State state;
+  std::vector<NodeSteps::Message> deliveries;
+  Renaming renaming;  // after them
+};
+
+class NormalForms {
+ public:
+  // Without a Confluence, it only renames.
+  NormalForms(system::Fields& fields, const SymmetryGroup& group, Confluence* confluence, system::Coverage& coverage);
+
+  // As search::Observer::rewrite(). The source is a normal form, or null.
+  void rewrite(const search::Word* source, search::Word* target, search::Layout& layout);
+  // The same on plain states.
+  Rewriting of(const system::State* source, const system::State& target);
+
+  // A hash of the state's content, which is the same on every run.
+  std::uint64_t digest(search::Packed state);
+
+ private:
+  void unpack(search::Packed state);
+  bool normalise(std::vector<NodeSteps::Message>* log);
+
+  system::Fields& fields_;
+  eval::NodeId nodes_;
+  bool renames_;
+  Representatives representatives_;
+  std::optional<EagerDeliveries> deliveries_;
+  SparseState state_;
+};
+
+}  // namespace riffle::verify

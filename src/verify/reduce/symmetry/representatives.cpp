@@ -1,0 +1,259 @@
+#include "verify/reduce/symmetry/representatives.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "storage/mix.hpp"
+
+namespace riffle::verify {
+namespace {
+
+using eval::NodeId;
+using storage::mix;
+using system::Change;
+
+constexpr std::size_t most_images = std::size_t{1} << 23U;
+constexpr unsigned most_refinements = 4;
+
+}  // namespace
+
+Representatives::Representatives(system::Fields& fields, const SymmetryGroup& group)
+    : fields_(fields),
+      reference_(fields.reference()),
+      group_(group),
+      known_(fields.size()),
+      signatures_(reference_.size()),
+      sorted_(eval::identity(reference_.size())),
+      renaming_(sorted_) {
+  std::ranges::transform(group.others, std::back_inserter(inverses_), eval::inverse);
+  std::vector<std::uint32_t> counts(reference_.size());
+  for (const NodeId orbit : group.orbits) {
+    ranks_.push_back(counts[orbit]++);
+  }
+  for (NodeId node = 0; node < reference_.size(); ++node) {
+    sizes_.push_back(counts[group.orbits[node]]);
+    movable_.insert(movable_.end(), sizes_.back() > 1 ? 1 : 0, node);
+  }
+}
+
+Representatives::Entry Representatives::learn(Change field) {
+  const system::OneField value{field.value};
+  eval::Shape shape;
+  std::vector<NodeId> ends;
+  if (field.field < reference_.size()) {
+    ends.emplace_back(std::uint32_t{field.field});
+    const system::NodeState& node = fields_.node(ends[0], value);
+    shape = eval::shape_of_local(reference_.machine(), ends[0], node.local, group_.orbits);
+    shape.hash = mix(shape.hash, (2 * node.rest) + (node.restarting ? 1 : 0));
+  } else {
+    const system::ChannelId id = fields_.channel_of(field.field);
+    const auto& [from, to, order] = reference_.channels()[id];
+    ends = from == eval::nobody ? std::vector{to} : std::vector{to, from};
+    for (std::uint64_t position = 0; const system::Transit& transit : fields_.queue(id, value)) {
+      const eval::Shape one = eval::shape_of_message(reference_.machine(), transit.message, group_.orbits);
+      const std::uint64_t hash = mix(mix(one.hash, transit.age), order == system::Order::fifo ? ++position : 0);
+      shape.hash += hash;
+      for (const auto& [node, place] : one.mentions) {
+        shape.mentions.push_back({node, mix(place, hash)});
+      }
+    }
+  }
+  const std::size_t inner = shape.mentions.size();
+  for (const NodeId end : ends) {
+    shape.hash = mix(shape.hash, group_.orbits[end]);
+    shape.mentions.push_back({end, mix(shape.mentions.size() - inner, ends.size())});
+  }
+
+  Entry made{.first_share = static_cast<std::uint32_t>(shares_.size()),
+             .first_link = static_cast<std::uint32_t>(links_.size()),
+             .root = static_cast<std::uint32_t>(images_.size()),
+             .digest = static_cast<std::uint32_t>(mix(shape.hash, field.field))};
+  std::map<NodeId, std::uint64_t> sums;
+  for (const auto& [node, place] : shape.mentions) {
+    if (sizes_[node] > 1) {
+      sums[node] += mix(place, 1);
+    }
+  }
+  for (const auto& [node, places] : sums) {
+    shares_.push_back({mix(shape.hash, places), node});
+    for (const NodeId end : ends) {
+      // The two ends of a channel are linked once.
+      if (end != node && sums.contains(end) && node != ends[0]) {
+        links_.push_back({mix(shares_.back().hash, sums[end]), end, node});
+      }
+    }
+  }
+  made.last_share = static_cast<std::uint32_t>(shares_.size());
+  made.last_link = static_cast<std::uint32_t>(links_.size());
+  images_.emplace_back();
+  std::vector<Entry>& known = known_[field.field];
+  known.resize(std::max<std::size_t>(known.size(), field.value + 1));
+  return known[field.value] = made;
+}
+
+inline Representatives::Entry Representatives::entry(Change field) {
+  const std::vector<Entry>& known = known_[field.field];
+  return field.value < known.size() && known[field.value].root != 0 ? known[field.value] : learn(field);
+}
+
+std::uint64_t Representatives::digest(const SparseState& state) {
+  std::uint64_t sum = 0;
+  for (NodeId node = 0; node < reference_.size(); ++node) {
+    sum += entry({system::Fields::of_node(node), state.values[node]}).digest;
+  }
+  for (const system::FieldId field : state.channels()) {
+    sum += entry({field, state.values[field]}).digest;
+  }
+  return mix(sum, 0);
+}
+
+void Representatives::sign(const SparseState& state) {
+  present_.clear();
+  std::ranges::fill(signatures_, 0);
+  const auto add = [&](system::FieldId field) {
+    const Change content{field, state.values[field]};
+    const Entry found = entry(content);
+    present_.push_back({content, found});
+    for (std::uint32_t at = found.first_share; at != found.last_share; ++at) {
+      signatures_[shares_[at].node] += shares_[at].hash;
+    }
+  };
+  for (NodeId node = 0; node < reference_.size(); ++node) {
+    add(system::Fields::of_node(node));
+  }
+  for (const system::FieldId field : state.channels()) {
+    if (state.values[field] != 0) {
+      add(field);
+    }
+  }
+}
+
+// By insertion, since a step disturbs few. Returns the number of ties.
+std::size_t Representatives::sort_twins() {
+  std::size_t ties = 0;
+  for (const std::vector<NodeId>& members : group_.twins) {
+    for (std::size_t next = 0; next < members.size(); ++next) {
+      const std::uint64_t signature = signatures_[members[next]];
+      std::size_t at = next;
+      for (; at > 0 && signatures_[sorted_[members[at - 1]]] > signature; --at) {
+        sorted_[members[at]] = sorted_[members[at - 1]];
+      }
+      sorted_[members[at]] = members[next];
+      ties += at > 0 && signatures_[sorted_[members[at - 1]]] == signature ? 1 : 0;
+    }
+  }
+  return ties;
+}
+
+// Returns false if no two nodes have to do with each other.
+bool Representatives::refine() {
+  scratch_ = signatures_;
+  bool any = false;
+  for (const Present& present : present_) {
+    for (std::uint32_t at = present.entry.first_link; at != present.entry.last_link; ++at) {
+      const auto& [hash, a, b] = links_[at];
+      signatures_[a] += mix(hash, scratch_[b]);
+      signatures_[b] += mix(~hash, scratch_[a]);
+      any = true;
+    }
+  }
+  return any;
+}
+
+// Changes the least signature that two twins share, if the last refinement reached them. Returns whether there was one.
+bool Representatives::single_out() {
+  NodeId chosen = eval::nobody;
+  for (const std::vector<NodeId>& members : group_.twins) {
+    for (std::size_t at = 1; at < members.size(); ++at) {
+      const NodeId node = sorted_[members[at - 1]];
+      if (signatures_[node] == signatures_[sorted_[members[at]]] && signatures_[node] != scratch_[node] &&
+          (chosen == eval::nobody || signatures_[node] < signatures_[chosen])) {
+        chosen = node;
+      }
+    }
+  }
+  if (chosen != eval::nobody) {
+    --signatures_[chosen];
+  }
+  return chosen != eval::nobody;
+}
+
+void Representatives::choose_renaming() {
+  for (unsigned round = 0; round < 2 && group_.others.size() > 1 && refine();) {
+    ++round;
+  }
+  for (std::size_t round = 0, ties = sort_twins(); ties > 0 && round < most_refinements && refine(); ++round) {
+    const std::size_t before = std::exchange(ties, sort_twins());
+    if (ties == before) {
+      if (!single_out()) {
+        break;
+      }
+      ties = sort_twins();
+    }
+  }
+  std::size_t best = 0;
+  for (std::size_t index = 1; index < group_.others.size(); ++index) {
+    for (const NodeId place : movable_) {
+      const std::uint64_t tried = signatures_[sorted_[group_.others[index][place]]];
+      if (const std::uint64_t least = signatures_[sorted_[group_.others[best][place]]]; tried != least) {
+        best = tried < least ? index : best;
+        break;
+      }
+    }
+  }
+  for (const NodeId place : movable_) {
+    renaming_[sorted_[place]] = inverses_[best][place];
+  }
+}
+
+Change Representatives::make_image(Change field) {
+  const system::OneField value{field.value};
+  if (field.field < reference_.size()) {
+    const NodeId node = std::uint32_t{field.field};
+    return fields_.set(renaming_[node], renamed(reference_, node, fields_.node(node, value), renaming_));
+  }
+  const system::ChannelId id = fields_.channel_of(field.field);
+  return fields_.set(renamed(reference_, id, renaming_), renamed(reference_, id, fields_.queue(id, value), renaming_));
+}
+
+inline Change Representatives::image(const Present& present) {
+  std::uint32_t place = present.entry.root;
+  for (std::uint32_t at = present.entry.first_share; at != present.entry.last_share; ++at) {
+    const NodeId node = renaming_[shares_[at].node];
+    if (images_[place].value == 0) [[unlikely]] {
+      images_[place].value = static_cast<std::uint32_t>(images_.size());
+      images_.resize(images_.size() + sizes_[node]);
+    }
+    place = images_[place].value + ranks_[node];
+  }
+  if (images_[place].value == 0) [[unlikely]] {
+    images_[place] = make_image(present.field);
+    ++images_[place].value;
+  }
+  return {images_[place].field, images_[place].value - 1};
+}
+
+bool Representatives::rename(SparseState& state) {
+  if (images_.size() > most_images) {
+    std::ranges::fill(known_, std::vector<Entry>());
+    shares_.clear();
+    links_.clear();
+    images_.resize(1);
+  }
+  sign(state);
+  choose_renaming();
+  if (std::ranges::all_of(movable_, [&](NodeId node) { return renaming_[node] == node; })) {
+    return false;
+  }
+  state.clear_channels();
+  for (const Present& present : present_) {
+    const auto [field, value] = image(present);
+    state.values[field] = value;
+    state.listed[state.count] = field;
+    state.count += field < reference_.size() ? 0 : 1;
+  }
+  return true;
+}
+
+}  // namespace riffle::verify
