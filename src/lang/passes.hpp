@@ -34,8 +34,10 @@ void describe_steps(Program& program, const Code& code);
 
 void plan_observations(Code& code);
 
-// Whether the term's own result may depend on the order of nodes or resources.
-bool sees_order(const Code& code, const Term& term);
+// Whether the term's own result may depend on the order of nodes or resources. A loop that calls a procedure is said
+// to, and so goes by ids, unless this is to look into those.
+enum class Procedures : std::uint8_t { opaque, looked_into };
+bool sees_order(const Code& code, const Term& term, Procedures procedures);
 
 // These two run again after slicing.
 void find_waits(Code& code);

@@ -25,7 +25,7 @@ void Batch::begin(std::span<const system::Values> initial, const Search& search,
     }
     if (!search.filters || observer.admits(no_state, {&layout(), state})) {
       if (search.rewrites) {
-        observer.rewrite(nullptr, state, layout());
+        observer.rewrite(nullptr, {&state, 1}, layout());
       }
       steps().resize(steps().size() + 1);
     }
@@ -52,17 +52,7 @@ void Batch::expand(std::span<const StateId> sources, const Store& store, std::sp
     sift(search, observer);
   }
   if (search.rewrites) {
-    rewrite(search, observer);
-  }
-}
-
-void Batch::rewrite(const Search& search, Observer& observer) {
-  const std::size_t width = layout().words();
-  for (std::size_t index = 0; search.watches_steps && index < sources_.size(); ++index) {
-    observer.on_source(source(index));
-  }
-  for (std::size_t step = 0; step < steps().size(); ++step) {
-    observer.rewrite(source(steps().source(step, width)).words, steps().state(step, width), layout());
+    rewrite(observer);
   }
 }
 
@@ -97,6 +87,17 @@ void Batch::reduce(Observer& observer) {
     if (labels_[position] == 0) {
       steps().record(order_[position], width).set_tag({});
     }
+  }
+}
+
+void Batch::rewrite(Observer& observer) {
+  const std::size_t width = layout().words();
+  targets_.resize(steps().size());
+  group(
+      steps().size(), [&](std::size_t step) { return steps().source(step, width); },
+      [&](std::size_t step, std::uint32_t position) { targets_[position] = steps().state(step, width); });
+  for (std::uint32_t index = 0, first = 0; index < sources_.size(); first = ends_[index++]) {
+    observer.rewrite(source(index).words, std::span(targets_).subspan(first, ends_[index] - first), layout());
   }
 }
 

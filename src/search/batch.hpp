@@ -44,7 +44,7 @@ class alignas(64) Batch {
   [[nodiscard]] Packed source(std::size_t index) { return {&layout(), &states_[index * layout().words()]}; }
   void group(std::size_t items, const auto& source_of, const auto& place);
   void reduce(Observer& observer);
-  void rewrite(const Search& search, Observer& observer);
+  void rewrite(Observer& observer);
   void sift(const Search& search, Observer& observer);
 
   Successors successors_;
@@ -57,6 +57,7 @@ class alignas(64) Batch {
   std::vector<std::uint32_t> ends_;
   std::vector<std::uint32_t> order_;
   std::vector<Label> labels_;
+  std::vector<Word*> targets_;
   std::vector<Edge> edges_;
 };
 

@@ -36,11 +36,9 @@ class Observer {
   virtual void on_step(StateId /*source*/, Packed /*before*/, Packed /*after*/) {}
   // If Search::reduces: given the labels of a state's steps, sets to 0 those of the steps not to take.
   virtual void reduce(Packed /*state*/, std::span<Label> /*labels*/) {}
-  // If Search::rewrites: may replace a state that is about to be stored by one that stands for it, and throw TooWide.
-  // The source of an initial state is null.
-  virtual void rewrite(const Word* /*source*/, Word* /*target*/, Layout& /*layout*/) {}
-  // If Search::rewrites and Search::watches_steps: every state that is explored.
-  virtual void on_source(Packed /*state*/) {}
+  // If Search::rewrites: given a state that is explored and the targets of its steps, may replace each by one that
+  // stands for it, and throw TooWide. An initial state comes alone, with no source.
+  virtual void rewrite(const Word* /*source*/, std::span<Word* const> /*targets*/, Layout& /*layout*/) {}
 };
 
 struct Search {

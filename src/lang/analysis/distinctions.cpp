@@ -84,7 +84,7 @@ class DistinctionFinder {
     if (!crashes_.checkpoints || loop.op != Op::for_each || !loop.arbitrary_order) return false;
     bool sends = false;
     bool changes = false;
-    walk(loop, [&](const Term& term) {
+    for_reached(code_, loop, [&](const Term& term, bool) {
       sends |= term.op == Op::send;
       changes |= term.op == Op::mark || (term.op == Op::assign && root_of(term[0]).op == Op::variable);
     });
@@ -93,7 +93,8 @@ class DistinctionFinder {
 
   void visit(const Term& term, Runner runner) {
     if (term.is(Fact::id)) note(role_of(term[0], runner), term.where);
-    if (!runner.only_starts && (sees_order(code_, term) || crash_sees_order(term))) note(unset, term.where);
+    if (!runner.only_starts && (sees_order(code_, term, Procedures::looked_into) || crash_sees_order(term)))
+      note(unset, term.where);
     found.routes |= term.is(Fact::route) || term.is(Fact::cyclic);
     if (term.op == Op::constant || term.op == Op::node_constant) found.constants.emplace(term.index, term.type);
     if (term.op == Op::call || term.op == Op::perform) enter(term.index, runner);

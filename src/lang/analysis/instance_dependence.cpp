@@ -15,11 +15,15 @@ namespace {
 // calls.
 class Rounds {
  public:
-  Rounds(const Code& code, const Term& loop)
-      : code_(code), loop_(loop), outer_(free_slots(loop)), distinct_(loop[0].type->kind == Type::Kind::set) {}
+  Rounds(const Code& code, const Term& loop, Procedures procedures)
+      : code_(code),
+        loop_(loop),
+        procedures_(procedures),
+        outer_(free_slots(loop)),
+        distinct_(loop[0].type->kind == Type::Kind::set) {}
 
   bool commute() {
-    if (!statement(loop_[1], false)) return false;
+    if (!statement(loop_[1], false) || (calls_ && !changes_.empty())) return false;
     return std::ranges::none_of(reads_, [&](const Term* read) { return reads_changed(*read); });
   }
 
@@ -88,6 +92,21 @@ class Rounds {
     return record(root, {accumulation(value.op), nullptr, depth});
   }
 
+  // Whether the procedure changes no variable, calls no other, never blocks, and sends to the round's element alone.
+  [[nodiscard]] bool only_sends_to_element(const Term& call) const {
+    bool only = true;
+    walk(code_.routines[call.index].body, [&](const Term& term) {
+      const auto is_free = [&](const Term& place) { return place.op == Op::slot && place.slot >= call.args.size(); };
+      const auto is_given_element = [&](const Term& target) {
+        return target.op == Op::slot && target.type->kind == Type::Kind::node && target.slot < call.args.size() &&
+               is_element(call[target.slot]);
+      };
+      only = only && term.op != Op::perform && term.op != Op::choose && term.op != Op::require &&
+             (term.op != Op::assign || is_free(root_of(term[0]))) && (term.op != Op::send || is_given_element(term[0]));
+    });
+    return only;
+  }
+
   bool statement(const Term& term, bool nested) {
     switch (term.op) {
       case Op::assign:
@@ -100,9 +119,12 @@ class Rounds {
       case Op::choose:
         if (term[0].op != Op::set || term[0].args.empty()) return false;  // blocking could hide another round's error
         break;
+      case Op::perform:
+        if (procedures_ == Procedures::opaque || !only_sends_to_element(term)) return false;
+        calls_ = true;
+        break;
       case Op::require:
       case Op::leave:
-      case Op::perform:
         return false;
       default:
         break;
@@ -133,6 +155,8 @@ class Rounds {
 
   const Code& code_;
   const Term& loop_;
+  Procedures procedures_;
+  bool calls_ = false;
   std::set<std::uint32_t> outer_;
   bool distinct_;
   std::map<Place, Change> changes_;
@@ -141,8 +165,9 @@ class Rounds {
 
 }  // namespace
 
-bool sees_order(const Code& code, const Term& term) {
-  return term.op == Op::ordered || (term.op == Op::for_each && term.arbitrary_order && !Rounds(code, term).commute());
+bool sees_order(const Code& code, const Term& term, Procedures procedures) {
+  return term.op == Op::ordered ||
+         (term.op == Op::for_each && term.arbitrary_order && !Rounds(code, term, procedures).commute());
 }
 
 InstanceDependence find_instance_dependence(const Code& code, std::span<const std::uint32_t> claims) {
@@ -161,7 +186,7 @@ InstanceDependence find_instance_dependence(const Code& code, std::span<const st
     dependence.weights |= term.op == Op::weight;
     dependence.starting |= term.is(Fact::initiators) || term.op == Op::initiator;
     dependence.orientation |= term.is(Fact::successor) || term.is(Fact::predecessor);
-    dependence.order = dependence.order || sees_order(code, term);
+    dependence.order = dependence.order || sees_order(code, term, Procedures::opaque);
   };
   for (const Term* root : roots) for_reached(code, *root, note, Through::calls_and_constants);
   dependence.ids |= dependence.order;

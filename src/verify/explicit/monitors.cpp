@@ -81,14 +81,12 @@ class alignas(64) SafetyMonitors::SafetyMonitor final : public search::Observer 
     }
   }
 
-  void rewrite(const search::Word* source, search::Word* target, search::Layout& layout) override {
-    normal_forms_->rewrite(source, target, layout);
-  }
-
-  void on_source(Packed state) override {
-    for (const Truth answer : stutters_ ? (*stutters_)({state, state}) : std::span<const Truth>()) {
+  void rewrite(const search::Word* source, std::span<search::Word* const> targets, search::Layout& layout) override {
+    const Packed state{&layout, source};
+    for (const Truth answer : stutters_&& source != nullptr ? (*stutters_)({state, state}) : std::span<const Truth>()) {
       stutter_fails |= answer != Truth::yes;
     }
+    normal_forms_->rewrite(source, targets, layout);
   }
 
   struct Hit {

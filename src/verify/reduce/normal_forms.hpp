@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "search/layout.hpp"
@@ -24,7 +25,7 @@ class NormalForms {
   NormalForms(system::Fields& fields, const SymmetryGroup& group, Confluence* confluence, system::Coverage& coverage);
 
   // As search::Observer::rewrite(). The source is a normal form, or null.
-  void rewrite(const search::Word* source, search::Word* target, search::Layout& layout);
+  void rewrite(const search::Word* source, std::span<search::Word* const> targets, search::Layout& layout);
   // The same on plain states.
   Rewriting of(const system::State* source, const system::State& target);
 
@@ -33,14 +34,13 @@ class NormalForms {
 
  private:
   void unpack(search::Packed state);
-  bool normalise(std::vector<NodeSteps::Message>* log);
+  bool normalise(bool is_initial, std::vector<NodeSteps::Message>* log);
 
   system::Fields& fields_;
-  eval::NodeId nodes_;
   bool renames_;
   Representatives representatives_;
   std::optional<EagerDeliveries> deliveries_;
-  SparseState state_;
+  DraftState state_;
 };
 
 }  // namespace riffle::verify

@@ -74,39 +74,39 @@ inline std::uint32_t EagerDeliveries::answer(NodeId node, std::uint32_t local, N
              : ask(node, local, trigger);
 }
 
-inline void EagerDeliveries::touch_node(SparseState& state, NodeId node) {
-  answer(node, state.values[node], NodeSteps::own);
-  for (const FieldId field : state.channels()) {
+inline void EagerDeliveries::touch_node(DraftState& state, NodeId node) {
+  answer(node, state[system::Fields::of_node(node)], NodeSteps::own);
+  for (const FieldId field : state.present().subspan(reference_.size())) {
     touched_[field / 64] |= std::uint64_t{receivers_[field] == node} << (field % 64);
   }
 }
 
 // Returns whether that changed the channel.
-bool EagerDeliveries::send(SparseState& state, Send& sent) {
+bool EagerDeliveries::send(DraftState& state, Send& sent) {
   const auto& [id, message] = sent.message;
   const FieldId field = fields_.of_channel(id);
-  std::uint32_t& result = place(sent.results, state.values[field]);
+  std::uint32_t& result = place(sent.results, state[field]);
   if (result == unknown) {
-    system::Queue queue = fields_.queue(id, state.values);
+    system::Queue queue = fields_.queue(id, state);
     push(queue, message, reference_.channels()[id].order);
     result = fields_.set(id, queue).value;
   }
-  if (result == state.values[field]) {
+  if (result == state[field]) {
     return false;
   }
-  state.set_channel(field, result);
+  state.set(field, result);
   touch(field);
   return true;
 }
 
 // Takes one message from the channel or, where they stay, answers all. Returns whether anything changed.
-inline bool EagerDeliveries::take_from(SparseState& state, FieldId field, std::vector<NodeSteps::Message>* log) {
+inline bool EagerDeliveries::take_from(DraftState& state, FieldId field, std::vector<NodeSteps::Message>* log) {
   const NodeId node = receivers_[field];
-  const system::Change queue{field, state.values[field]};
+  const system::Change queue{field, state[field]};
   bool changed = false;
-  for (std::uint32_t at = offers(queue), more = 1; more != 0 && state.values[field] == queue.value; ++at) {
+  for (std::uint32_t at = offers(queue), more = 1; more != 0 && state[field] == queue.value; ++at) {
     more = offers_[at].is_last ? 0 : 1;
-    const std::uint32_t index = answer(node, state.values[node], offers_[at].trigger);
+    const std::uint32_t index = answer(node, state[system::Fields::of_node(node)], offers_[at].trigger);
     if (index == 0 || (sending_left_ == 0 && !moves_[index].sends.empty())) {
       continue;
     }
@@ -118,11 +118,11 @@ inline bool EagerDeliveries::take_from(SparseState& state, FieldId field, std::v
     const system::ChannelId id = fields_.channel_of(field);
     if (move.removes) {
       if (offer.rest == unknown) [[unlikely]] {
-        system::Queue rest = fields_.queue(id, state.values);
+        system::Queue rest = fields_.queue(id, state);
         lose(rest, offer.position);
         offer.rest = fields_.set(id, rest).value;
       }
-      state.values[field] = offer.rest;
+      state.set(field, offer.rest);
       touch(field);
     }
     bool sent = false;
@@ -134,7 +134,8 @@ inline bool EagerDeliveries::take_from(SparseState& state, FieldId field, std::v
     if (log != nullptr && (sent || !confluence_.scope().persistent)) {
       log->push_back({id, fields_.queue(id, OneField{queue.value})[offer.position].message});
     }
-    if (std::exchange(state.values[node], move.local) != move.local) {
+    if (state[system::Fields::of_node(node)] != move.local) {
+      state.set(system::Fields::of_node(node), move.local);
       touch(system::Fields::of_node(node));
       break;
     }
@@ -142,7 +143,10 @@ inline bool EagerDeliveries::take_from(SparseState& state, FieldId field, std::v
   return changed;
 }
 
-bool EagerDeliveries::take(SparseState& state, std::vector<NodeSteps::Message>* log) {
+bool EagerDeliveries::take(DraftState& state, std::span<const FieldId> fresh, std::vector<NodeSteps::Message>* log) {
+  for (const FieldId field : fresh) {
+    touch(field);
+  }
   sending_left_ = most_sending_steps;
   bool changed = false;
   for (std::size_t word = 0; word < touched_.size();) {
@@ -157,7 +161,7 @@ bool EagerDeliveries::take(SparseState& state, std::vector<NodeSteps::Message>* 
     }
     if (field < reference_.size()) {
       touch_node(state, field);
-    } else if (state.values[field] != 0 && take_from(state, field, log)) {
+    } else if (state[field] != 0 && take_from(state, field, log)) {
       changed = true;
       word = 0;
     }

@@ -7,10 +7,11 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "verify/reduce/confluence/confluence.hpp"
-#include "verify/reduce/sparse_state.hpp"
+#include "verify/reduce/draft_state.hpp"
 
 namespace riffle::verify {
 
@@ -19,11 +20,9 @@ class EagerDeliveries {
   // The coverage gains the points of the steps taken.
   EagerDeliveries(system::Fields& fields, Confluence& confluence, system::Coverage& coverage);
 
-  // Names each field that differs from a state which has been through take().
-  void touch(system::FieldId field) { touched_[field / 64] |= std::uint64_t{1} << (field % 64); }
-
-  // Returns whether it took any. The log gains those that are steps of the system.
-  bool take(SparseState& state, std::vector<NodeSteps::Message>* log);
+  // The state differs in the `fresh` fields from one that has been through here. Returns whether it took any. The log
+  // gains those that are steps of the system.
+  bool take(DraftState& state, std::span<const system::FieldId> fresh, std::vector<NodeSteps::Message>* log);
 
  private:
   static constexpr std::uint32_t unknown = ~std::uint32_t{0};
@@ -50,9 +49,10 @@ class EagerDeliveries {
   std::uint32_t answer(eval::NodeId node, std::uint32_t local, NodeSteps::Trigger trigger);
   [[gnu::noinline]] std::uint32_t list_offers(system::Change queue);
   [[gnu::noinline]] std::uint32_t ask(eval::NodeId node, std::uint32_t local, NodeSteps::Trigger trigger);
-  void touch_node(SparseState& state, eval::NodeId node);
-  bool send(SparseState& state, Send& sent);
-  bool take_from(SparseState& state, system::FieldId field, std::vector<NodeSteps::Message>* log);
+  void touch(system::FieldId field) { touched_[field / 64] |= std::uint64_t{1} << (field % 64); }
+  void touch_node(DraftState& state, eval::NodeId node);
+  bool send(DraftState& state, Send& sent);
+  bool take_from(DraftState& state, system::FieldId field, std::vector<NodeSteps::Message>* log);
 
   system::Fields& fields_;
   const system::ReferenceSystem& reference_;

@@ -16,6 +16,8 @@ using system::Change;
 constexpr std::size_t most_images = std::size_t{1} << 23U;
 constexpr unsigned most_refinements = 4;
 
+std::uint64_t bit_of(NodeId node) { return std::uint64_t{1} << (node % 64); }
+
 }  // namespace
 
 Representatives::Representatives(system::Fields& fields, const SymmetryGroup& group)
@@ -37,7 +39,8 @@ Representatives::Representatives(system::Fields& fields, const SymmetryGroup& gr
   }
 }
 
-Representatives::Entry Representatives::learn(Change field) {
+// An empty channel and the budgets say nothing of any node.
+const Representatives::Entry& Representatives::learn(Change field) {
   const system::OneField value{field.value};
   eval::Shape shape;
   std::vector<NodeId> ends;
@@ -46,7 +49,7 @@ Representatives::Entry Representatives::learn(Change field) {
     const system::NodeState& node = fields_.node(ends[0], value);
     shape = eval::shape_of_local(reference_.machine(), ends[0], node.local, group_.orbits);
     shape.hash = mix(shape.hash, (2 * node.rest) + (node.restarting ? 1 : 0));
-  } else {
+  } else if (field.field != fields_.of_budgets() && field.value != 0) {
     const system::ChannelId id = fields_.channel_of(field.field);
     const auto& [from, to, order] = reference_.channels()[id];
     ends = from == eval::nobody ? std::vector{to} : std::vector{to, from};
@@ -77,6 +80,7 @@ Representatives::Entry Representatives::learn(Change field) {
   }
   for (const auto& [node, places] : sums) {
     shares_.push_back({mix(shape.hash, places), node});
+    made.nodes |= bit_of(node);
     for (const NodeId end : ends) {
       // The two ends of a channel are linked once.
       if (end != node && sums.contains(end) && node != ends[0]) {
@@ -92,41 +96,41 @@ Representatives::Entry Representatives::learn(Change field) {
   return known[field.value] = made;
 }
 
-inline Representatives::Entry Representatives::entry(Change field) {
+inline const Representatives::Entry& Representatives::entry(Change field) {
   const std::vector<Entry>& known = known_[field.field];
   return field.value < known.size() && known[field.value].root != 0 ? known[field.value] : learn(field);
 }
 
-std::uint64_t Representatives::digest(const SparseState& state) {
+std::uint64_t Representatives::digest(const DraftState& state) {
   std::uint64_t sum = 0;
-  for (NodeId node = 0; node < reference_.size(); ++node) {
-    sum += entry({system::Fields::of_node(node), state.values[node]}).digest;
-  }
-  for (const system::FieldId field : state.channels()) {
-    sum += entry({field, state.values[field]}).digest;
+  for (const system::FieldId field : state.present()) {
+    sum += entry({field, state[field]}).digest;
   }
   return mix(sum, 0);
 }
 
-void Representatives::sign(const SparseState& state) {
-  present_.clear();
+inline void Representatives::sign(Change field, std::int64_t times) {
+  const Entry& found = entry(field);
+  for (const auto& [hash, node] : std::span(shares_.data() + found.first_share, shares_.data() + found.last_share)) {
+    signatures_[node] += times * hash;
+  }
+  link_count_ += times * (found.last_link - found.first_link);
+}
+
+void Representatives::set_base(const DraftState& state) {
+  if (images_.size() > most_images) {
+    std::ranges::fill(known_, std::vector<Entry>());
+    shares_.clear();
+    links_.clear();
+    images_.resize(1);
+  }
   std::ranges::fill(signatures_, 0);
-  const auto add = [&](system::FieldId field) {
-    const Change content{field, state.values[field]};
-    const Entry found = entry(content);
-    present_.push_back({content, found});
-    for (std::uint32_t at = found.first_share; at != found.last_share; ++at) {
-      signatures_[shares_[at].node] += shares_[at].hash;
-    }
-  };
-  for (NodeId node = 0; node < reference_.size(); ++node) {
-    add(system::Fields::of_node(node));
+  link_count_ = 0;
+  for (const system::FieldId field : state.present()) {
+    sign({field, state[field]}, 1);
   }
-  for (const system::FieldId field : state.channels()) {
-    if (state.values[field] != 0) {
-      add(field);
-    }
-  }
+  base_signatures_ = signatures_;
+  base_links_ = link_count_;
 }
 
 // By insertion, since a step disturbs few. Returns the number of ties.
@@ -147,18 +151,19 @@ std::size_t Representatives::sort_twins() {
 }
 
 // Returns false if no two nodes have to do with each other.
-bool Representatives::refine() {
+bool Representatives::refine(const DraftState& state) {
+  if (link_count_ == 0) {
+    return false;
+  }
   scratch_ = signatures_;
-  bool any = false;
-  for (const Present& present : present_) {
-    for (std::uint32_t at = present.entry.first_link; at != present.entry.last_link; ++at) {
-      const auto& [hash, a, b] = links_[at];
+  for (const system::FieldId field : state.present()) {
+    const Entry& found = entry({field, state[field]});
+    for (const auto& [hash, a, b] : std::span(links_.data() + found.first_link, links_.data() + found.last_link)) {
       signatures_[a] += mix(hash, scratch_[b]);
       signatures_[b] += mix(~hash, scratch_[a]);
-      any = true;
     }
   }
-  return any;
+  return true;
 }
 
 // Changes the least signature that two twins share, if the last refinement reached them. Returns whether there was one.
@@ -179,11 +184,28 @@ bool Representatives::single_out() {
   return chosen != eval::nobody;
 }
 
-void Representatives::choose_renaming() {
-  for (unsigned round = 0; round < 2 && group_.others.size() > 1 && refine();) {
+// Ties may be broken in any way, so a twin stays where it is if its signature belongs there. Then few fields move.
+void Representatives::keep_places() {
+  for (const std::vector<NodeId>& members : group_.twins) {
+    const auto belongs = [&](NodeId node) { return signatures_[sorted_[node]] == signatures_[node]; };
+    displaced_.clear();
+    for (const NodeId place : members) {
+      if (!belongs(sorted_[place])) {
+        displaced_.push_back(sorted_[place]);
+      }
+    }
+    for (std::size_t next = 0; const NodeId place : members) {
+      sorted_[place] = belongs(place) ? place : displaced_[next++];
+    }
+  }
+}
+
+void Representatives::choose_renaming(const DraftState& state) {
+  for (unsigned round = 0; round < 2 && group_.others.size() > 1 && refine(state);) {
     ++round;
   }
-  for (std::size_t round = 0, ties = sort_twins(); ties > 0 && round < most_refinements && refine(); ++round) {
+  std::size_t ties = sort_twins();
+  for (unsigned round = 0; ties > 0 && round < most_refinements && refine(state); ++round) {
     const std::size_t before = std::exchange(ties, sort_twins());
     if (ties == before) {
       if (!single_out()) {
@@ -191,6 +213,9 @@ void Representatives::choose_renaming() {
       }
       ties = sort_twins();
     }
+  }
+  if (ties > 0) {
+    keep_places();
   }
   std::size_t best = 0;
   for (std::size_t index = 1; index < group_.others.size(); ++index) {
@@ -217,9 +242,9 @@ Change Representatives::make_image(Change field) {
   return fields_.set(renamed(reference_, id, renaming_), renamed(reference_, id, fields_.queue(id, value), renaming_));
 }
 
-inline Change Representatives::image(const Present& present) {
-  std::uint32_t place = present.entry.root;
-  for (std::uint32_t at = present.entry.first_share; at != present.entry.last_share; ++at) {
+inline Change Representatives::image(Change field, const Entry& found) {
+  std::uint32_t place = found.root;
+  for (std::uint32_t at = found.first_share; at != found.last_share; ++at) {
     const NodeId node = renaming_[shares_[at].node];
     if (images_[place].value == 0) [[unlikely]] {
       images_[place].value = static_cast<std::uint32_t>(images_.size());
@@ -228,30 +253,38 @@ inline Change Representatives::image(const Present& present) {
     place = images_[place].value + ranks_[node];
   }
   if (images_[place].value == 0) [[unlikely]] {
-    images_[place] = make_image(present.field);
+    images_[place] = make_image(field);
     ++images_[place].value;
   }
   return {images_[place].field, images_[place].value - 1};
 }
 
-bool Representatives::rename(SparseState& state) {
-  if (images_.size() > most_images) {
-    std::ranges::fill(known_, std::vector<Entry>());
-    shares_.clear();
-    links_.clear();
-    images_.resize(1);
+bool Representatives::rename(DraftState& state) {
+  std::ranges::copy(base_signatures_, signatures_.begin());
+  link_count_ = base_links_;
+  for (const system::FieldId field : state.changed()) {
+    sign({field, state.base(field)}, -1);
+    sign({field, state[field]}, 1);
   }
-  sign(state);
-  choose_renaming();
-  if (std::ranges::all_of(movable_, [&](NodeId node) { return renaming_[node] == node; })) {
+  choose_renaming(state);
+  std::uint64_t moved = 0;
+  for (const NodeId node : movable_) {
+    moved |= renaming_[node] != node ? bit_of(node) : 0;
+  }
+  if (moved == 0) {
     return false;
   }
-  state.clear_channels();
-  for (const Present& present : present_) {
-    const auto [field, value] = image(present);
-    state.values[field] = value;
-    state.listed[state.count] = field;
-    state.count += field < reference_.size() ? 0 : 1;
+  moves_.clear();
+  for (const system::FieldId field : state.present()) {
+    if (const Entry& found = entry({field, state[field]}); (found.nodes & moved) != 0) {
+      moves_.emplace_back(field, image({field, state[field]}, found));
+    }
+  }
+  for (const auto& move : moves_) {
+    state.set(move.first, 0);
+  }
+  for (const auto& move : moves_) {
+    state.set(move.second.field, move.second.value);
   }
   return true;
 }

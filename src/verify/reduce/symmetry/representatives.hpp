@@ -3,15 +3,17 @@
 // Each node gets a signature that no renaming changes: a hash of its state, its channels and the places that mention
 // it. Twins are then sorted by it (Bosnacki, Dams and Holenderski, 2002). Ties between nodes that have to do with each
 // other are split by colour refinement, and by singling one out, as in nauty but with no backtracking. So an orbit may
-// keep more than one state, which costs time and is as sound. The work is linear in the channels that are not empty.
+// keep more than one state, which costs time and is as sound. Signatures are sums, so a step updates those of its
+// source.
 #pragma once
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "system/fields.hpp"
-#include "verify/reduce/sparse_state.hpp"
+#include "verify/reduce/draft_state.hpp"
 #include "verify/reduce/symmetry/group.hpp"
 
 namespace riffle::verify {
@@ -20,12 +22,14 @@ class Representatives {
  public:
   Representatives(system::Fields& fields, const SymmetryGroup& group);
 
+  // Must be told of each new base.
+  void set_base(const DraftState& state);
   // Returns whether it renamed anything.
-  bool rename(SparseState& state);
+  bool rename(DraftState& state);
   [[nodiscard]] const Renaming& renaming() const { return renaming_; }  // the last one
 
   // A hash of the state's content, which is the same on every run.
-  std::uint64_t digest(const SparseState& state);
+  std::uint64_t digest(const DraftState& state);
 
  private:
   // What a field's value adds to the signature of a node that can move.
@@ -46,20 +50,18 @@ class Representatives {
     std::uint32_t last_link = 0;
     std::uint32_t root = 0;  // in `images_`; 0 until the entry is made
     std::uint32_t digest = 0;
-  };
-  struct Present {
-    system::Change field;
-    Entry entry;
+    std::uint64_t nodes = 0;  // a bit for each share
   };
 
-  Entry entry(system::Change field);
-  [[gnu::noinline]] Entry learn(system::Change field);
-  void sign(const SparseState& state);
+  const Entry& entry(system::Change field);
+  [[gnu::noinline]] const Entry& learn(system::Change field);
+  void sign(system::Change field, std::int64_t times);
   std::size_t sort_twins();
-  bool refine();
+  bool refine(const DraftState& state);
   bool single_out();
-  void choose_renaming();
-  system::Change image(const Present& present);
+  void keep_places();
+  void choose_renaming(const DraftState& state);
+  system::Change image(system::Change field, const Entry& found);
   [[gnu::noinline]] system::Change make_image(system::Change field);
 
   system::Fields& fields_;
@@ -76,7 +78,11 @@ class Representatives {
   // child, and a leaf the field and the value that result. Until then its value is 0, and so a leaf's is one too large.
   std::vector<system::Change> images_{{}};
 
-  std::vector<Present> present_;
+  std::vector<std::uint64_t> base_signatures_;
+  std::int64_t base_links_ = 0;
+  std::int64_t link_count_ = 0;
+  std::vector<std::pair<system::FieldId, system::Change>> moves_;
+  std::vector<eval::NodeId> displaced_;
   std::vector<std::uint64_t> signatures_;
   std::vector<std::uint64_t> scratch_;
   std::vector<eval::NodeId> sorted_;  // for each place, the node that sorting puts there
