@@ -13,7 +13,8 @@
 
 namespace riffle::eval {
 
-inline constexpr std::size_t max_elements = 100'000;  // of a collection; also the outcomes and the sends of a step
+inline constexpr std::size_t max_elements = 100'000;  // of a collection; also the sends of a step
+inline constexpr std::size_t max_outcomes = 300'000;  // of a step
 
 // Turns a run-time error into bad input, for what is computed before any state exists.
 template <class Compute>
@@ -29,6 +30,7 @@ class Interpreter {
  public:
   // A unit of fuel is a round of a loop, a call, or an element visited or stored.
   static constexpr std::int64_t step_fuel = 10'000'000;
+  static constexpr std::int64_t fuel_for_an_outcome = 100;  // besides, since each runs the step from its start
   static constexpr std::int64_t constant_fuel = 50'000'000;
   static constexpr std::size_t stack_words = std::size_t{1} << 20U;
 

@@ -208,15 +208,16 @@ class Stepper : Interpreter {
     while (fuel_ >= 0) {
       rewind();
       try {
-        if (outcomes == max_elements) {
+        if (outcomes == max_outcomes) {
           fuel_ = -1;
           throw Failure{process_.where,
                         fmt::format("the step '{}' has more than {} outcomes", bound_.program.event_names[step.name],
-                                    max_elements),
+                                    max_outcomes),
                         true};
         }
         if (run()) {
           ++outcomes;
+          fuel_ += fuel_for_an_outcome;
           report_(*outcome_);
         }
       } catch (const Failure& failure) {

@@ -52,21 +52,15 @@ void Layout::learn() {
   }
 }
 
-void Layout::flip(Word* state, FieldId field, std::uint32_t value) {
-  const std::vector<std::uint32_t>& positions = positions_[field];
-  if (const std::size_t needed = std::bit_width(value); needed > positions.size()) {
-    const std::scoped_lock lock(owners_->mutex);
-    for (learn(); needed > positions.size(); learn()) {
-      // The last bit stays free: the store marks an unused line of its cache with the state of all ones.
-      if (bits_ + 1 == words_ * word_bits) {
-        throw TooWide{};
-      }
-      owners_->fields.push_back(field);
-      ++owners_->count;
+void Layout::widen(FieldId field, std::size_t needed) {
+  const std::scoped_lock lock(owners_->mutex);
+  for (learn(); needed > positions_[field].size(); learn()) {
+    // The last bit stays free: the store marks an unused line of its cache with the state of all ones.
+    if (bits_ + 1 == words_ * word_bits) {
+      throw TooWide{};
     }
-  }
-  for (const Piece& piece : pieces_[field]) {
-    state[piece.word] ^= scatter_bits(value >> piece.shift, piece.mask);
+    owners_->fields.push_back(field);
+    ++owners_->count;
   }
 }
 

@@ -121,7 +121,14 @@ class Layout {
   }
 
   // Flips the field's bits that are set in `value`, widening the field if need be. Throws TooWide.
-  void flip(Word* state, FieldId field, std::uint32_t value);
+  void flip(Word* state, FieldId field, std::uint32_t value) {
+    if ((Word{value} >> positions_[field].size()) != 0) [[unlikely]] {
+      widen(field, std::bit_width(value));
+    }
+    for (const Piece& piece : pieces_[field]) {
+      state[piece.word] ^= scatter_bits(value >> piece.shift, piece.mask);
+    }
+  }
 
  private:
   // The bits that a field has in one word.
@@ -132,6 +139,7 @@ class Layout {
   };
 
   void learn();
+  void widen(FieldId field, std::size_t needed);
 
   BitOwners* owners_;
   std::size_t words_;

@@ -8,6 +8,8 @@ namespace {
 using lang::ClaimKind;
 using search::Packed;
 
+constexpr std::size_t many_twins = 5;  // so that it pays to look for those that are alike in a state
+
 // Throws eval::Failure.
 bool test_step(const Trace& trace, const eval::Condition& condition, const system::Step& step) {
   const eval::Snapshot now = trace.reference_model->reference.snapshot(trace.state(trace.steps.size()));
@@ -78,6 +80,8 @@ class alignas(64) SafetyMonitors::SafetyMonitor final : public search::Observer 
   void reduce(Packed state, std::span<system::Label> labels) override {
     if (persistent_) {
       persistent_->choose(state, labels);
+    } else {
+      normal_forms_->drop_twins_steps(state, labels, space_->rule_system);
     }
   }
 
@@ -141,8 +145,10 @@ void SafetyMonitors::attend(search::Search& search) {
   }
   search.filters = !space_->constraints.questions.empty();
   search.watches_steps = !space_->on_steps.questions.empty();
-  search.reduces = reductions_.local_automata != nullptr;
   search.rewrites = reductions_.group != nullptr;
+  const auto are_many = [&](const auto& twins) { return twins.size() >= many_twins || space_->pass.plan->eager; };
+  search.reduces = reductions_.local_automata != nullptr ||
+                   (search.rewrites && std::ranges::any_of(reductions_.group->twins, are_many));
 }
 
 void SafetyMonitors::gather(std::size_t depth) {

@@ -17,18 +17,16 @@ constexpr std::uint64_t transitions_for_each_call = 300;
 constexpr std::uint64_t calls_when_expected_to_pay = 1'000'000;
 constexpr std::uint64_t least_gain_in_a_trial = 12;
 
-// What normal forms gain is told by how few of a level's states are one. In a large search, memory counts too.
-constexpr std::uint64_t transitions_before_a_sample = 400'000;
+// What normal forms gain is told by how few of a level's states are one.
+constexpr std::uint64_t transitions_before_a_sample = 500'000;
 constexpr std::uint64_t growth_between_samples = 4;
 constexpr std::size_t sample_size = 256;
-constexpr std::uint64_t cost_of_normal_forms = 4;
-constexpr std::uint64_t large_search = 2'000'000;
-constexpr double least_gain_if_large = 2;
+constexpr std::uint64_t cost_of_normal_forms = 6;
 
 // A refutation costs the search so far. So proofs are tried early, and late refutations count against a whole sort.
 constexpr std::uint64_t states_before_a_proof = 2000;
 constexpr std::uint64_t growth_between_proofs = 4;
-constexpr std::uint64_t costly_refutation = 100'000;
+constexpr std::uint64_t costly_refutation = 10'000;
 constexpr unsigned most_cheap_refutations = 16;
 
 }  // namespace
@@ -179,12 +177,18 @@ void ReductionPolicy::estimate_gain() {
 }
 
 bool ReductionPolicy::try_normal_forms(std::size_t depth) {
-  next_sample_ = space_.explorer.transitions() * growth_between_samples;
+  // The level that is about to be explored counts too, since it may be most of the search.
+  const std::uint64_t explored = space_.explorer.states() - search::count_states(space_.explorer.frontier());
+  const double transitions = (space_.explorer.transitions() + 1.0) * space_.explorer.states() / (explored + 1);
+  if (transitions < next_sample_) {
+    return false;
+  }
+  next_sample_ = transitions * growth_between_samples;
   if (!prepare_normal_forms()) {
     return false;
   }
   if (space_.reductions.local_automata == nullptr) {
-    least_gain_ = space_.explorer.states() > large_search ? least_gain_if_large : cost_of_normal_forms;
+    least_gain_ = cost_of_normal_forms;
     take_sample();
     estimate_gain();
   } else {  // persistent sets take nodes in one order, so a sample would promise too much
@@ -225,7 +229,7 @@ bool ReductionPolicy::reconsider(const SafetyMonitors& monitors, std::size_t dep
     return false;
   }
   return ((is_open(Reduction::partial_order) && now.local_automata == nullptr && try_persistent_sets(depth)) ||
-          (now.group == nullptr && space_.explorer.transitions() >= next_sample_ && try_normal_forms(depth))) &&
+          (now.group == nullptr && try_normal_forms(depth))) &&
          begin_again();
 }
 

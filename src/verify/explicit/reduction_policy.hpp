@@ -58,7 +58,7 @@ class ReductionPolicy {
   std::uint64_t states_before_ = 1;
   std::uint64_t next_trial_;  // of persistent sets, in transitions
   unsigned trials_ = 0;
-  std::uint64_t next_sample_;  // in transitions
+  double next_sample_;  // in transitions
   std::vector<system::State> sample_;
   double gain_ = 1;
   double least_gain_ = 0;

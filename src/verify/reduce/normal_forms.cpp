@@ -33,6 +33,31 @@ std::uint64_t NormalForms::digest(search::Packed state) {
   return representatives_.digest(state_);
 }
 
+void NormalForms::drop_twins_steps(search::Packed state, std::span<system::Label> labels,
+                                   const system::RuleSystem& rules) {
+  unpack(state);
+  const std::span<const eval::NodeId> firsts = representatives_.first_twins(state_);
+  if (firsts.empty()) {
+    return;
+  }
+  // Each step has one owner: the node that takes it or, if that has no such twin, the sender of its message.
+  has_twin_.assign(firsts.size(), false);
+  for (eval::NodeId node = 0; node < firsts.size(); ++node) {
+    if (firsts[node] != node) {
+      has_twin_[node] = has_twin_[firsts[node]] = true;
+    }
+  }
+  for (system::Label& label : labels) {
+    const system::Action& action = rules.action_of(label);
+    eval::NodeId owner = action.node;
+    if (action.channel != system::no_channel) {
+      const auto& [from, to, order] = rules.reference().channels()[action.channel];
+      owner = has_twin_[to] ? to : from;
+    }
+    label = owner == eval::nobody || firsts[owner] == owner ? label : 0;
+  }
+}
+
 // Returns whether it changed anything.
 bool NormalForms::normalise(bool is_initial, std::vector<NodeSteps::Message>* log) {
   const bool delivered =
@@ -54,9 +79,7 @@ void NormalForms::rewrite(const Word* source, std::span<Word* const> targets, se
     if ((source == nullptr || !state_.changed().empty()) && normalise(source == nullptr, nullptr)) {
       std::copy_n(base, base == target ? 0 : layout.words(), target);
       for (const system::FieldId field : state_.changed()) {
-        if (state_[field] != state_.base(field)) {
-          layout.flip(target, field, state_[field] ^ state_.base(field));
-        }
+        layout.flip(target, field, state_[field] ^ state_.base(field));
       }
     }
   }

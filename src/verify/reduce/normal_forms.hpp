@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "search/layout.hpp"
+#include "system/rule_system.hpp"
 #include "verify/reduce/confluence/eager_deliveries.hpp"
 #include "verify/reduce/symmetry/representatives.hpp"
 
@@ -29,6 +30,10 @@ class NormalForms {
   // The same on plain states.
   Rewriting of(const system::State* source, const system::State& target);
 
+  // As search::Observer::reduce(). Twins that are alike in a state have steps that are renamings of each other, and
+  // only those of the first are kept.
+  void drop_twins_steps(search::Packed state, std::span<system::Label> labels, const system::RuleSystem& rules);
+
   // A hash of the state's content, which is the same on every run.
   std::uint64_t digest(search::Packed state);
 
@@ -41,6 +46,7 @@ class NormalForms {
   Representatives representatives_;
   std::optional<EagerDeliveries> deliveries_;
   DraftState state_;
+  std::vector<bool> has_twin_;
 };
 
 }  // namespace riffle::verify

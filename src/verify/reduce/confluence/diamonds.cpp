@@ -8,7 +8,7 @@ namespace {
 
 using Triggers = boost::dynamic_bitset<>;
 
-constexpr unsigned most_failures = 3;
+constexpr unsigned most_failures = 2;
 // What is at hand may be more than any run has, and so lead on for ever.
 constexpr std::size_t obligations_for_a_pair = 8;
 constexpr std::size_t obligations_in_any_case = 20'000;

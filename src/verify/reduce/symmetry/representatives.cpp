@@ -25,6 +25,8 @@ Representatives::Representatives(system::Fields& fields, const SymmetryGroup& gr
       reference_(fields.reference()),
       group_(group),
       known_(fields.size()),
+      entries_(fields.size()),
+      moves_(fields.size() + 1),
       signatures_(reference_.size()),
       sorted_(eval::identity(reference_.size())),
       renaming_(sorted_) {
@@ -109,8 +111,7 @@ std::uint64_t Representatives::digest(const DraftState& state) {
   return mix(sum, 0);
 }
 
-inline void Representatives::sign(Change field, std::int64_t times) {
-  const Entry& found = entry(field);
+inline void Representatives::sign(const Entry& found, std::int64_t times) {
   for (const auto& [hash, node] : std::span(shares_.data() + found.first_share, shares_.data() + found.last_share)) {
     signatures_[node] += times * hash;
   }
@@ -126,8 +127,9 @@ void Representatives::set_base(const DraftState& state) {
   }
   std::ranges::fill(signatures_, 0);
   link_count_ = 0;
+  replaced_.clear();
   for (const system::FieldId field : state.present()) {
-    sign({field, state[field]}, 1);
+    sign(entries_[field] = entry({field, state[field]}), 1);
   }
   base_signatures_ = signatures_;
   base_links_ = link_count_;
@@ -157,7 +159,7 @@ bool Representatives::refine(const DraftState& state) {
   }
   scratch_ = signatures_;
   for (const system::FieldId field : state.present()) {
-    const Entry& found = entry({field, state[field]});
+    const Entry& found = entries_[field];
     for (const auto& [hash, a, b] : std::span(links_.data() + found.first_link, links_.data() + found.last_link)) {
       signatures_[a] += mix(hash, scratch_[b]);
       signatures_[b] += mix(~hash, scratch_[a]);
@@ -259,12 +261,38 @@ inline Change Representatives::image(Change field, const Entry& found) {
   return {images_[place].field, images_[place].value - 1};
 }
 
+// Tries the one renaming that rotates each run of equal signatures.
+std::span<const NodeId> Representatives::first_twins(const DraftState& state) {
+  if (sort_twins() == 0) {
+    return {};
+  }
+  first_twins_ = renaming_ = group_.others[0];
+  for (const std::vector<NodeId>& members : group_.twins) {
+    for (std::size_t at = 1; at < members.size(); ++at) {
+      if (const NodeId before = sorted_[members[at - 1]], node = sorted_[members[at]];
+          signatures_[before] == signatures_[node]) {
+        first_twins_[node] = renaming_[node] = first_twins_[before];
+        renaming_[before] = node;
+      }
+    }
+  }
+  const auto stays = [&](system::FieldId field) {
+    const Change moved = image({field, state[field]}, entries_[field]);
+    return state[moved.field] == moved.value;
+  };
+  return std::ranges::all_of(state.present(), stays) ? first_twins_ : std::span<const NodeId>();
+}
+
 bool Representatives::rename(DraftState& state) {
   std::ranges::copy(base_signatures_, signatures_.begin());
   link_count_ = base_links_;
+  for (const auto& [field, of_base] : replaced_) {
+    entries_[field] = of_base;
+  }
+  replaced_.clear();
   for (const system::FieldId field : state.changed()) {
-    sign({field, state.base(field)}, -1);
-    sign({field, state[field]}, 1);
+    sign(replaced_.emplace_back(field, entry({field, state.base(field)})).second, -1);
+    sign(entries_[field] = entry({field, state[field]}), 1);
   }
   choose_renaming(state);
   std::uint64_t moved = 0;
@@ -274,17 +302,18 @@ bool Representatives::rename(DraftState& state) {
   if (moved == 0) {
     return false;
   }
-  moves_.clear();
+  std::size_t count = 0;
   for (const system::FieldId field : state.present()) {
-    if (const Entry& found = entry({field, state[field]}); (found.nodes & moved) != 0) {
-      moves_.emplace_back(field, image({field, state[field]}, found));
-    }
+    moves_[count].field = field;
+    count += (entries_[field].nodes & moved) != 0 ? 1 : 0;
   }
-  for (const auto& move : moves_) {
-    state.set(move.first, 0);
+  for (Change& move : std::span(moves_).first(count)) {
+    const system::FieldId field = move.field;
+    move = image({field, state[field]}, entries_[field]);
+    state.set(field, 0);
   }
-  for (const auto& move : moves_) {
-    state.set(move.second.field, move.second.value);
+  for (const auto& [field, value] : std::span(moves_).first(count)) {
+    state.set(field, value);
   }
   return true;
 }

@@ -28,6 +28,10 @@ class Representatives {
   bool rename(DraftState& state);
   [[nodiscard]] const Renaming& renaming() const { return renaming_; }  // the last one
 
+  // For each node of the base, the first twin that some symmetry of that very state takes it to. Empty if none is
+  // found.
+  std::span<const eval::NodeId> first_twins(const DraftState& state);
+
   // A hash of the state's content, which is the same on every run.
   std::uint64_t digest(const DraftState& state);
 
@@ -55,7 +59,7 @@ class Representatives {
 
   const Entry& entry(system::Change field);
   [[gnu::noinline]] const Entry& learn(system::Change field);
-  void sign(system::Change field, std::int64_t times);
+  void sign(const Entry& found, std::int64_t times);
   std::size_t sort_twins();
   bool refine(const DraftState& state);
   bool single_out();
@@ -78,11 +82,14 @@ class Representatives {
   // child, and a leaf the field and the value that result. Until then its value is 0, and so a leaf's is one too large.
   std::vector<system::Change> images_{{}};
 
+  std::vector<Entry> entries_;                               // of the state at hand, for each field
+  std::vector<std::pair<system::FieldId, Entry>> replaced_;  // those of the base that it differs in
   std::vector<std::uint64_t> base_signatures_;
   std::int64_t base_links_ = 0;
   std::int64_t link_count_ = 0;
-  std::vector<std::pair<system::FieldId, system::Change>> moves_;
+  std::vector<system::Change> moves_;
   std::vector<eval::NodeId> displaced_;
+  std::vector<eval::NodeId> first_twins_;
   std::vector<std::uint64_t> signatures_;
   std::vector<std::uint64_t> scratch_;
   std::vector<eval::NodeId> sorted_;  // for each place, the node that sorting puts there
