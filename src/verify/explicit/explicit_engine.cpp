@@ -25,7 +25,9 @@ constexpr std::uint64_t growth_between_looks = 4;
 
 // For the Effort.
 constexpr std::uint64_t cost_of_a_state = 16;  // beside its rules
-constexpr std::uint64_t cost_of_a_graph = 2;   // with its analyses, beside the bare search
+constexpr std::uint64_t cost_of_a_look = 300;  // for a node that reads others, whose rules seldom recur
+constexpr std::uint64_t cost_of_a_normal_form = 100;
+constexpr std::uint64_t cost_of_a_graph = 2;  // with its analyses, beside the bare search
 
 // A finding that nothing fills in would hold, so each kind that the monitors or analyse() decide is named here.
 constexpr bool is_analysed(ClaimKind kind) {
@@ -111,6 +113,15 @@ void ExplicitEngine::look_for_bad_prefixes(std::size_t depth) {
   }
 }
 
+std::uint64_t ExplicitEngine::work_of_search() const {
+  std::uint64_t for_a_state = space_.rule_system.signature().roots.size() + cost_of_a_state;
+  for (eval::NodeId node = 0; node < space_.reference.size(); ++node) {
+    for_a_state += space_.machine.role(node).reads_others ? cost_of_a_look : 0;
+  }
+  return (space_.explorer.states() * for_a_state * (space_.needs_graph ? cost_of_a_graph : 1)) +
+         (space_.reductions.group != nullptr ? space_.explorer.transitions() * cost_of_a_normal_form : 0);
+}
+
 ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const SearchOptions& options) {
   search::Explorer& explorer = space_.explorer;
   search::Search search = space_.new_search();
@@ -146,8 +157,7 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
       give_up_if_hopeless(monitors);
     }
     if (options.between_levels) {
-      const std::uint64_t work = explorer.states() * (space_.rule_system.signature().roots.size() + cost_of_a_state);
-      work_ = work_before + (work * policy_->cost() * (space_.needs_graph ? cost_of_a_graph : 1));
+      work_ = work_before + work_of_search();
       options.between_levels({explorer.states(), policy_->gain() * explorer.states(), work_});
     }
     if (explorer.states() > options.most_states) {

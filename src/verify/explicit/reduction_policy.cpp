@@ -171,7 +171,8 @@ void ReductionPolicy::estimate_gain() {
   do {
     NormalForms normal_forms(fields, *group_, confluence, coverage);
     const auto is_normal = [&](const system::State& state) { return normal_forms.of(nullptr, state).state == state; };
-    gain_ = (sample_.size() + 1.0) / (std::ranges::count_if(sample_, is_normal) + 1.0);
+    const auto normal = std::ranges::count_if(sample_, is_normal);
+    gain_ = std::max((sample_.size() + 1.0) / (normal + 1.0), normal == 0 && !sample_.empty() ? group_->order : 1);
   } while (gain_ >= least_gain_ && confluence != nullptr && !confluence->prove(space_.pool, nullptr, false) &&
            ++rounds < 3);
 }
@@ -255,8 +256,6 @@ bool ReductionPolicy::rejects(const SafetyMonitors& monitors) {
   }
   return begin_again();
 }
-
-std::uint64_t ReductionPolicy::cost() const { return space_.reductions.group == nullptr ? 1 : cost_of_normal_forms; }
 
 void ReductionPolicy::report(SearchStats& stats) const {
   const ReductionsInForce& now = space_.reductions;

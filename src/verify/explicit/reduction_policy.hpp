@@ -26,9 +26,8 @@ class ReductionPolicy {
   bool reconsider(const SafetyMonitors& monitors, std::size_t depth);
   bool rejects(const SafetyMonitors& monitors);
 
-  // About how many states one of the search stands for, and how many plain ones it costs.
+  // About how many states one of the search stands for.
   [[nodiscard]] double gain() const { return space_.reductions.group == nullptr ? 1 : gain_; }
-  [[nodiscard]] std::uint64_t cost() const;
 
   void report(SearchStats& stats) const;
 

@@ -15,6 +15,7 @@ constexpr std::size_t lane_count = 2;
 constexpr std::uint64_t work_in_a_turn = 200'000;
 constexpr unsigned turns_for_polishing = 100;
 constexpr unsigned turns_for_a_shrinking = 12;
+constexpr std::uint64_t work_on_futures_in_a_turn = 40'000;
 constexpr std::size_t surely_short = 12;            // steps
 constexpr std::uint64_t work_for_a_plain_step = 4;  // and field
 constexpr std::uint64_t walks_for_whole_runs = 2;   // their share of the work is at most one in so many
@@ -141,9 +142,12 @@ void Hunt::enter(Lane& lane, Trace trace) {
     polishing_[trace.claim] = turns_for_polishing;
   }
   if (first || polishing_.contains(trace.claim)) {
-    Trace shorter = shrink(std::move(trace), [&](const Trace& tried) { return shows(lane, tried); });
+    const std::uint64_t before = lane.swarm.work();
+    Trace shorter = shrink(
+        std::move(trace), [&](const Trace& tried) { return shows(lane, tried); }, [&] { return lane.swarm.work(); });
+    const unsigned turns = turns_for_a_shrinking + ((lane.swarm.work() - before) / work_on_futures_in_a_turn);
     unsigned& left = polishing_[shorter.claim];
-    left = shorter.steps.size() <= surely_short ? 0 : left - std::min(left, turns_for_a_shrinking);
+    left = shorter.steps.size() <= surely_short ? 0 : left - std::min(left, turns);
     if (shorter.steps.size() <= best->second.steps.size()) {
       best->second = std::move(shorter);
     }

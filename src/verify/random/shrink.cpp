@@ -11,7 +11,7 @@ namespace {
 
 using system::Step;
 
-constexpr std::int64_t most_work = 6'000'000;  // fields of the states that are made
+constexpr std::uint64_t most_work = 6'000'000;  // fields of the states that are made
 
 // How like the wanted step another is; 0 if it is of another kind or node.
 int likeness(const Step& wanted, const Step& other) {
@@ -29,7 +29,9 @@ int likeness(const Step& wanted, const Step& other) {
 
 class Shrinker {
  public:
-  Shrinker(Trace trace, const std::function<bool(const Trace&)>& shows) : best_(std::move(trace)), shows_(shows) {}
+  Shrinker(Trace trace, const std::function<bool(const Trace&)>& shows,
+           const std::function<std::uint64_t()>& other_work)
+      : best_(std::move(trace)), shows_(shows), other_work_(other_work), work_(-other_work()) {}
 
   Trace run() && {
     for (std::size_t before = 0; std::exchange(before, size()) != size();) {
@@ -52,7 +54,7 @@ class Shrinker {
   [[nodiscard]] std::size_t size() const { return best_.steps.size(); }
 
   void try_without(std::size_t first, const std::function<bool(std::size_t)>& dropped) {
-    if (first >= size() || work_ > most_work) {
+    if (first >= size() || work_ + other_work_() > most_work) {
       return;
     }
     Trace tried{.reference_model = best_.reference_model,
@@ -80,13 +82,14 @@ class Shrinker {
 
   Trace best_;
   const std::function<bool(const Trace&)>& shows_;
-  std::int64_t work_ = 0;
+  const std::function<std::uint64_t()>& other_work_;
+  std::uint64_t work_;
 };
 
 }  // namespace
 
-Trace shrink(Trace trace, const std::function<bool(const Trace&)>& shows) {
-  return Shrinker(std::move(trace), shows).run();
+Trace shrink(Trace trace, const std::function<bool(const Trace&)>& shows, const std::function<std::uint64_t()>& work) {
+  return Shrinker(std::move(trace), shows, work).run();
 }
 
 bool close_longest_loop(Trace& trace) {

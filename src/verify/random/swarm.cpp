@@ -276,6 +276,7 @@ bool Swarm::has_small_future(const system::State& state) {
   for (std::vector<Values> pending{*seen.begin()}; !pending.empty() && seen.size() <= small_future;) {
     Values source = std::move(pending.back());
     pending.pop_back();
+    work_ += work_for_a_test * reference_.size();  // the plain interpreter will come here too
     for (const RuleStepper::Step& step : stepper_->steps(source)) {
       Values target = source;
       stepper_->take(step, target);

@@ -28,8 +28,10 @@ constexpr double share_when_alone = 3;
 // For all initiator sets at once: about what a small search for each would cost.
 constexpr double work_for_a_set = 50'000;
 
-// Random walks begin once a shortest run is no longer affordable. Their share of the explicit engine's time is small,
-// unless the spec expects them to find something.
+// Random walks begin when a search is large, and may end it once a shortest run is no longer affordable. Their share of
+// the explicit engine's time is small, unless the spec expects them to find something.
+constexpr std::uint64_t work_before_walking = 100'000'000;
+constexpr std::uint64_t affordable_work = 300'000'000;
 constexpr double cost_of_walking = 3;  // for a unit of theirs
 constexpr double share_of_walks = 0.08;
 constexpr double share_of_walks_if_expected = 4;
@@ -153,8 +155,10 @@ class Portfolio final : public Engine {
           limits_.recover();
         }
       }
-      if (!winner && spent.states > affordable_states && options.most_states > spent.states) {
+      const bool is_large = spent.covered > affordable_states;
+      if (!winner && (is_large || spent.work > work_before_walking) && options.most_states > spent.states) {
         winner = let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
+        winner = is_large || spent.work > affordable_work ? std::move(winner) : std::nullopt;
       }
       if (winner) {
         throw Overtaken{};

@@ -122,6 +122,7 @@ SymmetryGroup::SymmetryGroup(const system::ReferenceSystem& reference, const lan
     : SymmetryGroup(reference.size()) {
   SymmetrySearch search(reference, distinctions, marks);
   others = std::move(search.others);
+  order = others.size();
   generators.assign(others.begin() + 1, others.end());
   for (const std::vector<NodeId>& members : search.classes) {
     for (const Renaming& other : others) {
@@ -135,6 +136,7 @@ SymmetryGroup::SymmetryGroup(const system::ReferenceSystem& reference, const lan
       std::swap(exchange[members[0]], exchange[members[1]]);
       Renaming& rotation = generators.emplace_back(others[0]);
       for (std::size_t at = 0; at < members.size(); ++at) {
+        order *= at + 1;
         rotation[members[at]] = members[(at + 1) % members.size()];
       }
     }

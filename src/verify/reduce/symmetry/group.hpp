@@ -23,6 +23,7 @@ struct SymmetryGroup {
   std::vector<std::vector<eval::NodeId>> twins;  // classes of two or more, in which any two may be exchanged
   std::vector<Renaming> others;                  // a group, from the identity on. Each keeps the order within a class.
   std::vector<Renaming> generators;
+  double order = 1;
   std::vector<eval::NodeId> orbits;  // for each node, the least that it may be renamed to
 };
 
