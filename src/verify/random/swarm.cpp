@@ -21,6 +21,7 @@ constexpr unsigned steps_between_draws = 20;                // on average, in a 
 constexpr std::size_t most_novel = 1000;
 constexpr std::size_t small_future = 300;
 constexpr std::uint64_t work_for_a_test = 30;
+constexpr std::uint64_t work_for_a_plain_future = 500;  // for each of its states, and each node
 
 // From 1 to 128, and as likely to be any power of two.
 std::uint64_t weight_of(std::uint64_t seed, std::uint64_t what) {
@@ -276,7 +277,6 @@ bool Swarm::has_small_future(const system::State& state) {
   for (std::vector<Values> pending{*seen.begin()}; !pending.empty() && seen.size() <= small_future;) {
     Values source = std::move(pending.back());
     pending.pop_back();
-    work_ += work_for_a_test * reference_.size();  // the plain interpreter will come here too
     for (const RuleStepper::Step& step : stepper_->steps(source)) {
       Values target = source;
       stepper_->take(step, target);
@@ -286,7 +286,9 @@ bool Swarm::has_small_future(const system::State& state) {
       }
     }
   }
-  return seen.size() <= small_future;
+  const bool is_small = seen.size() <= small_future;
+  work_ += is_small ? work_for_a_plain_future * reference_.size() * seen.size() : 0;
+  return is_small;
 }
 
 }  // namespace riffle::verify::random

@@ -42,7 +42,7 @@ class Swarm {
 
   [[nodiscard]] system::State decode(const system::Values& state) { return stepper_->rules().fields().decode(state); }
   [[nodiscard]] const system::Action& action(system::Label label) { return stepper_->rules().action_of(label); }
-  // Whether few states can follow this one.
+  // Whether few states can follow this one. If so, it counts the work of the plain interpreter on them.
   bool has_small_future(const system::State& state);
 
   std::uint64_t below(std::uint64_t bound) { return random_() % bound; }

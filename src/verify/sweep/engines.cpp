@@ -146,7 +146,14 @@ class Portfolio final : public Engine {
     options.between_levels = [&](const Effort& effort) {
       spent = {std::max(spent.states, effort.states), std::max(spent.covered, effort.covered),
                std::max(spent.work, effort.work)};
-      if (spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
+      const bool is_large = spent.covered > affordable_states;
+      std::optional<InstanceResult> walked;
+      if ((is_large || spent.work > work_before_walking) && options.most_states > spent.states) {
+        walked = let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
+      }
+      if (walked && (is_large || spent.work > affordable_work)) {
+        winner = std::move(walked);
+      } else if (!walked && spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
         rival.run_while([&](const SymbolicEffort& own) {
           return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
         });
@@ -154,11 +161,6 @@ class Portfolio final : public Engine {
         if (rival.is_over()) {
           limits_.recover();
         }
-      }
-      const bool is_large = spent.covered > affordable_states;
-      if (!winner && (is_large || spent.work > work_before_walking) && options.most_states > spent.states) {
-        winner = let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
-        winner = is_large || spent.work > affordable_work ? std::move(winner) : std::nullopt;
       }
       if (winner) {
         throw Overtaken{};
