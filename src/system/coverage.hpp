@@ -1,6 +1,7 @@
 // The points of a program that have been reached: code that ran, messages sent, and premises found true.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 #include <vector>
@@ -27,6 +28,8 @@ class Coverage {
 
   [[nodiscard]] bool has(lang::PointId point) const { return reached_[point].load(std::memory_order_relaxed); }
   [[nodiscard]] std::vector<bool> all() const { return {reached_.begin(), reached_.end()}; }
+  // While no other thread adds any.
+  void restore(const std::vector<bool>& all) { std::ranges::copy(all, reached_.begin()); }
 
  private:
   std::vector<std::atomic<bool>> reached_;

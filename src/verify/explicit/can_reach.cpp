@@ -17,7 +17,7 @@ bool same_goal(const Formula& a, const Formula& b) {
 }  // namespace
 
 CanReach::CanReach(StateSpace& space, Extent extent)
-    : space_(&space), components_(std::make_shared<search::Condensation>()) {
+    : space_(&space), extent_(extent), components_(std::make_shared<search::Condensation>()) {
   for (const ClaimCase& claim_case : space.claim_cases) {
     if (claim_case.uses_can) {
       add_goals(claim_case.what.formula);
@@ -27,7 +27,7 @@ CanReach::CanReach(StateSpace& space, Extent extent)
     }
   }
   unknown_.assign(Outlook::words_for(goals_.size()), Outlook::for_all(Outlook::cut));
-  if (!goals_.empty() && extent == Extent::whole) {
+  if (!goals_.empty() && extent != Extent::nothing) {
     can_ = outlooks(goals_, true);
   }
 }
@@ -103,7 +103,8 @@ CanReach::Table CanReach::outlooks(const std::vector<Formula>& goals, bool for_c
   Word* table = result->begin();
   const auto beyond = [&](const Edge& edge, std::size_t word) {
     if (edge.target == no_state) {
-      return Outlook::for_all(for_can && edge.is_unexplored() ? Outlook::reached : Outlook::cut);
+      const bool is_stop = edge.is_unexplored() && extent_ == Extent::whole;
+      return Outlook::for_all(for_can && is_stop ? Outlook::reached : Outlook::cut);
     }
     return table[(edge.target * words) + word] | by_action[((edge.label >> system::label_shift) * words) + word];
   };

@@ -14,11 +14,13 @@ namespace riffle::verify {
 // every goal counts as reached there.
 class CanReach {
  public:
-  enum class Extent : std::uint8_t { whole, partial };  // of the graph; in a partial one no answer is known
+  // How much of the graph counts: all, the part that is explored so far, or nothing, so that no answer is known.
+  enum class Extent : std::uint8_t { whole, explored, nothing };
 
   // Covers the can(...) in every condition of the space's claim cases.
   CanReach(StateSpace& space, Extent extent);
 
+  [[nodiscard]] Extent extent() const { return extent_; }
   [[nodiscard]] Question question(const eval::Condition& condition) const;
 
   // The answers to questions made by question(), for this member of the pool. Throws Unevaluable.
@@ -38,10 +40,11 @@ class CanReach {
   void conclude_recoverable(Findings& findings) const;
 
   StateSpace* space_;
+  Extent extent_;
   std::shared_ptr<search::Condensation> components_;  // made when first needed
   std::vector<eval::Formula> goals_;
   Table can_;
-  std::vector<search::Word> unknown_;  // what every state has instead, in a partial graph
+  std::vector<search::Word> unknown_;  // what every state has instead, if nothing counts
 };
 
 }  // namespace riffle::verify

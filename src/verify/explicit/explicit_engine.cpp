@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "verify/explicit/bounds.hpp"
+#include "verify/explicit/partial_graph.hpp"
 #include "verify/explicit/time_locks.hpp"
 #include "verify/trace/confirm.hpp"
 
@@ -22,6 +23,10 @@ constexpr std::size_t hopeless_queue = 12;
 // Finite runs that violate a formula are looked for each time that the search has grown so much.
 constexpr std::uint64_t states_before_looking = 20'000;
 constexpr std::uint64_t growth_between_looks = 4;
+
+// So are loops and deadlocks, at more cost, while the levels do not shrink.
+constexpr std::uint64_t states_before_analysing = 500'000;
+constexpr std::uint64_t growth_between_analyses = 2;
 
 // For the Effort.
 constexpr std::uint64_t cost_of_a_state = 16;  // beside its rules
@@ -106,6 +111,10 @@ void ExplicitEngine::look_for_bad_prefixes(std::size_t depth) {
   space_.explorer.link_graph();
   Findings findings(space_.claim_cases.size());
   find_bad_prefixes(space_, translation_, depth, findings);
+  note_broken(findings);
+}
+
+void ExplicitEngine::note_broken(const Findings& findings) {
   for (std::size_t index = 0; index < findings.size(); ++index) {
     if (findings[index].violated) {
       broken_.insert(index);
@@ -140,6 +149,9 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
   const std::uint64_t work_before = work_;
   Ending ending = Ending::finished;
   std::uint64_t next_look = space_.pass.plan->eager ? 0 : states_before_looking;
+  std::uint64_t next_analysis = space_.pass.plan->eager && options.keep_states ? 0 : states_before_analysing;
+  std::size_t last_level = 0;
+  analysed_ = false;
   broken_.clear();
   open_ = {space_.pass.claims.begin(), space_.pass.claims.end()};
   search.go_on = [&](std::size_t depth) {
@@ -148,6 +160,18 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
     if (explorer.states() >= next_look && !nothing_left(monitors) && has_bad_prefixes(translation_)) {
       next_look = growth_between_looks * explorer.states();
       look_for_bad_prefixes(depth);
+    }
+    const std::size_t level = search::count_states(explorer.frontier());
+    if (std::exchange(last_level, level) <= level && explorer.states() >= next_analysis && options.reduce &&
+        space_.needs_graph && !explorer.forgot() && !nothing_left(monitors)) {
+      if (policy_->withdraws()) {
+        ending = Ending::in_vain;
+        return false;
+      }
+      next_analysis = growth_between_analyses * explorer.states();
+      const std::size_t known = broken_.size();
+      note_broken(violations_in_part(space_, translation_));
+      analysed_ |= broken_.size() > known;
     }
     if (nothing_left(monitors)) {
       ending = Ending::decided;
@@ -189,6 +213,14 @@ void ExplicitEngine::analyse(Findings& findings) {
 // What the part of the graph that was searched can show. A run-time error does not count if all claims are violated
 // before its level, for then a search that had looked sooner would not have come to it.
 void ExplicitEngine::conclude_unfinished(Findings& findings, InstanceResult& result) try {
+  if (analysed_) {
+    for (std::size_t index = 0; Finding & found : violations_in_part(space_, translation_)) {
+      if (found.violated && broken_.contains(index)) {
+        findings[index] = std::move(found);
+      }
+      ++index;
+    }
+  }
   if (!has_bad_prefixes(translation_)) {
     return;
   }
@@ -255,14 +287,15 @@ void ExplicitEngine::decide(const SearchOptions& options, Findings& findings, In
   for (;;) {
     SafetyMonitors& monitors = monitors_.emplace(space_, space_.reductions);
     const Ending ending = search(monitors, options);
-    if (ending == Ending::in_vain || (ending == Ending::finished && !monitors.failed() && policy_->rejects(monitors))) {
+    const bool is_whole = ending == Ending::finished && !monitors.failed();
+    if (ending == Ending::in_vain || (is_whole ? policy_->rejects(monitors) : analysed_ && policy_->withdraws())) {
       continue;
     }
     result.failed = monitors.failed();
     if (!result.failed) {
       require_initial_states();
     }
-    monitors.conclude(findings, ending == Ending::finished && !result.failed);
+    monitors.conclude(findings, is_whole);
     if (result.failed || ending == Ending::decided) {
       conclude_unfinished(findings, result);
       return;

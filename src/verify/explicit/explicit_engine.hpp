@@ -37,6 +37,7 @@ class ExplicitEngine final : public Engine {
   [[nodiscard]] std::uint64_t work_of_search() const;
   Ending search(SafetyMonitors& monitors, const SearchOptions& options);
   void look_for_bad_prefixes(std::size_t depth);
+  void note_broken(const Findings& findings);
   void gather(SafetyMonitors& monitors, std::size_t depth);
   void conclude_unfinished(Findings& findings, InstanceResult& result);
   void qualify(Findings& findings, const SafetyMonitors& monitors);
@@ -51,7 +52,8 @@ class ExplicitEngine final : public Engine {
   std::optional<ReductionPolicy> policy_;
   std::optional<SafetyMonitors> monitors_;  // of the latest search
   std::shared_ptr<const Translation> translation_;
-  std::set<std::size_t> broken_;  // the ltl claim cases that a finite run has violated while the search went on
+  std::set<std::size_t> broken_;  // the claim cases on runs that were seen violated while the search went on
+  bool analysed_ = false;         // some of them by violations_in_part()
   std::uint64_t work_ = 0;        // of all searches so far, for the Effort
   std::int64_t safe_depth_ = -1;  // the last level that an unreduced search has checked whole
   std::size_t level_ = 0;         // the last that the monitors have gathered

@@ -234,6 +234,10 @@ bool ReductionPolicy::reconsider(const SafetyMonitors& monitors, std::size_t dep
          begin_again();
 }
 
+bool ReductionPolicy::withdraws() {
+  return space_.reductions.confluence != nullptr && refutes_eager_deliveries(nullptr) && begin_again();
+}
+
 bool ReductionPolicy::rejects(const SafetyMonitors& monitors) {
   const search::Explorer& explorer = space_.explorer;
   const auto counts = [](const ClaimCase& claim_case) { return claim_case.kind == lang::ClaimKind::message_bound; };

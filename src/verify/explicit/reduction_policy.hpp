@@ -22,8 +22,10 @@ class ReductionPolicy {
   ReductionPolicy(StateSpace& space, std::span<const std::vector<bool>> initiator_sets, const SearchOptions& options,
                   std::optional<LocalAutomata>& local_automata);
 
-  // Each of these returns whether the search must begin again: between its levels, and once it has finished.
+  // Each of these returns whether the search must begin again: between its levels, before its graph so far is analysed,
+  // and once it has finished.
   bool reconsider(const SafetyMonitors& monitors, std::size_t depth);
+  bool withdraws();
   bool rejects(const SafetyMonitors& monitors);
 
   // About how many states one of the search stands for.

@@ -193,7 +193,7 @@ void note_lack_of_runs(const StateSpace& space, const Inquiry& inquiry, Findings
 
 void find_bad_prefixes(StateSpace& space, const std::shared_ptr<const Translation>& translation, std::size_t depth,
                        Findings& findings) {
-  const CanReach can_reach(space, CanReach::Extent::partial);
+  const CanReach can_reach(space, CanReach::Extent::nothing);
   offer_bad_prefixes(space, std::make_shared<const Inquiry>(space, can_reach, translation), depth, findings);
 }
 
@@ -234,6 +234,9 @@ void conclude_liveness(StateSpace& space, const CanReach& can_reach,
       offer(findings[meaning.claim_case], *distances[automaton],
             [inquiry, automaton](TraceBuilder& builder) { Lassos(inquiry->runs, automaton).show(builder); });
     }
+  }
+  if (can_reach.extent() != CanReach::Extent::whole) {
+    return;
   }
   if (space.explorer.any_cut()) {
     raise_doubts(space, *inquiry, findings);

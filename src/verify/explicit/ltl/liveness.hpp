@@ -13,7 +13,7 @@ namespace riffle::verify {
 void find_bad_prefixes(StateSpace& space, const std::shared_ptr<const Translation>& translation, std::size_t depth,
                        Findings& findings);
 
-// On the whole graph. Throws Unevaluable.
+// On the graph as far as `can_reach` has it. In a part, only violations count. Throws Unevaluable.
 void conclude_liveness(StateSpace& space, const CanReach& can_reach,
                        const std::shared_ptr<const Translation>& translation, Findings& findings);
 

@@ -1,0 +1,36 @@
+#include "verify/explicit/partial_graph.hpp"
+
+#include "verify/explicit/bounds.hpp"
+#include "verify/explicit/ltl/liveness.hpp"
+
+namespace riffle::verify {
+
+// The analyses take a state that is not explored for one that is cut off, and a violation inside the cuts is one.
+Findings violations_in_part(StateSpace& space, const std::shared_ptr<const Translation>& translation) {
+  space.explorer.link_graph();
+  const std::vector<bool> reached = space.coverage.all();
+  Findings findings(space.claim_cases.size());
+  try {
+    const CanReach can_reach(space, CanReach::Extent::explored);
+    can_reach.conclude(findings);
+    conclude_termination(space, findings);
+    conclude_liveness(space, can_reach, translation, findings);
+  } catch (const Unevaluable&) {  // the whole graph will show that error
+    findings.assign(findings.size(), {});
+  }
+  space.coverage.restore(reached);
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    Finding& finding = findings[index];
+    if (!finding.violated || space.claim_cases[index].kind == lang::ClaimKind::reachable) {
+      finding = {};
+      continue;
+    }
+    finding.show = [show = std::move(finding.show)](TraceBuilder& builder) {
+      builder.trace.shortest = false;
+      show(builder);
+    };
+  }
+  return findings;
+}
+
+}  // namespace riffle::verify
