@@ -39,8 +39,9 @@ process Node {
 })";
 
 verify::CheckResult check(const std::string& model, const std::string& claims,
-                          const std::string& settings = "topology path(2)", unsigned threads = 1) {
-  return run(plan_of(model, fmt::format("{}{}\ncheck c {{ {}; ids index }}\n", ends, claims, settings)),
+                          const std::string& settings = "topology path(2)", unsigned threads = 1,
+                          const verify::Selection& selection = {}) {
+  return run(plan_of(model, fmt::format("{}{}\ncheck c {{ {}; ids index }}\n", ends, claims, settings), selection),
              {.threads = threads});
 }
 
@@ -48,6 +49,8 @@ bool holds(const std::string& model, const std::string& claims, const std::strin
   const verify::ClaimResult result = claim(check(model, claims, settings), "f");
   REQUIRE((result.verdict == Verdict::holds ||
            (result.verdict == Verdict::violated && result.evidence->confirmation.shows)));
+  REQUIRE(claim(check(model, claims, settings, 1, {.engine = verify::EngineKind::symbolic}), "f").verdict ==
+          result.verdict);
   return result.verdict == Verdict::holds;
 }
 

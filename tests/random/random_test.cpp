@@ -11,8 +11,10 @@
 #include "certificate/checker.hpp"
 #include "certificate/writer.hpp"
 #include "checking.hpp"
+#include "confluence_traps.hpp"
 #include "naive.hpp"
 #include "property.hpp"
+#include "symmetry_traps.hpp"
 #include "traps.hpp"
 #include "verify/reduce/passes.hpp"
 #include "verify/sweep/engines.hpp"
@@ -143,6 +145,7 @@ std::string essence(const verify::CheckResult& result, bool with_lengths = true)
   // A search ends once its claims are all violated, so only one that goes on is sure to see all that there is.
   if (result.coverage &&
       std::ranges::none_of(result.claims, [](const auto& claim) { return claim.verdict == Verdict::violated; })) {
+    text += result.cut ? "cut\n" : "";
     for (const lang::PointId point : result.coverage->unreached) {
       text += fmt::format("never reached: {} on line {}\n", result.plan.program->points[point].what,
                           result.plan.program->points[point].where.line);
@@ -317,7 +320,10 @@ TEST_CASE("random walks find most violations, and claim nothing else", "[random]
 }
 
 TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {
-  for (const RandomModel& trap : traps()) {
+  std::vector<RandomModel> all = traps();
+  std::ranges::move(symmetry_traps(), std::back_inserter(all));
+  std::ranges::move(confluence_traps(), std::back_inserter(all));
+  for (const RandomModel& trap : all) {
     INFO(trap.model << "\n" << trap.spec);
     for (const std::uint32_t seed : {0, 1}) {
       Counts counts;

@@ -1,5 +1,7 @@
 #include "verify/explicit/partial_graph.hpp"
 
+#include <algorithm>
+
 #include "verify/explicit/bounds.hpp"
 #include "verify/explicit/ltl/liveness.hpp"
 
@@ -8,8 +10,14 @@ namespace riffle::verify {
 // The analyses take a state that is not explored for one that is cut off, and a violation inside the cuts is one.
 Findings violations_in_part(StateSpace& space, const std::shared_ptr<const Translation>& translation) {
   space.explorer.link_graph();
-  const std::vector<bool> reached = space.coverage.all();
   Findings findings(space.claim_cases.size());
+  const auto is_about_goals = [](const ClaimCase& one) {
+    return one.uses_can || one.kind == lang::ClaimKind::recoverable;
+  };
+  if (space.graph().layered && std::ranges::none_of(space.claim_cases, is_about_goals)) {
+    return findings;
+  }
+  const std::vector<bool> reached = space.coverage.all();
   try {
     const CanReach can_reach(space, CanReach::Extent::explored);
     can_reach.conclude(findings);

@@ -12,7 +12,8 @@ namespace {
 using lang::ClaimTraits;
 
 // No fault reads or invents what a message holds. Slicing rests on that, and so does trying only the orders of ids.
-static_assert(system::fault_names.size() == 4, "see whether may_slice, may_ignore_ids and id_numbers.cpp still hold");
+static_assert(system::fault_names.size() == 4,
+              "see whether may_slice, may_ignore_ids, eager deliveries and id_numbers.cpp still hold");
 
 std::optional<std::string> why_network_couples(const system::Environment& environment) {
   // The others matter only with a clock, with timeouts or with crashes.
@@ -69,9 +70,8 @@ Need need_of(const ClaimCase& claim_case) {
       return or_more(Need::final_states);
     case recoverable:
     case terminates:
-      return Need::branching;
     case message_bound:
-      return claim_case.what.condition ? Need::every_delivery : Need::branching;
+      return Need::branching;
     case time_bound:
     case ltl:
     case end_of_list:
@@ -135,7 +135,7 @@ std::variant<EagerScope, std::string> scope_of_eager_deliveries(const Pass& pass
                                                         : Need::branching;
   for (const ClaimCase& claim_case : claim_cases) {
     const bool counts = claim_case.kind == lang::ClaimKind::message_bound;
-    if (need_of(claim_case) > kept || (counts && !program.cutoffs.empty())) {
+    if (need_of(claim_case) > kept) {
       return could_change(program.claims[claim_case.claim]);
     }
     scope.may_send = scope.may_send && !counts;

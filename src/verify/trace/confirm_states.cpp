@@ -123,8 +123,8 @@ auto ReferenceEvaluator::ask(Question question, const eval::Condition& condition
   const std::vector<eval::Formula> goals = eval::goals(reference_.machine(), condition);
   std::vector<Truth> answers;
   for (const eval::Formula& goal : goals) {
-    const bool fails =
-        looks_for_errors_ && goal.op == eval::Formula::Op::condition && reaches(outlook_of(goal, Target::error), state);
+    const bool fails = looks_for_errors_ && goal.op == eval::Formula::Op::condition &&
+                       reaches(lookahead_for(goal, Target::error), state);
     answers.push_back(fails ? Truth::failed : can(goal, Target::goal_or_stop, state));
   }
   const eval::Snapshot before = reference_.snapshot(state);
@@ -133,7 +133,7 @@ auto ReferenceEvaluator::ask(Question question, const eval::Condition& condition
     return question(reference_.machine(), condition,
                     eval::Situation{&before, next == nullptr ? nullptr : &after, &answers});
   } catch (const eval::FailingGoal& failing) {
-    throw eval::Failure(outlook_of(goals[failing.goal], Target::error).failure.value());
+    throw eval::Failure(lookahead_for(goals[failing.goal], Target::error).failure.value());
   }
 }
 
@@ -156,10 +156,10 @@ Truth ReferenceEvaluator::recovers(const eval::Condition& condition, const State
 }
 
 Truth ReferenceEvaluator::can(const eval::Formula& goal, Target sure, const State& from) {
-  if (reaches(outlook_of(goal, sure), from)) {
+  if (reaches(lookahead_for(goal, sure), from)) {
     return Truth::yes;
   }
-  return met_unknown_ && reaches(outlook_of(goal, Target::goal_or_cut), from) ? Truth::unknown : Truth::no;
+  return met_unknown_ && reaches(lookahead_for(goal, Target::goal_or_cut), from) ? Truth::unknown : Truth::no;
 }
 
 bool ReferenceEvaluator::is_cut(const Step& step) const try {
@@ -169,8 +169,8 @@ bool ReferenceEvaluator::is_cut(const Step& step) const try {
 }
 
 // Whether this one state is what is looked for. If not, `steps` are its steps that lead to another.
-bool ReferenceEvaluator::settles(LocalAutomata& local_automata, const State& state, std::vector<Step>& steps) {
-  const eval::Formula& goal = local_automata.goal;
+bool ReferenceEvaluator::settles(Lookahead& lookahead, const State& state, std::vector<Step>& steps) {
+  const eval::Formula& goal = lookahead.goal;
   const bool is_did = goal.op == eval::Formula::Op::did;
   Truth here = Truth::no;
   bool stops = true;
@@ -178,37 +178,37 @@ bool ReferenceEvaluator::settles(LocalAutomata& local_automata, const State& sta
     stops = cutoff(Kind::stop, state) != nullptr;
     here = is_did ? Truth::no : decide(goal.condition, state);
   } catch (const eval::Failure& failure) {
-    local_automata.failure = local_automata.failure.value_or(failure);
+    lookahead.failure = lookahead.failure.value_or(failure);
     here = Truth::failed;
   }
-  if (here == (local_automata.target == Target::error ? Truth::failed : Truth::yes) ||
-      (stops && local_automata.target == Target::goal_or_stop)) {
+  if (here == (lookahead.target == Target::error ? Truth::failed : Truth::yes) ||
+      (stops && lookahead.target == Target::goal_or_stop)) {
     return true;
   }
   steps = stops ? std::vector<Step>() : reference_.steps(state);
   const bool unknown = std::erase_if(steps, [&](const Step& step) { return is_cut(step); }) > 0 || stops ||
                        here == Truth::unknown || here == Truth::failed;
   met_unknown_ |= unknown;
-  return (unknown && local_automata.target == Target::goal_or_cut) ||
+  return (unknown && lookahead.target == Target::goal_or_cut) ||
          (is_did && std::ranges::any_of(steps, [&](const Step& step) { return takes(step, goal.did); }));
 }
 
-ReferenceEvaluator::LocalAutomata& ReferenceEvaluator::outlook_of(const eval::Formula& goal, Target target) {
-  const auto found = std::ranges::find_if(local_automata_, [&](const LocalAutomata& other) {
+ReferenceEvaluator::Lookahead& ReferenceEvaluator::lookahead_for(const eval::Formula& goal, Target target) {
+  const auto found = std::ranges::find_if(lookaheads_, [&](const Lookahead& other) {
     return other.target == target && other.goal.op == goal.op && other.goal.condition == goal.condition &&
            other.goal.did == goal.did;
   });
-  return found == local_automata_.end() ? local_automata_.emplace_back(LocalAutomata{goal, target}) : *found;
+  return found == lookaheads_.end() ? lookaheads_.emplace_back(Lookahead{goal, target}) : *found;
 }
 
-bool ReferenceEvaluator::reaches(LocalAutomata& local_automata, const State& from) {
-  std::map<State, bool>& known = local_automata.known;
+bool ReferenceEvaluator::reaches(Lookahead& lookahead, const State& from) {
+  std::map<State, bool>& known = lookahead.known;
   Descent descent(known);
   for (std::optional<State> state = from; state; state = descent.next()) {
     limits_.check();
     std::vector<Step> steps;
     const auto answer = known.find(*state);
-    if (answer != known.end() ? answer->second : !descent.rejoins(*state) && settles(local_automata, *state, steps)) {
+    if (answer != known.end() ? answer->second : !descent.rejoins(*state) && settles(lookahead, *state, steps)) {
       known.emplace(std::move(*state), true);
       descent.succeed();
       return true;

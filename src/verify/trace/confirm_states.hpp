@@ -45,7 +45,7 @@ class ReferenceEvaluator {
 
  private:
   enum class Target : std::uint8_t { goal, goal_or_stop, goal_or_cut, error };
-  struct LocalAutomata {
+  struct Lookahead {
     eval::Formula goal;
     Target target = Target::goal;
     std::map<system::State, bool> known;
@@ -55,16 +55,16 @@ class ReferenceEvaluator {
   template <class Question>
   auto ask(Question question, const eval::Condition& condition, const system::State& state, const system::State* next);
   eval::Truth can(const eval::Formula& goal, Target sure, const system::State& from);
-  LocalAutomata& outlook_of(const eval::Formula& goal, Target target);
-  bool reaches(LocalAutomata& local_automata, const system::State& from);
-  bool settles(LocalAutomata& local_automata, const system::State& state, std::vector<system::Step>& steps);
+  Lookahead& lookahead_for(const eval::Formula& goal, Target target);
+  bool reaches(Lookahead& lookahead, const system::State& from);
+  bool settles(Lookahead& lookahead, const system::State& state, std::vector<system::Step>& steps);
   [[nodiscard]] bool is_cut(const system::Step& step) const;
 
   const system::ReferenceSystem& reference_;
   const search::Limits& limits_;
-  std::vector<eval::Condition> cutoffs_;     // parallel to Program::cutoffs
-  std::list<LocalAutomata> local_automata_;  // a list, because one search may begin another
-  bool met_unknown_ = false;                 // some search has come to a cut
+  std::vector<eval::Condition> cutoffs_;  // parallel to Program::cutoffs
+  std::list<Lookahead> lookaheads_;       // a list, because one search may begin another
+  bool met_unknown_ = false;              // some search has come to a cut
   bool looks_for_errors_ = false;
 };
 

@@ -35,10 +35,12 @@ std::span<const NodeSteps::Outcome> NodeSteps::fill(Local local, Trigger trigger
   };
 
   const bool crashed = eval::Machine::crashed(before.local);
-  if (trigger != own && crashed) {
-    list.push_back({.local = local, .label = labels_.intern({}), .points = points_.intern({})});
-  } else if (trigger != own) {
+  if (trigger != own) {
     run({Kind::receive, reference_.channels()[message(trigger).channel].from, message(trigger).value});
+    // A crashed node discards it. Where a message stays anyway, not to take it is to take it in vain.
+    if (crashed || (list.empty() && !consumes(environment.order))) {
+      list.push_back({.local = local, .label = labels_.intern({}), .points = points_.intern({})});
+    }
   } else {
     run({before.restarting ? Kind::restart : Kind::unprompted});
     if (reference_.times_out_freely(node_)) {
