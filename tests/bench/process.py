@@ -69,14 +69,14 @@ def execute(command: Sequence[str], folder: Path, limit: float, env: Mapping[str
         return Outcome(child.returncode, output.read(), errors.read(), seconds, peak * 1024)
 
 
-def median(command: Sequence[str], folder: Path, settings: Settings, env: Mapping[str, str]) -> Outcome:
-    """The median time and the greatest peak of the runs that begin within a few seconds. All must succeed."""
+def median(command: Sequence[str], folder: Path, settings: Settings, env: Mapping[str, str], code: int = 0) -> Outcome:
+    """The median time and the greatest peak of the runs that begin within a few seconds. All must exit so."""
     runs: list[Outcome] = []
     while len(runs) < settings.repeat and sum(run.seconds for run in runs) < SECONDS_TO_REPEAT:
         run = execute(command, folder, settings.timeout, env)
         if run.seconds >= settings.timeout:
             raise Failure(f"{command[0]} took over {settings.timeout:g} s")
-        if run.code != 0:
+        if run.code != code:
             raise Failure(f"{command[0]} exited with {run.code}: {(run.errors or run.output)[-500:].strip()}")
         runs.append(run)
     seconds = statistics.median(run.seconds for run in runs)

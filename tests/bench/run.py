@@ -14,11 +14,11 @@ import sys
 import coordination
 import election
 import hard
+import large
 import liveness
 import reductions
 import safety
 import scaling
-import symbolic
 from process import Failure, Settings
 from riffle import ROOT
 from table import Table, markdown
@@ -32,7 +32,9 @@ TABLES = {
     "coordination": coordination.TABLE,
     "claims": election.COST_TABLE,
     "reach": election.REACH_TABLE,
-    "symbolic": symbolic.TABLE,
+    "symbolic": large.SPARSE_TABLE,
+    "dense": large.DENSE_TABLE,
+    "textbook": reductions.TEXTBOOK_TABLE,
     "reductions": reductions.TABLE,
     "engines": reductions.ENGINE_TABLE,
 }

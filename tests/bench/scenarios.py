@@ -1,4 +1,4 @@
-"""Scenarios and trees of any size, for the table of the symbolic engine."""
+"""Scenarios and trees of any size, for the tables of large instances."""
 
 import random
 
@@ -15,6 +15,12 @@ def streets(k: int) -> Routes:
     """k agents go east and k go north, so that each meets all of the other kind."""
     return [route for i in range(k) for route in ([f"w{i}", *(f"x{i}_{j}" for j in range(k)), f"e{i}"],
                                                   [f"s{i}", *(f"x{j}_{i}" for j in range(k)), f"n{i}"])]
+
+
+def crossroads(bystanders: int) -> Routes:
+    """Four agents that can deadlock, and others on lanes of their own."""
+    four = ["a2 b2 c2 d2", "c1 c2 c3 c4", "d3 c3 b3 a3", "b4 b3 b2 b1"]
+    return [route.split() for route in four] + [[f"lane{i}_{j}" for j in range(10)] for i in range(bystanders)]
 
 
 def warehouse(agents: int, width: int = 15, height: int = 12) -> Routes:

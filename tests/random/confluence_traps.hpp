@@ -29,10 +29,16 @@ inline std::vector<RandomModel> confluence_traps() {
   const std::string b_moves = "reachable r: the(B).moved";
   const std::string has_it = "at_end e: any(p in nodes: p.got)";
   std::vector<RandomModel> traps{
+      {"message v\nmessage w\n" + node("on m { send k to self }\n on k { send u to self }\n on u { send v to self }\n"
+                                       "on v { send w to self }\n on w { send m to self }\n lazy " +
+                                       move),
+       "terminates\ninvariant i: not any(p in nodes: p.moved)" + on("timing instant")},
       {node("on m { send k to self }\n on k { send m to self }\n lazy " + move), all_move + on("timing instant")},
-      {node("on m { send k to others }\n" + move), all_move + on("throttle move 0")},
+      {node("on m { send k to others }\n" + move),
+       "reachable r: any(p in nodes: p.id == 1 and p.moved)" + on("throttle move 0")},
       {node(idle), all_move + on("throttle move 0")},
-      {roles("run { send m to self }\n on m { send k to B }", "action move when empty(inbox(k)) { moved = true }"),
+      {roles("run { send m to self }\n on m { send k to B }",
+             "action move when empty(inbox(k)) { moved = true }\n action other when z == 0 { z = 1 }"),
        b_moves + on()},
       {roles("run { send k to B }",
              "on k { }\n"
@@ -43,7 +49,13 @@ inline std::vector<RandomModel> confluence_traps() {
              "action move when not the(A).got { moved = true }\n action other when z == 0 { z = 1 }"),
        b_moves + on()},
       {node(takes + move), has_it + on("network loss")},
-      {node(takes + move), has_it + on("network crashes=1")},
+      {roles("run { send m to B }", takes + move), "at_end e: the(A).crashed or the(B).got" + on("network crashes=1")},
+      {node("on m { send k to self }\n on k { got = true }\n lazy action count when z < 3 { z += 1 }"),
+       "reachable r: any(p in nodes: p.id == 0 and p.z == 3 and not p.got)" + on("timing delay=1,gap=1")},
+      {roles("var moved = false\n run { send m to self }\n on m { send k to B }\n"
+             "action move when not moved { moved = true; send u to B }",
+             "on k { got = true }\n on u { early = not got }"),
+       "reachable r: the(B).early" + on()},
       {node("on m { if z == 0 { z = 1 } else { got = true } }\n" + move),
        "reachable r: any(p in nodes: p.got)" + on("network persistent")},
       {node(idle + "timeout fire when not got { got = true }"),
@@ -65,9 +77,9 @@ inline std::vector<RandomModel> confluence_traps() {
       {node(takes + "action count when z < 2 { z += 1; early = z == 2 and not got }"), late + on()},
       {node(takes + move + "timeout look when z == 0 { z = 1; early = not got }"), late + on()},
       {node("on m { if moved { z = 0 } }\n" + move), all_move + on()},
-      {roles(
-           "run { send m to self; send k to self }\n" + variables + takes + "on k { z = 1 }\n on u { early = not got }",
-           "action move when not moved { moved = true; send u to A }"),
+      {roles("run { send m to self; send k to self }\n" + variables + takes +
+                 "on k { z = 1 }\n on u { early = not got and z < 2 }",
+             "action move when not moved { moved = true; send u to A }"),
        late + on()},
       {node(idle), "step s: any(p in nodes: p.moved' != p.moved)" + on()},
       {node(idle), "step s: all(p in nodes: p.moved' == p.moved) implies count(p in nodes: p.moved) < 3" + on()},

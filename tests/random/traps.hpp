@@ -63,6 +63,14 @@ inline std::vector<RandomModel> traps() {
           on second { early = not heard }
         })",
        never_early + check("network unordered")},
+      {R"(message m
+        process Node {
+          var told = false; var heard = false; var looked = false; var early = false
+          action tell when id == 2 and not told { told = true; send m to neighbours }
+          on m from q { heard = true; send m to neighbours - q }
+          action look when id == 0 and not looked { looked = true; early = not heard }
+        })",
+       "at_end first: any(p in nodes: p.early)\ncheck trap { topology path(3); ids index }"},
       {jugglers, "recoverable both: all(p in nodes: p.waiting)" + check()},
       {jugglers, "invariant both: can(all(p in nodes: p.waiting))" + check()},
       {R"(message m

@@ -1,4 +1,4 @@
-"""The table of instances that are too large to list, with default settings in 4 GB."""
+"""The tables of instances that are too large to list, with default settings in 4 GB."""
 
 import json
 import tempfile
@@ -7,16 +7,17 @@ from pathlib import Path
 
 import riffle
 from process import Settings
-from scenarios import Routes, chain, random_tree, streets, warehouse
+from scenarios import Routes, chain, crossroads, random_tree, streets, warehouse
 from table import Cells, Table
 
 
 @dataclass(frozen=True)
 class Row:
-    goal: int  # in seconds
+    goal: float  # in seconds
     options: str
     claims: str = ""  # all, if none is named
     routes: Routes | None = None
+    code: int = 0
 
 
 def agents(goal: int, model: str, routes: Routes) -> Row:
@@ -32,7 +33,7 @@ def textbook(goal: int, spec: str, topology: str, claims: str = "") -> Row:
     return Row(goal, f"specs/textbook/{spec}.spec --topology {topology} --initiators 0", claims)
 
 
-ROWS = {
+SPARSE = {
     "repaired-chain-24": agents(2, "repaired", chain(24)),
     "repaired-chain-100": agents(30, "repaired", chain(100)),
     "repaired-streets-3": agents(10, "repaired", streets(3)),
@@ -51,26 +52,45 @@ ROWS = {
     "paxos-2-5": Row(5, "specs/textbook/paxos.spec --set acceptors=5", "agreement"),
     "hirschberg-sinclair-16": Row(5, "tests/bench/hirschberg-sinclair.spec --topology ring(16) --ids index"),
 }
-UNFINISHED = "repaired-warehouse-8"
+PAXOS = "specs/textbook/paxos.spec --set proposers=3"
+DENSE = {
+    **{f"raft-figure8-seed-{seed}": Row(5, f"tests/bench/raft.spec --check figure8 --seed {seed}")
+       for seed in range(1, 12)},
+    **{f"{model}-crossroads-8": Row(2, f"specs/coordination/{model}.spec", "no_deadlock", crossroads(8), 1)
+       for model in ("atomic", "modernised")},
+    "raft-3-terms": Row(60, "tests/bench/raft.spec --check t3_l1"),
+    "raft-2-terms-persistent": Row(60, "tests/bench/raft.spec --check set_t2_l1"),
+    "two-phase-commit-30": Row(5, "specs/textbook/two-phase-commit.spec --set participants=30", "consistent"),
+    "paxos-3-3": Row(1.5, PAXOS),
+    "paxos-3-5": Row(120, f"{PAXOS} --set acceptors=5"),
+    "bracha-5": Row(25, "specs/textbook/bracha.spec --set honest=5"),
+    "bracha-6": Row(25, "specs/textbook/bracha.spec --set honest=6"),
+    "floodset-5": Row(10, "specs/textbook/floodset.spec --check two_crashes_three_rounds --topology complete(5)"),
+    "ricart-agrawala-5": Row(30, "specs/textbook/ricart-agrawala.spec --topology complete(5) --set entries=1",
+                             "mutual_exclusion"),
+}
+UNFINISHED = ["repaired-warehouse-8"]
 
 
 def measure(name: str, settings: Settings) -> Cells:
-    row = ROWS[name]
+    row = (SPARSE | DENSE)[name]
     arguments = [*row.options.split(), *(f"--claim={claim}" for claim in row.claims.split()), "--max-memory", "4G"]
     with tempfile.TemporaryDirectory() as folder:
         if row.routes:
             scenario = Path(folder) / "scenario.json"
             scenario.write_text(json.dumps({"agents": [{"route": [[cell] for cell in way]} for way in row.routes]}))
             arguments += ["--scenario", str(scenario)]
-        run = riffle.measure(arguments, settings)
+        run = riffle.measure(arguments, settings, code=row.code)
     (check,) = json.loads(run.output)["checks"]
+    runs = [claim["counterexample"]["steps"] for claim in check["claims"] if "counterexample" in claim]
     return {
-        "States": f"{check['states']:.2g}",
+        "States": f"violated in {runs[0]} steps" if runs else f"{check['states']:.2g}",
         "Seconds": f"{run.seconds:.2f}",
         "Goal, s": str(row.goal),
         "MiB": f"{run.peak_bytes / 2**20:.0f}",
     }
 
 
-TABLE = Table(title="The symbolic engine", rows=list(ROWS), default_rows=[row for row in ROWS if row != UNFINISHED],
-              measure=measure)
+SPARSE_TABLE = Table(title="The symbolic engine", rows=list(SPARSE), measure=measure,
+                     default_rows=[row for row in SPARSE if row not in UNFINISHED])
+DENSE_TABLE = Table(title="Dense protocols", rows=list(DENSE), default_rows=list(DENSE), measure=measure)
