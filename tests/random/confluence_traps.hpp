@@ -34,7 +34,7 @@ inline std::vector<RandomModel> confluence_traps() {
                                        move),
        "terminates\ninvariant i: not any(p in nodes: p.moved)" + on("timing instant")},
       {node("on m { send k to self }\n on k { send m to self }\n lazy " + move), all_move + on("timing instant")},
-      {node("on m { send k to others }\n" + move),
+      {node("on m { send k to others }\n action other when z == 0 { z = 1 }\n" + move),
        "reachable r: any(p in nodes: p.id == 1 and p.moved)" + on("throttle move 0")},
       {node(idle), all_move + on("throttle move 0")},
       {roles("run { send m to self }\n on m { send k to B }",

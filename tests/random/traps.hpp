@@ -67,7 +67,7 @@ inline std::vector<RandomModel> traps() {
         process Node {
           var told = false; var heard = false; var looked = false; var early = false
           action tell when id == 2 and not told { told = true; send m to neighbours }
-          on m from q { heard = true; send m to neighbours - q }
+          on m when not heard { heard = true; if id == 1 { send m to neighbours } }
           action look when id == 0 and not looked { looked = true; early = not heard }
         })",
        "at_end first: any(p in nodes: p.early)\ncheck trap { topology path(3); ids index }"},
