@@ -1,10 +1,13 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(riffle VERSION 0.1.0 LANGUAGES CXX)
 
 option(RIFFLE_TESTS "Build the tests" OFF)
 option(RIFFLE_FUZZ "Build the fuzz targets; needs Clang" OFF)
 option(RIFFLE_SANITIZE "Build with assertions, ASan and UBSan" OFF)
-option(RIFFLE_WERROR "Treat warnings as errors" OFF)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Riffle needs GCC 16, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+    "Remove the build folder, and name another compiler in CXX.")
+endif()
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -14,16 +17,19 @@ if(RIFFLE_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all \
     -fno-sanitize=vptr,null,alignment,pointer-overflow -fno-sanitize-address-use-after-scope")
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
-  # On units this large, GCC would spend a tenth of its time collecting garbage. The size is in kilobytes.
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1500000>)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+# On units this large, GCC would lose a fifth of its time to collecting garbage. The size is in kilobytes.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1500000>)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and a file that is scanned cannot join a unit
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 # GCC takes the files of a unit for headers, where a member of a type from an unnamed namespace would be a fault.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
+# It sees bad frees where it has merged the code of two kinds of vector. ASan looks for real ones.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 # A compiler cache does not keep what is built with a precompiled header.
 if(CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
@@ -86,6 +92,8 @@ target_link_libraries(riffle_core PUBLIC
 add_executable(riffle ${commands})
 unite_by_folder(riffle)
 target_link_libraries(riffle PRIVATE riffle_core)
+# The system that runs it may have only an older compiler's libraries.
+target_link_options(riffle PRIVATE $<$<CXX_COMPILER_ID:GNU>:-static-libstdc++ -static-libgcc>)
 
 set(common_headers <algorithm> <array> <atomic> <chrono> <filesystem> <functional> <map> <memory> <optional> <ranges>
   <set> <span> <sstream> <string> <thread> <unordered_map> <vector> <fmt/format.h> <fmt/ranges.h>)

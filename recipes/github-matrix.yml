@@ -1,9 +1,11 @@
 # A sweep in four shards on GitHub Actions. Riffle's sources are in riffle/, and your specs in specs/.
 # The job to require for a pull request is `merge`: a green shard is not a verdict.
+# RIFFLE_IMAGE names a Debian or Ubuntu image with GCC 16 and CMake 4.4.
 on: [push, pull_request]
 jobs:
   shard:
     runs-on: ubuntu-latest
+    container: ${{ vars.RIFFLE_IMAGE }}
     strategy:
       fail-fast: false
       matrix:
@@ -25,6 +27,7 @@ jobs:
     needs: shard
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
+    container: ${{ vars.RIFFLE_IMAGE }}
     steps:
       - uses: actions/checkout@v7
         with:

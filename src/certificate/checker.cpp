@@ -178,7 +178,7 @@ class Proof {
   }
   [[nodiscard]] bool admitted(const State& state) const {
     constexpr auto constraint = lang::Cutoff::Kind::constraint;
-    return std::ranges::count(machine_.program().cutoffs, constraint, &lang::Cutoff::kind) == 0 ||
+    return !std::ranges::contains(machine_.program().cutoffs, constraint, &lang::Cutoff::kind) ||
            !has_cutoff(constraint, reference_.snapshot(state), false);
   }
 

@@ -32,8 +32,8 @@ void append(std::string& text, eval::Value value) {
 
 // The checker of diagrams knows only steps that read one node and one channel, and the clock of a time bound.
 std::optional<std::string> why_no_diagram(const verify::Plan& plan, std::uint32_t claim) {
-  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead] =
-      plan.environment;
+  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead, overtaking,
+               victims] = plan.environment;
   const auto is_coupled = [](const lang::Role& role) {
     return role.reads_inbox || role.reads_others || role.has_round;
   };

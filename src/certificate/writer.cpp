@@ -69,8 +69,7 @@ class Potential {
       if (kind_ == Kind::rank || kind_ == Kind::length) {
         costs_[number] = kind_ == Kind::rank && tick ? 0 : 1;
       } else {
-        costs_[number] = claim_case.claim->kind == lang::ClaimKind::time_bound ? static_cast<int>(tick)
-                                                                               : action.messages(claim_case.what);
+        costs_[number] = action.cost(claim_case.claim->kind, claim_case.what);
       }
     }
     if (kind_ == Kind::stall) {

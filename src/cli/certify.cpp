@@ -20,7 +20,7 @@ certificate::Claims claims_named(const verify::Plan& plan, const certificate::He
   const std::vector<std::string>& names = entry.claims;
   certificate::Claims claims;
   for (const verify::Expectation& expected : plan.claims) {
-    if (std::ranges::count(names, plan.program->claims[expected.claim].name) > 0 &&
+    if (std::ranges::contains(names, plan.program->claims[expected.claim].name) &&
         !certificate::why_not_coverable(plan, expected.claim, entry.evidence)) {
       claims.push_back(expected.claim);
     }
@@ -81,7 +81,7 @@ class Certification {
     for (const verify::Expectation& expected : plan.claims) {
       const std::string& name = plan.program->claims[expected.claim].name;
       const bool unproved = confirmed.unproved.contains(expected.claim);
-      if (std::ranges::count(claims, expected.claim) > 0 && !unproved) {
+      if (std::ranges::contains(claims, expected.claim) && !unproved) {
         out_.begin(2).add("proved       ", Tone::good).add(name);
         out_.add(cutoffs.empty() ? "" : fmt::format(", within {}", fmt::join(cutoffs, ", ")));
         ++proved_;

@@ -65,7 +65,7 @@ void write_certificate(const std::string& file, const report::Job& job, Reports&
     const std::vector<std::string>& covered = written.header.checks[at++].claims;
     report::Words others;
     for (const verify::ClaimResult& claim : check.claims) {
-      if (std::ranges::count(covered, claim.name) == 0) {
+      if (!std::ranges::contains(covered, claim.name)) {
         others.push_back(claim.name);
       }
     }

@@ -69,7 +69,7 @@ NodeRef Forest::append(Level level, std::span<const Arc> arcs, NodeRef otherwise
     node.tuples += child.tuples;
   }
   most_tuples_ = std::max(most_tuples_, node.tuples);
-  arcs_.insert(arcs_.end(), arcs.begin(), arcs.end());
+  arcs_.append_range(arcs);
   ++made_;
   if (free_.empty()) {
     nodes_.push_back(node);

@@ -172,7 +172,11 @@ bool is_trivial(const Machine& machine, const lang::Claim& claim, const Case& on
   }
   if (claim.kind == lang::ClaimKind::ltl) return is_constant(one.formula, true);
   if (one.condition) return one.condition->predicate->constant == true;
-  return claim.kind == lang::ClaimKind::message_bound && claim.relation == lang::Relation::at_least && one.limit <= 0;
+  if (claim.kind == lang::ClaimKind::round_bound &&
+      std::ranges::none_of(machine.program().roles, &lang::Role::has_round))
+    return true;
+  return lang::is_bound(claim.kind) && claim.kind != lang::ClaimKind::time_bound &&
+         claim.relation == lang::Relation::at_least && one.limit <= 0;
 }
 
 // No real value is a number this large.

@@ -58,7 +58,11 @@ void write(const Instance& instance, Typed typed, std::string& out) {
       out += instance.scenario ? instance.scenario->resources[index] : std::to_string(index);
       break;
     default:
-      write_parts(instance, typed, out);
+      if (type.is_sum) {
+        write(instance, fields_of_variant(typed).value_or(parts(typed)[0]), out);
+      } else {
+        write_parts(instance, typed, out);
+      }
   }
 }
 
@@ -110,6 +114,12 @@ std::vector<Typed> parts(Typed value) {
   if (types.empty() || value.value == Value::none()) return all;
   for (const Value part : Elements(value.value)) all.push_back({types[all.size() % types.size()], part});
   return all;
+}
+
+std::optional<Typed> fields_of_variant(Typed value) {
+  const std::vector<Typed> all = parts(value);
+  const Typed fields = all[1 + all[0].value.as_number()];
+  return fields.value == Value::none() ? std::nullopt : std::optional(Typed{lang::required(fields.type), fields.value});
 }
 
 View view(const Machine& machine, NodeId node, const Snapshot& state) {

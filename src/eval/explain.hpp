@@ -14,6 +14,8 @@ std::string show_message(const Machine& machine, Value message);  // such as "pa
 
 // The elements, fields or (key, value) tuples' parts in turn of a compound value; none for `none`.
 std::vector<Typed> parts(Typed value);
+// Of a value of a sum type, whose first part names its variant: the record of its fields, if it has any.
+std::optional<Typed> fields_of_variant(Typed value);
 
 // What a condition read that made it come out as it did, such as {"0.status", "leader"}.
 struct Reading {

@@ -103,7 +103,7 @@ class Interpreter {
   }
   void push(const lang::Term& term, std::span<const Value> values) {
     make_room(term, values.size());
-    stack_.insert(stack_.end(), values.begin(), values.end());
+    stack_.append_range(values);
   }
   void make_room(const lang::Term& term, std::size_t more) const {
     if (more > stack_words - stack_.size()) exceed(term, "this holds too many values at once");

@@ -86,7 +86,11 @@ class Stepper : Interpreter {
 
   void guarded(const std::vector<lang::Step>& steps) {
     for (const lang::Step& step : steps) {
-      explore(step, [&] { return keep_waiting(execute(enter(step.routine))); });
+      explore(step, [&] {
+        const bool arrives = keep_waiting(execute(enter(step.routine)));
+        if (arrives && step.fair_arguments > 0) name_arguments(step.fair_arguments);
+        return arrives;
+      });
     }
   }
 
@@ -134,6 +138,12 @@ class Stepper : Interpreter {
     }
   }
 
+  void name_arguments(std::size_t count) {
+    std::vector<Value> arguments;
+    for (const Typed& choice : std::span(outcome_->choices).first(count)) arguments.push_back(choice.value);
+    outcome_->subject = Value::sequence(arguments);
+  }
+
   const Term& enter(std::uint32_t routine) {
     open_frame(bound_.code.routines[routine].frame_size);
     return bound_.code.routines[routine].body;
@@ -142,6 +152,7 @@ class Stepper : Interpreter {
   Flow take(const Term& arm, const Trigger& trigger) {
     std::ranges::copy(trigger.message.items(), at_.frame + arm.slot);
     at_.frame[arm.slot] = Value::number(trigger.from);
+    if (trigger.is_subject) outcome_->subject = trigger.message;
     if (!holds(arm[0])) return Flow::blocked;
     if (bound_.explaining) note_statement(arm);
     return execute(arm[1]);
@@ -182,13 +193,14 @@ class Stepper : Interpreter {
 
   void rewind() {
     stack_.resize(base_);
-    stack_.insert(stack_.end(), before_.begin(), before_.end());
+    stack_.append_range(before_);
     variables_ = stack_.data() + base_;
     at_ = {nullptr, variables_, node_, initiator_, 0, around_};
     set_home(node_, variables_);
     choices_made_ = 0;
     outcome_->sends.clear();
     outcome_->marks.clear();
+    outcome_->subject = {};
     outcome_->choices.clear();
     outcome_->points.clear();
     outcome_->statements.clear();

@@ -57,6 +57,7 @@ struct Outcome {
   lang::EventName name = 0;
   bool lazy = false;
   std::vector<lang::EventName> marks;
+  Value subject;                           // the message or the arguments, if fairness is owed to each; otherwise 0
   std::vector<Typed> choices;              // the free choices made, in order
   std::vector<lang::PointId> points;       // those passed, the kinds of message sent among them
   std::vector<lang::Location> statements;  // those run; only from a Machine that is `explaining`
@@ -70,6 +71,7 @@ struct Trigger {
   NodeId from = nobody;
   Value message;
   bool checkpoints = false;
+  bool is_subject = false;  // the message is
 };
 
 // The values of Program::parameters, with `NAME=VALUE` settings applied in order. Throws lang::Error.

@@ -25,7 +25,7 @@ ItemTypes item_types(const std::vector<lang::Field>& fields) {
 ItemTypes item_types(const Machine& machine, NodeId node, Value local) {
   ItemTypes types = item_types(machine.role(node).variables);
   const lang::Wait& wait = machine.bound().process(node).waits[Header::of(local.items()[0]).wait];
-  types.insert(types.end(), wait.types.begin(), wait.types.end());
+  types.append_range(wait.types);
   return types;
 }
 

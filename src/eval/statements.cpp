@@ -57,7 +57,9 @@ Interpreter::Flow Interpreter::execute(const Term& term) {
       if (!term.args.empty()) result_ = eval(term[0]);
       return Flow::leave;
     case Op::perform:
-      return call(term, push_all(term.args)) == truth(true) ? Flow::blocked : Flow::onward;
+      if (call(term, push_all(term.args)) == truth(true)) return Flow::blocked;
+      if (term.type != nullptr) at_.frame[term.slot] = result_;
+      return Flow::onward;
     case Op::send:
       send(term);
       return Flow::onward;
@@ -65,7 +67,8 @@ Interpreter::Flow Interpreter::execute(const Term& term) {
       add_once(outcome_->marks, term.index);
       return Flow::onward;
     case Op::assertion:
-      if (!holds(term[0])) fail(term, "the assertion is false");
+      if (!holds(term[0]))
+        fail(term, "the assertion is false" + (term.index == 0 ? "" : ": " + bound_.code.remarks[term.index]));
       return Flow::onward;
     case Op::choose:
     case Op::either: {

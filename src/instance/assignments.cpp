@@ -32,7 +32,7 @@ auto parse_list(const lang::Setting& setting, Read read) {
   std::vector<decltype(read(scanner))> items;
   do {
     auto item = read(scanner);
-    if (std::ranges::find(items, item) != items.end()) scanner.fail(fmt::format("'{}' is listed twice", item));
+    if (std::ranges::contains(items, item)) scanner.fail(fmt::format("'{}' is listed twice", item));
     items.push_back(std::move(item));
   } while (scanner.accept(","));
   if (!scanner.at_end()) scanner.expect(",");

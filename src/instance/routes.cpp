@@ -163,7 +163,7 @@ class Routes {
     for (std::size_t start = 0; start < board_.size(); ++start) paths_.push_back({board_.cell(start)});
     for (std::size_t k = 0; k < paths_.size() && paths_[k].size() < longest; ++k) {
       for (const eval::Cell to : board_.neighbours(paths_[k].back())) {
-        if (std::ranges::count(paths_[k], to) > 0) continue;
+        if (std::ranges::contains(paths_[k], to)) continue;
         Path longer = paths_[k];
         longer.push_back(to);
         paths_.push_back(std::move(longer));

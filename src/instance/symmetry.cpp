@@ -91,7 +91,7 @@ Analysis analyse(const Graph& graph, const Colours& colours, bool canonise, cons
   for (const auto& neighbours : encoding.neighbours) {
     starts.push_back(targets.size());
     degrees.push_back(static_cast<int>(neighbours.size()));
-    targets.insert(targets.end(), neighbours.begin(), neighbours.end());
+    targets.append_range(neighbours);
   }
   sparsegraph input{};
   input.nv = static_cast<int>(size);
@@ -160,7 +160,7 @@ std::vector<int> canonical_form(const Graph& graph, const Colours& colours) {
   std::ranges::sort(edges);
   std::vector form{static_cast<int>(graph.size())};
   for (const NodeId p : order) form.push_back(colours.empty() ? 0 : colours[p]);
-  for (const auto& edge : edges) form.insert(form.end(), edge.begin(), edge.end());
+  for (const auto& edge : edges) form.append_range(edge);
   return form;
 }
 

@@ -22,6 +22,8 @@ enum class ClaimKind : std::uint8_t {
   no_deadlock,
   message_bound,
   time_bound,
+  step_bound,
+  round_bound,
   ltl,
   end_of_list
 };
@@ -81,6 +83,8 @@ inline constexpr auto claim_kinds = [] {
       {no_deadlock, "no_deadlock", "no_deadlock", nothing, final_states, keeps, proves_each, states},
       {message_bound, "bound", "message_bound", bound, none, keeps_without_until, proves_each, numbers},
       {time_bound, "bound", "time_bound", bound, none, may_change, proves_each, numbers},
+      {step_bound, "bound", "step_bound", bound, none, may_change, proves_each, numbers},
+      {round_bound, "bound", "round_bound", bound, none, may_change, proves_each, numbers},
       {ltl, "ltl", "ltl", formula, none, may_change, proves_each, no_proof},
   });
 }();
@@ -88,6 +92,14 @@ static_assert(has_every_row(claim_kinds, ClaimKind::end_of_list));
 
 constexpr const ClaimTraits& traits_of(ClaimKind kind) { return claim_kinds.at(static_cast<std::size_t>(kind)); }
 constexpr bool is_bound(ClaimKind kind) { return traits_of(kind).body == ClaimTraits::Body::bound; }
+
+// What a bound counts, in the singular.
+constexpr const char* unit_of(ClaimKind kind) {
+  return kind == ClaimKind::time_bound    ? "time unit"
+         : kind == ClaimKind::step_bound  ? "step"
+         : kind == ClaimKind::round_bound ? "round"
+                                          : "message";
+}
 
 // The first kind that is written so; null if there is none.
 constexpr const ClaimTraits* claim_with_keyword(std::string_view keyword) {

@@ -120,7 +120,7 @@ enum class Op : std::uint8_t {
   break_loop,
   continue_loop,
   leave,      // the result, in a function
-  perform,    // index of a procedure; arguments...
+  perform,    // index of a procedure; type and slot of its result, if that is used; arguments...
   send,       // index: the kind; target fields...
   receive,    // index: the wait; arms...
   arm,        // index: the kind; slot: the sender, which the fields follow; field_count; guard body
@@ -128,7 +128,7 @@ enum class Op : std::uint8_t {
   choose,     // slot; collection
   either,     // type: that of its choice; blocks...
   mark,       // index: the event
-  assertion,  // condition
+  assertion,  // index of Code::remarks; condition
 
   // Formulas, which also use `negation`, `conjunction`, `disjunction`, `implication`, `all` and `any`.
   condition,  // index of Code::predicates; first_state_only; its body
@@ -223,6 +223,7 @@ struct Step {
   std::uint32_t routine = 0;
   EventName name = 0;
   bool lazy = false;
+  std::uint32_t fair_arguments = 0;  // of an action, if fairness is owed to each of their values
 };
 
 // A `receive`, `yield` or `await` in `run`.
@@ -314,6 +315,7 @@ struct Code {
   std::vector<ClaimCode> claims;
   std::vector<Term> cutoffs;               // each a `condition`
   std::vector<std::string> conjuncts{""};  // as written in claims, to name the one that fails
+  std::vector<std::string> remarks{""};    // the messages of assertions
 };
 
 // An expression typed after the program was checked. It may use the program's routines and constants.

@@ -137,7 +137,7 @@ class Loader {
   void add_model(const SourcePointer& source, std::vector<Syntax> lines) {
     program_.model_path = source->path;
     add(source, std::move(lines), false);
-    if (std::ranges::count(declarations_, Form::process, &Syntax::form) == 0) {
+    if (!std::ranges::contains(declarations_, Form::process, &Syntax::form)) {
       if (!recovery_.diagnostics.empty()) throw AlreadyReported();
       throw Error(Location{source}, "the model has no process", "declare one, as in 'process Node { ... }'");
     }

@@ -35,6 +35,9 @@ struct Type {
   std::string name;                // as declared, if it was
   bool unknown = false;            // what `{}`, `[]` and `none` hold
   bool arbitrary_order = false;    // see Types::arbitrary_list
+  // A sum type is a record of an enum of its variants, and an optional record for each, so that only what shows a
+  // value needs to know of it. A variant without fields is always `none`.
+  bool is_sum = false;
 };
 
 struct Field {
@@ -111,7 +114,7 @@ struct Cutoff {
 
 struct Fairness {
   enum class Strength : std::uint8_t { none, weak, strong };
-  enum class Subject : std::uint8_t { nodes, channels, event };
+  enum class Subject : std::uint8_t { nodes, channels, event, arguments };
   Strength strength = Strength::weak;
   Subject subject = Subject::nodes;
   EventName event = 0;

@@ -20,7 +20,7 @@ auto place_of(const Diagnostic& one) { return std::tuple(file_of(one), one.where
 
 void Diagnostics::add(const Error& error) {
   for (const Diagnostic& diagnostic : error.diagnostics()) {
-    if (!stopped_ && std::ranges::count(found_, place_of(diagnostic), place_of) == 0) {
+    if (!stopped_ && !std::ranges::contains(found_, place_of(diagnostic), place_of)) {
       found_.push_back(diagnostic);
     }
   }

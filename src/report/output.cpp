@@ -120,7 +120,7 @@ bool is_other_report(const fs::path& path) {
 // An edge list may have any name, and nearly any content. So a file is taken for an input unless it is clearly none.
 void require_no_input(const fs::path& path) {
   const auto named = [&](std::initializer_list<std::string_view> extensions, const fs::path& file) {
-    return std::ranges::count(extensions, file.extension().string()) > 0;
+    return std::ranges::contains(extensions, file.extension().string());
   };
   const fs::path file = destination(path);
   if (!fs::exists(file)) {

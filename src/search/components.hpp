@@ -202,7 +202,7 @@ class Condensation {
     ends_.assign(graph.size(), false);
     for_each_component(graph, limits, no_states, all_edges, [&](std::span<const StateId> members, const auto&) {
       if (!graph.layered) {
-        order.insert(order.end(), members.begin(), members.end());
+        order.append_range(members);
         ends_[order.size() - 1] = true;
       }
       report(members);

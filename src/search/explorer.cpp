@@ -283,7 +283,7 @@ class Explorer::Run {
       stopped_.clear();
     }
     for (Share& share : shares) {
-      level_.insert(level_.end(), share.found.begin(), share.found.end());
+      level_.append_range(share.found);
       share.found.clear();
       for (const StateId state : share.stopped) {
         stopped_.resize(std::max(stopped_.size(), std::size_t{state} + 1));

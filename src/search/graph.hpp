@@ -30,7 +30,7 @@ class Levels {
   [[nodiscard]] std::span<const Range> all() const { return ranges_; }
 
   void add(std::span<const Range> level) {
-    ranges_.insert(ranges_.end(), level.begin(), level.end());
+    ranges_.append_range(level);
     ends_.push_back(ranges_.size());
   }
 

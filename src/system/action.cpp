@@ -12,11 +12,12 @@ void Action::assign(const Event& event, const eval::Outcome& outcome) {
   channel = event.channel;
   crash = event.crash;
   points = outcome.points;
+  subject = outcome.subject;
   names.clear();
   sends.clear();
   if (event.runs_code()) {
     names.push_back(outcome.name);
-    names.insert(names.end(), outcome.marks.begin(), outcome.marks.end());
+    names.append_range(outcome.marks);
   }
   for (std::size_t i = 0; !outcome.failure && i < outcome.sends.size(); ++i) {
     sends.emplace_back(eval::kind_of(outcome.sends[i].message), outcome.sends[i].to);
@@ -25,9 +26,13 @@ void Action::assign(const Event& event, const eval::Outcome& outcome) {
   points.erase(std::ranges::unique(points).begin(), points.end());
 }
 
-bool Action::is(const eval::Did& did) const {
-  return node == did.node && std::ranges::find(names, did.name) != names.end();
+Action Action::of_start(NodeId node, const eval::Outcome& outcome) {
+  Action action({.node = node}, outcome);
+  action.names.clear();
+  return action;
 }
+
+bool Action::is(const eval::Did& did) const { return node == did.node && std::ranges::contains(names, did.name); }
 
 std::int64_t Action::messages(const eval::Case& bound) const {
   if (bound.from != eval::nobody && bound.from != node) {
@@ -38,9 +43,22 @@ std::int64_t Action::messages(const eval::Case& bound) const {
   });
 }
 
+std::int64_t Action::cost(lang::ClaimKind measure, const eval::Case& bound) const {
+  switch (measure) {
+    case lang::ClaimKind::time_bound:
+      return kind == EventKind::tick ? 1 : 0;
+    case lang::ClaimKind::round_bound:
+      return kind == EventKind::round ? 1 : 0;
+    case lang::ClaimKind::step_bound:
+      return names.empty() ? 0 : 1;
+    default:
+      return messages(bound);
+  }
+}
+
 std::size_t hash_value(const Action& action) {
-  return boost::hash_value(
-      std::tie(action.kind, action.node, action.channel, action.names, action.sends, action.points));
+  return action.subject.bits() + boost::hash_value(std::tie(action.kind, action.node, action.channel, action.names,
+                                                            action.sends, action.points));
 }
 
 }  // namespace riffle::system

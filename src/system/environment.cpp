@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "instance/scanner.hpp"
 #include "lang/text.hpp"
@@ -13,19 +14,30 @@ namespace riffle::system {
 namespace {
 
 constexpr const char* write_ahead = "write_ahead";
+constexpr const char* overtaking = "overtaking";
 constexpr int largest_number = 1000;
 
 struct Word {
   std::string name;
   std::optional<int> number;
+  std::set<std::string> roles;
 };
 
-// Splits "a, b=2, c 3" into names, each with the number that follows it.
+// Splits "a, b=2, c 3" into names, each with the number that follows it, and the roles of "of A or B".
 std::vector<Word> words(const lang::Setting& setting) {
   std::vector<Word> result;
+  bool role_follows = false;
   for (const std::string& token : instance::words_of(setting, ",=")) {
+    if (std::exchange(role_follows, false)) {
+      result.back().roles.insert(token);
+      continue;
+    }
+    role_follows = setting.key == "network" && !result.empty() && token == (result.back().roles.empty() ? "of" : "or");
+    if (role_follows) {
+      continue;
+    }
     if (token[0] != '-' && (token[0] < '0' || token[0] > '9')) {
-      if (std::ranges::count(result, token, &Word::name) > 0) {
+      if (std::ranges::contains(result, token, &Word::name)) {
         throw lang::Error(setting.where, fmt::format("'{}' is given twice", token), "keep one of them");
       }
       result.push_back({token, {}});
@@ -40,15 +52,30 @@ std::vector<Word> words(const lang::Setting& setting) {
     }
     result.back().number = number;
   }
-  if (result.empty()) {
+  if (result.empty() || role_follows) {
     throw lang::Error(setting.where, fmt::format("'{}' needs a value", setting.key));
   }
   return result;
 }
 
-void set_network(Environment& environment, const lang::Setting& setting) {
+void require_victims(const lang::Program& program, const Word& word, const lang::Location& where) {
+  std::vector<std::string> known;
+  std::ranges::transform(program.roles, std::back_inserter(known), &lang::Role::name);
+  for (const std::string& role : word.roles) {
+    if (word.name != fault_names[crash_stop] && word.name != fault_names[crash_restart]) {
+      throw lang::Error(where, fmt::format("'{}' is not for a role", word.name), "only crashes and restarts are");
+    }
+    if (!std::ranges::contains(known, role)) {
+      throw lang::Error(where, fmt::format("no process is called '{}'", role), lang::suggest(role, known));
+    }
+  }
+}
+
+void set_network(const lang::Program& program, Environment& environment, const lang::Setting& setting) {
   std::optional<Order> order;
-  for (const auto& [name, number] : words(setting)) {
+  for (const Word& word : words(setting)) {
+    const auto& [name, number, roles] = word;
+    require_victims(program, word, setting.where);
     const auto* as_order = std::ranges::find(orders, name, &OrderTraits::name);
     const auto as_fault = std::ranges::find(fault_names, name) - fault_names.begin();
     if (as_order != orders.end()) {
@@ -61,13 +88,16 @@ void set_network(Environment& environment, const lang::Setting& setting) {
         throw lang::Error(setting.where, fmt::format("'{}' needs a budget", name), fmt::format("write {}=1", name));
       }
       environment.budgets.at(as_fault) = number.value_or(unlimited);
+      environment.victims.at(as_fault) = roles;
+    } else if (name == overtaking && !number) {
+      environment.overtaking = true;
     } else if (name == write_ahead && !number) {
       environment.write_ahead = true;
     } else {
       throw lang::Error(
           setting.where, fmt::format("no network or fault is called '{}'", name),
-          fmt::format("choose from {}, {}, {}", fmt::join(orders | std::views::transform(&OrderTraits::name), ", "),
-                      fmt::join(fault_names, ", "), write_ahead));
+          fmt::format("choose from {}, {}, {}, {}", fmt::join(orders | std::views::transform(&OrderTraits::name), ", "),
+                      fmt::join(fault_names, ", "), write_ahead, overtaking));
     }
   }
   environment.order = order.value_or(environment.order);
@@ -128,11 +158,11 @@ void require_consuming_network(const Environment& environment) {
 Environment make_environment(const lang::Program& program, const std::vector<lang::Setting>& settings) {
   Environment environment;
   if (program.network) {
-    set_network(environment, *program.network);
+    set_network(program, environment, *program.network);
   }
   for (const lang::Setting& setting : settings) {
     if (setting.key == "network") {
-      set_network(environment, setting);
+      set_network(program, environment, setting);
     } else if (setting.key == "timing") {
       set_timing(environment, setting);
     } else if (setting.key == "timeouts") {
@@ -157,11 +187,19 @@ Environment with_clock(Environment environment) {
   return environment;
 }
 
+bool tells_messages_apart(const lang::Program& program, const Environment& environment) {
+  return environment.is_fair_to_messages() &&
+         (environment.order != Order::fifo || std::ranges::any_of(program.messages, &lang::MessageKind::anonymous)) &&
+         std::ranges::contains(program.claims, lang::ClaimKind::ltl, &lang::Claim::kind);
+}
+
 std::string describe_network(const Environment& environment) {
   std::string text = traits_of(environment.order).name;
   for (std::size_t fault = 0; fault < fault_names.size(); ++fault) {
     if (const int budget = environment.budgets.at(fault); budget != 0) {
       text += fmt::format(",{}{}", fault_names.at(fault), budget == unlimited ? "" : fmt::format("={}", budget));
+      const std::set<std::string>& victims = environment.victims.at(fault);
+      text += fmt::format("{}{}", victims.empty() ? "" : " of ", fmt::join(victims, " or "));
     }
   }
   return environment.write_ahead && environment.crashes() ? fmt::format("{},{}", text, write_ahead) : text;

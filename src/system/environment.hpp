@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -53,9 +54,13 @@ struct Environment {
   std::vector<Throttle> throttles;
   bool perfect_timeouts = false;  // they fire only when no node has another step
   bool write_ahead = false;       // a step's assignments are all made before its first send
+  bool overtaking = false;        // a fair run may leave a message in a channel for ever, if it takes others
+  std::array<std::set<std::string>, fault_names.size()>
+      victims;  // the roles that each kind of crash strikes; none is all
 
   [[nodiscard]] bool faulty() const { return budgets != Budgets{}; }
   [[nodiscard]] bool crashes() const { return budgets[crash_stop] != 0 || budgets[crash_restart] != 0; }
+  [[nodiscard]] bool is_fair_to_messages() const { return !overtaking && budgets[loss] == 0; }
   [[nodiscard]] bool needs_checkpoints() const { return crashes() && !write_ahead; }
 };
 
@@ -65,6 +70,10 @@ Environment make_environment(const lang::Program& program, const std::vector<lan
 
 // The environment in which time bounds are measured. It is unchanged if it has a clock already.
 Environment with_clock(Environment environment);
+
+// Whether the program has an `ltl` claim, and a channel on which fairness to each message says more than fairness to
+// it.
+bool tells_messages_apart(const lang::Program& program, const Environment& environment);
 
 // As `network` and `timing` would be written.
 std::string describe_network(const Environment& environment);

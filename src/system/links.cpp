@@ -22,7 +22,7 @@ ScopeId Links::add_scope(std::vector<FieldId> fields, NodeId with_node) {
     }
     for (ChannelId id = reference().first_channel_into(with_node); id < reference().first_channel_into(with_node + 1);
          ++id) {
-      if (role.reads_inbox && std::ranges::count(fields, fields_.of_channel(id)) == 0) {
+      if (role.reads_inbox && !std::ranges::contains(fields, fields_.of_channel(id))) {
         fields.push_back(fields_.of_channel(id));
       }
     }

@@ -14,7 +14,7 @@ constexpr std::size_t most_room = std::size_t{1} << 20U;
 Trigger trigger_of(const ReferenceSystem& reference, const Event& event) {
   switch (event.kind) {
     case EventKind::receive:
-      return {Trigger::Kind::receive, reference.channels()[event.channel].from, event.message};
+      return reference.delivery(event.channel, event.message);
     case EventKind::timeout:
       return {Trigger::Kind::timeout};
     case EventKind::restart:
@@ -57,7 +57,8 @@ void Moves::interpret(const Event& event, const Values& values, storage::Vector<
   };
   const auto add_with_crashes = [&](const eval::Outcome& outcome) {
     add(event, outcome, {});
-    for (const Interruption& interruption : interruptions(outcome, fields_.budgets(values))) {
+    for (const Interruption& interruption :
+         interruptions(outcome, reference.budgets_for(event.node, fields_.budgets(values)))) {
       add(event, interruption.outcome, interruption.crash);
     }
   };

@@ -95,7 +95,8 @@ class Expansion {
 
   void add_with_crashes(Event event, const Outcome& outcome) {
     add_one(event, outcome);
-    for (const Interruption& interruption : interruptions(outcome, state_.budgets)) {
+    for (const Interruption& interruption :
+         interruptions(outcome, reference_.budgets_for(event.node, state_.budgets))) {
       event.crash = interruption.crash;
       add_one(event, interruption.outcome);
     }
@@ -114,7 +115,7 @@ class Expansion {
         event.kind = EventKind::discard;
         lose(add(event).channels[id], position);
       }
-      for (const Outcome& outcome : outcomes(channel.to, {Trigger::Kind::receive, channel.from, event.message})) {
+      for (const Outcome& outcome : outcomes(channel.to, reference_.delivery(id, event.message))) {
         add_with_crashes(event, outcome);
       }
       pressing_ |= steps_.size() > before && queue[position].age >= environment_.delay;
@@ -209,7 +210,7 @@ class Expansion {
     }
     for (NodeId node = 0; node < reference_.size(); ++node) {
       for (const Fault fault : {crash_stop, crash_restart}) {
-        if (state_.budgets[fault] != 0 && !Machine::crashed(state_.nodes[node].local)) {
+        if (reference_.budgets_for(node, state_.budgets)[fault] != 0 && !Machine::crashed(state_.nodes[node].local)) {
           reference_.apply(add({.kind = EventKind::crash, .node = node, .crash = fault}), node,
                            {.local = state_.nodes[node].local}, fault);
         }
@@ -271,7 +272,10 @@ Budgets spend(Budgets budgets, Fault fault) {
 }
 
 ReferenceSystem::ReferenceSystem(const Machine& machine, Environment environment, std::function<void()> check_limits)
-    : machine_(&machine), environment_(std::move(environment)), check_limits_(std::move(check_limits)) {
+    : machine_(&machine),
+      environment_(std::move(environment)),
+      check_limits_(std::move(check_limits)),
+      tells_messages_apart_(tells_messages_apart(machine.program(), environment_)) {
   const bool anonymous = std::ranges::any_of(machine.program().messages, &lang::MessageKind::anonymous);
   const eval::Topology& topology = *machine.instance().topology;
   for (NodeId node = 0; node < machine.instance().size(); ++node) {
@@ -287,6 +291,21 @@ ReferenceSystem::ReferenceSystem(const Machine& machine, Environment environment
     }
   }
   first_into_.push_back(static_cast<ChannelId>(channels_.size()));
+}
+
+Budgets ReferenceSystem::budgets_for(NodeId node, Budgets budgets) const {
+  for (const Fault fault : {crash_stop, crash_restart}) {
+    const std::set<std::string>& victims = environment_.victims[fault];
+    budgets[fault] = victims.empty() || victims.contains(machine_->role(node).name) ? budgets[fault] : 0;
+  }
+  return budgets;
+}
+
+Trigger ReferenceSystem::delivery(ChannelId channel, eval::Value message) const {
+  return {.kind = Trigger::Kind::receive,
+          .from = channels_[channel].from,
+          .message = message,
+          .is_subject = tells_messages_apart_ && channels_[channel].order != Order::fifo};
 }
 
 ChannelId ReferenceSystem::channel_between(NodeId from, NodeId to) const {
@@ -326,7 +345,8 @@ std::vector<Way> ways_to_start(const ReferenceSystem& reference, NodeId node, bo
     reference.check_limits();
     const std::size_t whole = ways.size();
     ways.push_back({std::move(outcome)});
-    for (Interruption& interruption : interruptions(ways[whole].outcome, reference.environment().budgets)) {
+    for (Interruption& interruption :
+         interruptions(ways[whole].outcome, reference.budgets_for(node, reference.environment().budgets))) {
       ways.push_back({std::move(interruption.outcome), interruption.crash});
     }
   }

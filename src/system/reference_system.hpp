@@ -182,6 +182,9 @@ class ReferenceSystem {
   [[nodiscard]] bool times_out_freely(NodeId node) const {
     return machine_->role(node).has_timeout && !environment_.perfect_timeouts;
   }
+  // The budgets, less those for the crashes that spare this node.
+  [[nodiscard]] Budgets budgets_for(NodeId node, Budgets budgets) const;
+  [[nodiscard]] eval::Trigger delivery(ChannelId channel, eval::Value message) const;
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(first_into_.size() - 1); }
 
   // Ordered by receiver. Each node has one from each neighbour, one from itself and, if the model has such messages,
@@ -206,6 +209,7 @@ class ReferenceSystem {
   const eval::Machine* machine_;
   Environment environment_;
   std::function<void()> check_limits_;
+  bool tells_messages_apart_;
   std::vector<Channel> channels_;
   std::vector<ChannelId> first_into_;
 };

@@ -210,7 +210,7 @@ void Resolver::misdeliver(ChannelId id, const Values& values, std::vector<Effect
 void Resolver::crash(NodeId node, const Values& values, std::vector<Effect>& effects) {
   const eval::Value local = fields_.node(node, values).local;
   for (const Fault fault : {crash_stop, crash_restart}) {
-    if (fields_.budgets(values)[fault] != 0 && !Machine::crashed(local)) {
+    if (reference().budgets_for(node, fields_.budgets(values))[fault] != 0 && !Machine::crashed(local)) {
       const Event event{.kind = EventKind::crash, .node = node, .crash = fault};
       add_move(event, {.local = local, .label = moves_.label(event), .crash = fault}, values, effects);
     }

@@ -43,7 +43,7 @@ bool take(const std::vector<Outcome>& outcomes, std::size_t pick, NodeId node, S
   if (outcomes.empty() || outcomes[pick % outcomes.size()].failure) return false;
   const Outcome& outcome = outcomes[pick % outcomes.size()];
   state.locals[node] = outcome.local;
-  state.in_flight.insert(state.in_flight.end(), outcome.sends.begin(), outcome.sends.end());
+  state.in_flight.append_range(outcome.sends);
   return true;
 }
 

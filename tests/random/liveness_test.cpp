@@ -79,12 +79,15 @@ class Dice {
     model += any({"  action poll when $g { $s }\n", "  lazy action poll when $g { $s }\n"});
     model += any({"  action go when $g { $s }\n", "  timeout go when $g { $s }\n",
                   "  action go when $g { either { $s } or { $s } }\n"});
+    model += any({"  action pick(k in 0..1) when $g { x = k; if k == $n { mark lucky } }\n",
+                  "  lazy action pick(k in 0..1) when false { mark lucky }\n"});
     model += any({"  action give when y == 1 and $g { y = 0; send a to others }\n"});
     model += any({"  on a { y = 1; $s }\n", "  on a when $g { y = 1 }\n", "  on a { $s; send a to others }\n"});
     model += any({"  on b { $s }\n}\n", "  on b { $s }\n}\n", "  on b { $s }\n  on round when $g { $s }\n}\n"});
     std::string spec = any({"", "", "", "", "constraint within: u.x + w.x < 4\n", "stop there: u.x == 2\n"});
     spec += "check c { topology path(2); ids index; ";
-    spec += any({"", "", "", "network fifo,loss", "network fifo,crashes=1", "network unordered,restarts=1",
+    spec += any({"", "", "", "network fifo,loss", "network persistent", "network fifo,crashes=1",
+                 "network unordered,restarts=1",
                  model.find("on round") == std::string::npos ? "timing delay=1,gap=1" : "", "throttle poll 0"});
     return {model, spec + any({" }\n", "\ntimeouts perfect }\n"})};
   }
@@ -93,7 +96,7 @@ class Dice {
     std::string text;
     for (std::size_t lines = below(4); lines > 0; --lines) {
       text += any({"fair $k nodes\n", "fair $k channels\n", "fair none nodes\n", "fair none channels\n",
-                   "fair $k poll\n", "fair strong poll\n", "fair $k a\n"});
+                   "fair $k poll\n", "fair strong poll\n", "fair $k a\n", "fair $k each pick\n", "fair $k lucky\n"});
     }
     return text;
   }
@@ -104,9 +107,9 @@ class Dice {
                   "any(p in nodes: did(p, poll))"});
     }
     const std::size_t outer = std::exchange(depth_, depth);
-    std::string text =
-        any({"(not $f)", "($f and $f)", "($f or $f)", "($f implies $f)", "(always $f)", "(eventually $f)", "(next $f)",
-             "($f until $f)", "($f until $f)", "($f leadsto $f)", "(always eventually $f)", "(eventually always $f)"});
+    std::string text = any({"(not $f)", "($f and $f)", "($f or $f)", "($f implies $f)", "(always $f)",
+                            "(eventually $f)", "(next $f)", "($f until $f)", "($f until $f)", "($f leadsto $f)",
+                            "($f weak_until $f)", "($f iff $f)", "(always eventually $f)", "(eventually always $f)"});
     depth_ = outer;
     return text;
   }
@@ -380,7 +383,7 @@ TEST_CASE("a formula past the limit is refused", "[ltl]") {
 
 TEST_CASE("the assumed fairness is described", "[ltl]") {
   const auto described = [](const std::string& lines) {
-    return verify::describe_fairness(lang::compile(blinker, lines + "\nltl f: true"));
+    return verify::describe_fairness(lang::compile(blinker, lines + "\nltl f: true"), {});
   };
   CHECK(described("") == "weak for each node, each channel");
   CHECK(described("fair none channels\nfair strong finish") == "weak for each node; strong for each node's 'finish'");

@@ -71,7 +71,7 @@ REDUCTIONS = {
         ("diamond-parents", "obligation.parents.end()", "$ ? obligation.parents.begin() : @"),
         ("diamond-coverage", "coverage_ == nullptr", TRUE)],
     "verify/reduce/confluence/node_steps.cpp": [
-        ("diamond-crashes", "environment.budgets[fault] != 0", FALSE),
+        ("diamond-crashes", "budgets[fault] != 0", FALSE),
         ("diamond-timeouts", "reference_.times_out_freely(node_)", FALSE)],
     "verify/reduce/confluence/confluence.cpp": [
         ("diamond-renamings", "while (!pending.empty())", "while (!$ && !pending.empty())"),
@@ -99,7 +99,7 @@ REDUCTIONS = {
         ("symmetric-weights", "topology.weights[renaming[node]]", "!$ && @"),
         ("symmetric-orientation", "bound.program.dependence.orientation", FALSE),
         ("symmetric-routes", "distinctions.routes", FALSE),
-        ("renamed-temporaries", "wait.types.begin(), wait.types.end());",
+        ("renamed-temporaries", "types.append_range(wait.types);",
          "@ if ($) std::fill(types.end() - wait.types.size(), types.end(), nullptr);")],
     "lang/analysis/slice.cpp": [
         ("sliced-errors", "return !for_ghosts_ &&", "@ !$ &&"),

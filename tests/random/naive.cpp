@@ -35,7 +35,7 @@ struct Vertex {
 using Set = std::vector<bool>;
 using Truths = std::vector<Truth>;
 
-bool any(const Set& set) { return std::ranges::count(set, true) > 0; }
+bool any(const Set& set) { return std::ranges::contains(set, true); }
 
 class Naive {
  public:
@@ -312,7 +312,14 @@ class Naive {
     const bool timed = claim.kind == ClaimKind::time_bound;
     const bool must_end = timed || what.condition;
     const auto weight = [&](const Arc& arc) -> std::int64_t {
-      return timed ? static_cast<int>(arc.action.kind == system::EventKind::tick) : arc.action.messages(what);
+      const system::EventKind kind = arc.action.kind;
+      if (claim.kind == ClaimKind::step_bound) {
+        return static_cast<int>(cause_of(kind) == system::Cause::node);
+      }
+      if (claim.kind == ClaimKind::round_bound) {
+        return static_cast<int>(kind == system::EventKind::round);
+      }
+      return timed ? static_cast<int>(kind == system::EventKind::tick) : arc.action.messages(what);
     };
     const Set stuck = select([&](std::size_t at) { return open[at] && what.condition && vertices_[at].final; });
     const Set loops = endless(open, [&](const Arc& arc) { return must_end || weight(arc) == 0; });

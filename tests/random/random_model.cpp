@@ -69,10 +69,11 @@ class Writer {
       case 'p':
         if (data_ && chance(30)) {
           return any({"size(p.seen) <= $n", "$n not in p.log", "p.last.value != $n", "p.peer != p", "p.peer == none",
-                      "all(o in p.table: p.table[o] <= $n)", "p.met <= p.neighbours", "p.starts < 2"});
+                      "all(o in p.table: p.table[o] <= $n)", "p.met <= p.neighbours", "p.starts < 2", "p.job != idle",
+                      "(p.job == idle) iff (p.x == $n)"});
         }
-        return any(
-            {"p.x == $n", "p.x != $n", "p.y < $n", "p.y == $n", "p.x == p.y", "p.fuel == 0", "p.x == 2 and p.y == $n"});
+        return any({"p.x == $n", "p.x != $n", "p.y < $n", "p.y == $n", "p.x == p.y", "p.fuel == 0",
+                    "p.x == 2 and p.y == $n", "enabled(p, poll)"});
       default:
         return global();
     }
@@ -108,6 +109,12 @@ class Writer {
                 "table -= self",
                 "last = Vote($e, $e)",
                 "last.value = $e",
+                "last = Vote(value: $e, round: $e)",
+                "job = put(value: $e, by: self)",
+                "match job { idle { job = put($e, self) }  put(k, _) { x = k; job = idle } }",
+                "y = match job { put(k, o) -> if o == self then k else 0; _ -> $n }",
+                "if not empty(seen) { choose k in argmax(j in seen: j % 2); z = k }",
+                "y = bump($n)",
                 "x = last.value",
                 "for k in seen { y = (y + k) % 3 }",
                 "for o in met { table[o] = $e }",
@@ -125,7 +132,7 @@ class Writer {
       return data_statement();
     }
     if (failing_ && chance(10)) {
-      return any({"assert x != 2 or y != $n", "z = 2 / (2 - y)"});
+      return any({"assert x != 2 or y != $n, \"too far\"", "z = 2 / (2 - y)"});
     }
     if (depth_ < 3 && chance(25)) {
       return any({"if $c { $s }", "if $c { $s } else { $s }", "either { $s } or { x = $e }"});
@@ -188,7 +195,9 @@ class Writer {
   std::string model() {
     std::string text =
         fmt::format("message a(v: int)\nmessage b\n{}{}{} {{\n", anonymous_ ? "anonymous message c\n" : "",
-                    data_ ? "type Vote = record(round: int, value: int)\nmessage d(who: node, vote: Vote)\n" : "",
+                    data_ ? "type Vote = record(round: int, value: int)\nmessage d(who: node, vote: Vote)\n"
+                            "type Job = idle | put(value: int, by: node)\n"
+                          : "",
                     roles_ ? "part Common" : "process Node");
     text += looks_ ? "  visible var x = 0\n" : any({"  var x = 0\n", "  var x = $i\n", "  durable var x = 0\n"});
     text += chance(10) ? "  var y in {0, 1}\n" : "  var y = 0\n";
@@ -197,7 +206,12 @@ class Writer {
     if (data_) {
       text +=
           "  var seen: set<int> = {}\n  durable var log: list<int> = []\n  var table: map<node, int> = {}\n"
-          "  var last = Vote(0, 0)\n  var peer: node? = none\n  var met: set<node> = {}\n  ghost var starts = 0\n";
+          "  var last = Vote(0, 0)\n  var peer: node? = none\n  var met: set<node> = {}\n  ghost var starts = 0\n"
+          "  var job = idle\n  proc bump(by: int): int { z = (z + by) % 3; return z }\n";
+      text +=
+          chance(25)
+              ? any({"  on any(v: heard) when heard > x { x = heard }\n", "  on any from sender { met += sender }\n"})
+              : "";
       text += any({"  on d(who, vote) from q { peer = who; met += q; table[q] = vote.value }\n",
                    "  on d(who, vote) when who != self { met += who; last = vote; $d }\n",
                    "  on d(_, _) from met { $s }\n"});
@@ -276,7 +290,10 @@ class Writer {
         {50,
          {"bound m: messages <= 3 * $n + n\n", "bound m: messages(a) >= $n\n", "bound m: messages == 2 * $n\n",
           "bound m: for p in nodes: messages(from p) <= $n + 2\n"}},
-        {exotic_, {"bound u: messages until ($g) <= 2 * $n\n"}},
+        {exotic_,
+         {"bound u: messages until ($g) <= 2 * $n\n", "bound u: steps until ($g) <= 2 * $n\n",
+          "bound u: steps <= 4 * $n + n\n", "bound u: steps >= $n + 1\n"}},
+        {rounds_ ? 50 : 0, {"bound o: rounds <= $n\n", "bound o: rounds until ($g) == $n\n"}},
         {exotic_, {"recoverable c: $g\n", "recoverable c: all(p in nodes: $p or can(did(p, a)))\n"}},
         {exotic_ / 2, {"invariant k: any(p in nodes: can($p))\n"}},
         {exotic_,
@@ -285,7 +302,7 @@ class Writer {
           "step s: size(in_flight)' <= size(in_flight) + $n\n", "step s: ($g) implies ($g)'\n"}},
         {exotic_ / 2, {"at_end j: not can($g)\n", "reachable j: for p in nodes: $p and can(did(p, a))\n"}},
         {exotic_ / 2,
-         {"ltl f: always ($g)\n", "ltl f: ($g) leadsto ($g)\n",
+         {"ltl f: always ($g)\n", "ltl f: ($g) leadsto ($g)\n", "ltl f: ($g) weak_until ($g)\n",
           "ltl f: for p in nodes: always (($p) implies next ($p))\n"}},
         {exotic_,
          {"constraint within: all(p in nodes: p.y < 2)\n", "constraint within: size(in_flight) <= 2 * edge_count\n",
@@ -309,7 +326,9 @@ class Writer {
     text += family_ && !roles_ && chance(66) ? "; ids any from 0" : "; ids index";
     text += "\n  network ";
     text += persistent_ ? "persistent" : any({"fifo", "fifo", "unordered"});
-    if (chance(exotic_)) {
+    if (roles_ && chance(exotic_)) {
+      text += any({",crashes=1 of Head", ",restarts=1 of Rest", ",crashes=1 of Rest,restarts=1 of Head or Rest"});
+    } else if (chance(exotic_)) {
       text += any({",loss", ",loss=1", ",crashes=1", ",restarts=1", ",restarts=2", ",restarts=1,write_ahead",
                    persistent_ ? ",loss=2" : ",duplication=1"});
     }

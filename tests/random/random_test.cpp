@@ -94,7 +94,7 @@ using Counts = std::map<std::string, std::uint32_t>;
 
 void compare_with_naive(const RandomModel& random, std::size_t most_states, Counts& counts) {
   verify::Plan plan = plan_of(random.model, random.spec, {.reduce = false});
-  const bool timed = std::ranges::count(plan.program->claims, lang::ClaimKind::time_bound, &lang::Claim::kind) > 0;
+  const bool timed = std::ranges::contains(plan.program->claims, lang::ClaimKind::time_bound, &lang::Claim::kind);
   const std::optional<NaiveResult> untimed = check_naively(plan, false, most_states);
   const std::optional<NaiveResult> clocked =
       untimed && timed ? check_naively(plan, true, 2 * most_states) : NaiveResult();
@@ -200,7 +200,7 @@ void check_reduced_runs(const verify::Plan& plan, Counts& counts) {
       }
       for (std::size_t at = 0; at < trace.steps.size(); ++at) {
         is_real = is_real &&
-                  std::ranges::count(reference.steps(trace.state(at)), trace.steps[at].next, &system::Step::next) > 0;
+                  std::ranges::contains(reference.steps(trace.state(at)), trace.steps[at].next, &system::Step::next);
       }
       expect_equal(is_real, true, "being a run");
       const verify::Confirmation confirmation = verify::confirm(trace, limits);

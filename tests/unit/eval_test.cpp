@@ -118,7 +118,7 @@ Census explore(const Machine& machine) {
       REQUIRE_FALSE(outcome.failure);
       Snapshot next = state;
       next.locals[node] = outcome.local;
-      next.in_flight.insert(next.in_flight.end(), outcome.sends.begin(), outcome.sends.end());
+      next.in_flight.append_range(outcome.sends);
       ++census.transitions;
       add(next);
     }

@@ -96,6 +96,19 @@ TEST_CASE("Faulty members are refused with their cause", "[lang]") {
       {"ghost var g = 0\naction a { let t = g; x = t }", "ghost variable 'g'"},
       {"ghost var g = 0\nproc p() { send m(0) to self }\naction a { if g == 0 { p() } }", "ghost variable 'g'"},
       {"ghost var g = 0\naction a when g == 0 {}", "ghost variable 'g'"},
+      {"var e: {a, b, c} = a\naction go { match e { a { } } }", "no case for b, c"},
+      {"var e: {a, b} = a\naction go { match e { a { } bb { } } }", "has no 'bb'"},
+      {"var e: {a, b} = a\naction go { match e { _ { } b { } } }", "leave nothing for it"},
+      {"action go { match x { _ { } } }", "takes an enum or a sum type"},
+      {"action go { send m(w: 1) to self }", "'m' has no 'w'"},
+      {"action go { send m(1, v: 1) to self }", "given twice"},
+      {"action go { x = min(a: 1, b: 2) }", "no names here"},
+      {"proc f(): int { return 1 }\naction go { x = 1 + f() }", "write 'let x = f(...)' first"},
+      {"proc f(): int { if x == 0 { return 1 } }", "can end without a 'return'"},
+      {"action go when x == 0 iff x == 1 implies x == 2 {}", "how this 'iff' groups"},
+      {"on any(w: k) {}", "no message has all"},
+      {"on any(v: x) {}", "would hide 'x'"},
+      {"on any(v: k) { return }", "cannot return"},
       {"include Nothing", "no part is called"}};
   for (const auto& [members, cause] : faults) {
     CAPTURE(members);
@@ -119,6 +132,12 @@ TEST_CASE("Faulty specs are refused with their cause", "[lang]") {
       {"bound i: time <= sum(p in nodes: p.x)", "cannot read the variable 'x'"},
       {"ltl i: all(p in nodes where p.x == 0: eventually p.x == 1)", "cannot read the variable 'x'"},
       {"ltl i: for p in nodes: eventually did(p, go)", "no action, timeout, message or mark"},
+      {"type T = a | b(k: int)\nconst c = b(1).k\nterminates", "take it apart with 'match'"},
+      {"type T = a | b(k: int)\nconst c = match b(1) { a -> 0; b(a) -> 1 }\nterminates", "would hide 'a'"},
+      {"type T = a | b\ntype U = b | c\nterminates", "declared twice"},
+      {"invariant i: all(p in nodes: enabled(p, m))", "no action or timeout"},
+      {"fair weak each m\nterminates", "no action with arguments"},
+      {"fair weak m(1)\nterminates", "write 'fair weak each m'"},
       {"ltl i: (always true) == true", "cannot stand inside"}};
   for (const auto& [spec, cause] : faults) {
     CAPTURE(spec);

@@ -154,7 +154,7 @@ TEST_CASE("components are those of Boost.Graph, each after all that it leads to"
     CAPTURE(round);
     REQUIRE(wrong == 0);
     REQUIRE(left == 0);
-    REQUIRE(std::ranges::count(reported, false) == 0);
+    REQUIRE(!std::ranges::contains(reported, false));
   }
 }
 

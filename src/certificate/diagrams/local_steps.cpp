@@ -54,7 +54,7 @@ std::optional<std::vector<LocalSteps::Entry>> LocalSteps::enter(const system::St
       return {};
     }
   }
-  return std::ranges::count(entries, StoredDiagram::unlisted) == 0 ? std::optional(entries) : std::nullopt;
+  return !std::ranges::contains(entries, StoredDiagram::unlisted) ? std::optional(entries) : std::nullopt;
 }
 
 void LocalSteps::run(NodeId node, Entry from, ChannelId channel, const Trigger& trigger) {

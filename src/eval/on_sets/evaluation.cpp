@@ -145,7 +145,7 @@ Branches Evaluation::tabulate(Column& column, const void* what, Value arguments,
   Branches branches;
   for (const auto& [value, own] : numbers) {
     if (value != commonest->first) {
-      others.insert(others.end(), own.begin(), own.end());
+      others.append_range(own);
       branches.push_back({value, Set::where(forest_, column.level, own)});
     }
   }

@@ -89,7 +89,7 @@ class Elements {
     const std::string id(tag.at("key"));
     const auto key = keys_.find(id);
     key_ = key == keys_.end() ? "" : key->second;
-    if (key_.empty() && keys_.empty() && std::ranges::count(wanted_, id) > 0) key_ = id;
+    if (key_.empty() && keys_.empty() && std::ranges::contains(wanted_, id)) key_ = id;
   }
 
   void open_graph(const XmlTag& tag) {

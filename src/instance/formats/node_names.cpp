@@ -40,7 +40,7 @@ bool has_grouped_digits(std::string_view name) {
 
 bool stands_for_no_value(const std::string& name) {
   constexpr std::array words{"nan", "na", "n/a", "null", "none", "inf", "-inf"};
-  return std::ranges::count(words, likeness(name)) > 0;
+  return std::ranges::contains(words, likeness(name));
 }
 
 void require_unlike(const Spellings& spellings) {

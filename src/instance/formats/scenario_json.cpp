@@ -69,7 +69,7 @@ class Document {
   void object(const Pointer& at, std::string_view what, const std::vector<std::string>& known,
               std::size_t required) const {
     for (const auto& entry : get(at, Json::value_t::object, fmt::format("{} must be an object", what)).items()) {
-      if (std::ranges::count(known, entry.key()) > 0) continue;
+      if (std::ranges::contains(known, entry.key())) continue;
       const auto hint = lang::suggest(entry.key(), known);
       fail(at / entry.key(), fmt::format("unknown key '{}'", entry.key()),
            hint.empty() ? fmt::format("the keys of {} are {}", what, fmt::join(known, ", ")) : hint);

@@ -21,7 +21,7 @@ bool is_fixed(const Term& value) {
 bool undoes(const Term& later, const Term& earlier) {
   constexpr std::array<std::pair<Op, Op>, 4> inverses{
       {{Op::add, Op::subtract}, {Op::subtract, Op::add}, {Op::insert, Op::erase}, {Op::erase, Op::insert}}};
-  return std::ranges::count(inverses, std::pair(earlier[1].op, later[1].op)) > 0 &&
+  return std::ranges::contains(inverses, std::pair(earlier[1].op, later[1].op)) &&
          same_term(earlier[0], earlier[1][0]) && std::ranges::equal(earlier[1].args, later[1].args, same_term);
 }
 

@@ -135,8 +135,11 @@ class Flow {
         return constant.parameter == unset ? result_of(constant.routine) : numbers(fresh(), term.type, term);
       }
       case Op::call:
-      case Op::perform:
         return call(term, term.args);
+      case Op::perform: {
+        const Class result = call(term, term.args);
+        return term.type == nullptr ? result : unify(slot(term.slot), result);
+      }
       case Op::member: {
         const Class result = fresh();
         of(term[0]);

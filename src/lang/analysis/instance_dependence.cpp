@@ -176,7 +176,7 @@ InstanceDependence find_instance_dependence(const Code& code, std::span<const st
     if (process.count != unset) roots.push_back(&code.routines[code.constants[process.count].routine].body);
     for (const std::uint32_t routine : step_routines(code, process)) roots.push_back(&code.routines[routine].body);
   }
-  for (const std::uint32_t claim : claims) std::ranges::copy(all_terms(code.claims[claim]), std::back_inserter(roots));
+  for (const std::uint32_t claim : claims) roots.append_range(all_terms(code.claims[claim]));
   for (const Term& cutoff : code.cutoffs) roots.push_back(&cutoff);
 
   InstanceDependence dependence;

@@ -72,7 +72,8 @@ std::set<std::uint32_t> free_slots(const Term& term) {
   std::set<std::uint32_t> bound;
   walk(term, [&](const Term& part) {
     if (part.op == Op::slot) read.insert(part.slot);
-    if (part.op == Op::each || part.op == Op::bind || part.op == Op::for_each || part.op == Op::choose) {
+    if (part.op == Op::each || part.op == Op::bind || part.op == Op::for_each || part.op == Op::choose ||
+        (part.op == Op::perform && part.type != nullptr)) {
       bound.insert(part.slot);
     }
   });

@@ -127,7 +127,7 @@ class Premises {
  private:
   static Points either(Points a, const Points& b) {
     if (a.empty() || b.empty()) return {};
-    a.insert(a.end(), b.begin(), b.end());
+    a.append_range(b);
     return a;
   }
 

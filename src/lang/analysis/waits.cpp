@@ -84,6 +84,9 @@ class Liveness {
       case Op::choose:
         live.erase(term.slot);
         return with_uses(term[0], std::move(live));
+      case Op::perform:
+        if (term.type != nullptr) live.erase(term.slot);
+        return with_uses(term, std::move(live));
       case Op::assign:
         if (term[0].op != Op::slot) return with_uses(term, std::move(live));
         live.erase(term[0].slot);

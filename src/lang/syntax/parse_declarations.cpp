@@ -20,8 +20,8 @@ const std::vector<std::string>& Parser::declaration_keywords() {
 }
 
 Syntax Parser::declaration() {
-  if (accept("import")) return path(Form::import);
-  if (accept("model")) return path(Form::model);
+  if (accept("import")) return quoted(Form::import, "a path in double quotes");
+  if (accept("model")) return quoted(Form::model, "a path in double quotes");
   if (accept("param")) return definition(Form::parameter);
   if (accept("const")) return definition(Form::constant);
   if (accept("fun")) return routine(Form::function);
@@ -31,18 +31,23 @@ Syntax Parser::declaration() {
   if (accept("check")) return check();
   if (at("network")) return setting();
   if (at_any({"message", "anonymous"})) return message();
-  const bool cutoff = std::ranges::count(Cutoff::keywords, peek().text, &Cutoff::Keyword::text) > 0;
+  const bool cutoff = std::ranges::contains(Cutoff::keywords, peek().text, &Cutoff::Keyword::text);
   if (cutoff || claim_with_keyword(peek().text) != nullptr) return claim();
   if (accept("type")) {
     Syntax result = named(Form::type, "the type's name");
     expect("=");
-    add(result, type());
+    const bool is_sum = at("|") || (peek().kind == Token::Kind::word && !at("record") && at_any({"|", "("}, 1));
+    add(result, is_sum ? sum_type() : type());
     return result;
   }
   if (accept("fair")) {
     if (!at_any({"weak", "strong", "none"})) fail("'weak', 'strong' or 'none'");
     Syntax result = leaf(Form::fair);
+    const bool is_each = at("each") && peek(1).kind == Token::Kind::word && !peek(1).starts_line;
+    Syntax each = is_each ? leaf(Form::name) : Syntax{};
     add(result, named(Form::name, "'nodes', 'channels' or the name of a step"));
+    add(result, std::move(each));
+    if (at("(")) fail("';' or a new line", fmt::format("write 'fair {} each {}'", result.text, result[0].text));
     return result;
   }
   if (at_any({"var", "proc", "run", "on", "action", "timeout", "view"})) fail("a declaration", "put it in a process");
@@ -125,8 +130,8 @@ Syntax Parser::routine(Form form) {
   expect("(");
   comma_list(parameters, ")", &Parser::field);
   add(result, std::move(parameters));
-  if (form == Form::function && at("->")) fail("':' and the type of the result");
-  add(result, form == Form::function && accept(":") ? type() : Syntax{});
+  if (at("->")) fail("':' and the type of the result");
+  add(result, accept(":") ? type() : Syntax{});
   add(result, form == Form::function && accept("=") ? expression() : block());
   return result;
 }
@@ -164,8 +169,8 @@ Syntax Parser::view_line() {
   return result;
 }
 
-Syntax Parser::path(Form form) {
-  if (peek().kind != Token::Kind::string) fail("a path in double quotes");
+Syntax Parser::quoted(Form form, std::string_view what) {
+  if (peek().kind != Token::Kind::string) fail(what);
   Syntax result = leaf(form);
   result.text = result.text.substr(1, result.text.size() - 2);
   return result;
@@ -194,7 +199,7 @@ Syntax Parser::claim() {
 }
 
 Syntax Parser::bound() {
-  if (!at_any({"messages", "time"})) fail("'messages' or 'time'");
+  if (!at_any({"messages", "time", "steps", "rounds"})) fail("'messages', 'time', 'steps' or 'rounds'");
   Syntax measure = leaf(Form::name);
   Syntax kind;
   Syntax from;
@@ -258,6 +263,17 @@ Syntax Parser::field() {
 }
 
 Syntax Parser::enum_value() { return named(Form::name, "a name"); }
+
+Syntax Parser::sum_type() {
+  Syntax result{Form::type_sum, {}, peek().where};
+  accept("|");
+  do {
+    Syntax variant = named(Form::type_record, "the name of a variant");
+    if (accept("(")) comma_list(variant, ")", &Parser::field);
+    add(result, std::move(variant));
+  } while (accept("|"));
+  return result;
+}
 
 Syntax Parser::type() {
   const auto nesting = deeper();

@@ -14,15 +14,16 @@ namespace {
 namespace power {
 constexpr int none = 0;
 constexpr int leadsto = 1;
-constexpr int implies = 2;
-constexpr int disjunction = 3;
-constexpr int conjunction = 4;
-constexpr int until = 5;
-constexpr int comparison = 6;
-constexpr int range = 7;
-constexpr int sum = 8;
-constexpr int product = 9;
-constexpr int negation = 10;
+constexpr int iff = 2;
+constexpr int implies = 3;
+constexpr int disjunction = 4;
+constexpr int conjunction = 5;
+constexpr int until = 6;
+constexpr int comparison = 7;
+constexpr int range = 8;
+constexpr int sum = 9;
+constexpr int product = 10;
+constexpr int negation = 11;
 }  // namespace power
 
 constexpr std::size_t max_binders = 32;
@@ -44,7 +45,8 @@ Syntax Parser::expression() {
 
 int Parser::binding_power() const {
   if (temporal_ && at("leadsto")) return power::leadsto;
-  if (temporal_ && at("until")) return power::until;
+  if (temporal_ && at_any({"until", "weak_until"})) return power::until;
+  if (at("iff") && !peek().starts_line) return power::iff;
   if (at("implies")) return power::implies;
   if (at("or")) return power::disjunction;
   if (at("and")) return power::conjunction;
@@ -71,6 +73,12 @@ Syntax Parser::operation(int weakest) {
     if (strength == power::conjunction) result.kids.back().written = text_since(second);
     if (strength == power::comparison && binding_power() == strength) {
       throw Error(peek().where, "comparisons do not chain", "join them with 'and'");
+    }
+    const auto is_unclear = [](const Syntax& side) {
+      return side.form == Form::binary && !side.modifiers.bracketed && (side.text == "iff" || side.text == "implies");
+    };
+    if (strength == power::iff && std::ranges::any_of(result.kids, is_unclear)) {
+      throw Error(result.where, "it is not clear how this 'iff' groups", "put brackets around each side");
     }
     left = std::move(result);
   }
@@ -140,6 +148,7 @@ Syntax Parser::primary() {
     add(result, operation(power::leadsto));
     return result;
   }
+  if (at_match()) return match(&Parser::value_case);
   Syntax name = named(Form::name, "an expression");
   return !peek().starts_line && accept("(") ? call(std::move(name)) : name;
 }
@@ -148,7 +157,7 @@ Syntax Parser::primary() {
 Syntax Parser::call(Syntax callee) {
   callee.form = Form::call;
   while (!accept(")")) {
-    add(callee, expression());
+    add(callee, argument());
     if (at_any({":", "where"}) && is_binder(callee[0])) {
       Syntax result{Form::fold, callee.text, callee.where};
       callee.form = Form::group;
@@ -164,6 +173,47 @@ Syntax Parser::call(Syntax callee) {
     if (!at(")") && !accept(",")) fail("',' or ')'");
   }
   return callee;
+}
+
+Syntax Parser::argument() {
+  if (peek().kind != Token::Kind::word || peek(1).text != ":") return expression();
+  Syntax result = named(Form::field, "the name of a field");
+  take();
+  add(result, expression());
+  return result;
+}
+
+// Before an operator or a bracket, it is the user's own name.
+bool Parser::at_match() const {
+  return at("match") && peek(1).kind == Token::Kind::word && !peek(1).starts_line &&
+         !at_any({"and", "or", "not", "in", "implies", "iff", "until", "weak_until", "leadsto", "then", "else", "when",
+                  "where", "for", "from", "to"},
+                 1);
+}
+
+Syntax Parser::match(Syntax (Parser::*one_case)()) {
+  Syntax result = leaf(Form::match);
+  add(result, expression());
+  braced_lines(result, one_case);
+  return result;
+}
+
+Syntax Parser::case_head() {
+  Syntax result = named(Form::match_case, "a variant, a value of an enum, or '_'");
+  Syntax names;
+  if (accept("(")) {
+    names.form = Form::group;
+    comma_list(names, ")", &Parser::pattern);
+  }
+  add(result, std::move(names));
+  return result;
+}
+
+Syntax Parser::value_case() {
+  Syntax result = case_head();
+  expect("->");
+  add(result, expression());
+  return result;
 }
 
 Syntax Parser::parentheses() {

@@ -10,7 +10,7 @@ namespace riffle::lang {
 namespace {
 
 bool is_one_of(const Token& token, std::initializer_list<std::string_view> texts) {
-  return std::ranges::find(texts, token.text) != texts.end();
+  return std::ranges::contains(texts, token.text);
 }
 
 }  // namespace
@@ -53,8 +53,8 @@ std::size_t Parser::next_line(std::size_t first) const {
     if (i > first && braces == 0) {
       const bool fresh = token.starts_line && token.kind == Token::Kind::word && tokens_[i - 1].text != "," &&
                          token.where.column <= tokens_[first].where.column &&
-                         !is_one_of(token, {"and", "or", "implies", "until", "leadsto", "then", "else", "in", "when",
-                                            "where", "from", "to"});
+                         !is_one_of(token, {"and", "or", "implies", "until", "weak_until", "leadsto", "then", "else",
+                                            "in", "when", "where", "from", "to"});
       const bool ends = token.text == ";" && brackets <= 0 && !at_any({"//", "/*"});
       if (token.text == "}" || (i >= next_ && (fresh || ends))) break;
     }
@@ -72,7 +72,7 @@ std::size_t Parser::next_declaration(std::size_t first) const {
   std::size_t i = std::max(next_, first + 1);
   while (tokens_[i].kind != Token::Kind::end &&
          (tokens_[i].where.column > 1 || is_one_of(tokens_[i], {"const", "fun"}) ||
-          std::ranges::count(keywords, tokens_[i].text) == 0)) {
+          !std::ranges::contains(keywords, tokens_[i].text))) {
     ++i;
   }
   return i;

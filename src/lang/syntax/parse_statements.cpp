@@ -37,6 +37,7 @@ Syntax Parser::statement() {
 // Absent if no such statement starts here.
 Syntax Parser::keyword_statement() {
   if (at("if")) return branch();
+  if (at_match()) return match(&Parser::statement_case);
   if (accept("send")) return send();
   if (accept("mark")) return named(Form::mark, "a name for this step");
   Syntax result;
@@ -79,6 +80,7 @@ Syntax Parser::keyword_statement() {
   } else if (at("assert")) {
     result = leaf(Form::assertion);
     add(result, expression());
+    add(result, accept(",") ? quoted(Form::name, "a message in double quotes") : Syntax{});
   }
   return result;
 }
@@ -100,10 +102,17 @@ Syntax Parser::branch() {
 Syntax Parser::send() {
   Syntax result = named(Form::send, "a kind of message");
   Syntax fields{Form::group};
-  if (accept("(")) comma_list(fields, ")", &Parser::expression);
+  if (accept("(")) comma_list(fields, ")", &Parser::argument);
   add(result, std::move(fields));
   expect("to");
   add(result, expression());
+  return result;
+}
+
+Syntax Parser::statement_case() {
+  Syntax result = case_head();
+  if (at("->")) fail("'{'", "as a statement, write 'match e { variant { ... } }'");
+  add(result, block());
   return result;
 }
 
@@ -112,7 +121,7 @@ Syntax Parser::arm_head() {
   Syntax fields;
   if (accept("(")) {
     fields.form = Form::group;
-    comma_list(fields, ")", &Parser::expression);
+    comma_list(fields, ")", &Parser::argument);
   }
   add(result, std::move(fields));
   add(result, !at_any({"=", "+=", "-="}, 1) && accept("from") ? expression() : Syntax{});

@@ -72,13 +72,14 @@ class Parser {
   Syntax process(Form form);
   Syntax action(Form form);
   Syntax view_line();
-  Syntax path(Form form);
+  Syntax quoted(Form form, std::string_view what);
   Syntax claim();
   Syntax bound();
   Syntax check();
   Syntax setting();
   Syntax field();
   Syntax type();
+  Syntax sum_type();
   Syntax enum_value();
 
   // parse_statements.cpp
@@ -87,6 +88,7 @@ class Parser {
   Syntax keyword_statement();
   Syntax branch();
   Syntax send();
+  Syntax statement_case();
   Syntax arm_head();
   Syntax arm();
   Syntax guard();
@@ -99,6 +101,11 @@ class Parser {
   Syntax postfix();
   Syntax primary();
   Syntax call(Syntax callee);
+  Syntax argument();
+  [[nodiscard]] bool at_match() const;
+  Syntax match(Syntax (Parser::*one_case)());
+  Syntax case_head();
+  Syntax value_case();
   Syntax parentheses();
   Syntax brackets();
   Syntax braces();

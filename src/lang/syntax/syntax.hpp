@@ -18,9 +18,10 @@ enum class Form : std::uint8_t {
   type_name,      // "name" arguments...
   type_enum,      // names...
   type_record,    // fields...
+  type_sum,       // type_record..., each with its variant's "name"
   type_tuple,     // types...
   type_optional,  // type
-  field,          // "name" type; in a view, "name" expression
+  field,          // "name" type; in a view or as an argument, "name" expression
 
   number,       // "digits"
   name,         // "name"
@@ -41,6 +42,8 @@ enum class Form : std::uint8_t {
   set_of,       // binders element
   list_of,      // binders element
   map_of,       // binders tuple(key value)
+  match,        // subject cases...; also a statement
+  match_case,   // "variant or _" [group(names)] expression-or-block
   filter,       // condition. Binders are a group of these and of `pattern in collection`.
 
   block,      // statements...
@@ -57,7 +60,7 @@ enum class Form : std::uint8_t {
   choose,     // binders
   either,     // blocks...
   mark,       // "name"
-  assertion,  // condition
+  assertion,  // condition [name(message)]
 
   import,     // "path"
   model,      // "path"
@@ -67,7 +70,7 @@ enum class Form : std::uint8_t {
   type,       // "name" type
   message,    // "name" fields...
   function,   // "name" group(fields) [type] expression-or-block
-  procedure,  // "name" group(fields) absent block
+  procedure,  // "name" group(fields) [type] block
   process,    // "name" [count] group(members)
   part,       // "name" absent group(members)
   include,    // "name"
@@ -79,7 +82,7 @@ enum class Form : std::uint8_t {
   view,       // fields...
   claim,      // "name" name(keyword) binders [body] name(as written); also a cutoff
   bound,      // "relation" name(measure) [name(message)] [from] [to] [until] limit
-  fair,       // "strength" name(subject)
+  fair,       // "strength" name(subject) [name(each)]
   check,      // "name" settings...
   setting,    // "key" name(value); also the model's `network`
 };

@@ -12,11 +12,11 @@ using Kind = Type::Kind;
 
 const std::map<std::string, std::size_t>& arities() {
   static const std::map<std::string, std::size_t> table = {
-      {"abs", 1},      {"size", 1},   {"empty", 1},        {"the", 1},       {"subsets", 1}, {"meets", 2},
-      {"first", 1},    {"last", 1},   {"rest", 1},         {"take", 2},      {"drop", 2},    {"indices", 1},
-      {"elements", 1}, {"repeat", 2}, {"get", 3},          {"keys", 1},      {"values", 1},  {"sum", 1},
-      {"union", 1},    {"min", 1},    {"max", 1},          {"all", 1},       {"any", 1},     {"weight", 1},
-      {"distance", 2}, {"inbox", 1},  {"eccentricity", 1}, {"in_flight", 1}, {"can", 1},     {"did", 2}};
+      {"abs", 1},  {"size", 1}, {"empty", 1},  {"the", 1},      {"subsets", 1}, {"meets", 2},        {"first", 1},
+      {"last", 1}, {"rest", 1}, {"take", 2},   {"drop", 2},     {"indices", 1}, {"elements", 1},     {"repeat", 2},
+      {"get", 3},  {"keys", 1}, {"values", 1}, {"sum", 1},      {"union", 1},   {"min", 1},          {"max", 1},
+      {"all", 1},  {"any", 1},  {"weight", 1}, {"distance", 2}, {"inbox", 1},   {"eccentricity", 1}, {"in_flight", 1},
+      {"can", 1},  {"did", 2},  {"enabled", 2}};
   return table;
 }
 
@@ -42,21 +42,29 @@ Term Checker::call(const Syntax& syntax, const Type* hint) {
     if (symbol->syntax->form == Form::function) {
       link(syntax, symbol->syntax->where);
       Term result = reference(*symbol, syntax.where);
-      arguments(syntax, syntax.kids, parameter_types(*symbol), result);
+      arguments(syntax, syntax.kids, parameters(*symbol), result);
       return result;
     }
-    if (!arities().contains(syntax.text)) throw Error(syntax.where, "a 'proc' has no value", "use a 'fun'");
+    if (!arities().contains(syntax.text)) {
+      const bool has_result = (*symbol->syntax)[1].present();
+      throw Error(syntax.where,
+                  has_result ? "a 'proc' cannot be called inside an expression" : "this 'proc' has no value",
+                  has_result ? fmt::format("write 'let x = {}(...)' first", syntax.text)
+                             : "state its type, as in 'proc f(): int', or use a 'fun'");
+    }
   }
-  if (const Type* record = declared_type(syntax); record != nullptr && record->kind == Kind::record) {
+  if (const Type* record = declared_type(syntax);
+      record != nullptr && record->kind == Kind::record && !record->is_sum) {
     Term result = make(Op::sequence, record, syntax.where);
-    arguments(syntax, syntax.kids, record->parts, result);
+    arguments(syntax, syntax.kids, fields_of(record), result);
     return result;
   }
+  if (std::optional<Term> built = variant(syntax)) return *built;
   const auto arity = arities().find(syntax.text);
   if (arity == arities().end()) {
     skip_if_maybe_declared(syntax.text);
     std::vector<std::string> names = names_in(globals_.routines);
-    if (scope_.role != unset) std::ranges::copy(names_in(roles_[scope_.role].routines), std::back_inserter(names));
+    if (scope_.role != unset) names.append_range(names_in(roles_[scope_.role].routines));
     const bool of_a_node =
         std::ranges::any_of(roles_, [&](const Names& role) { return role.routines.contains(syntax.text); });
     throw Error(
@@ -82,16 +90,52 @@ std::vector<const Type*> Checker::parameter_types(const Symbol& symbol) {
   return result;
 }
 
-void Checker::arguments(const Syntax& syntax, std::span<const Syntax> given, const std::vector<const Type*>& wanted,
+std::vector<Field> Checker::parameters(const Symbol& symbol) {
+  std::vector<Field> result;
+  for (const Syntax& parameter : (*symbol.syntax)[0].kids) result.push_back({parameter.text, type(parameter[0])});
+  return result;
+}
+
+std::vector<Field> Checker::fields_of(const Type* record) {
+  std::vector<Field> result;
+  for (const Type* part : record->parts) result.push_back({record->names[result.size()], part});
+  return result;
+}
+
+// Those with names may come in any order, after those without.
+void Checker::arguments(const Syntax& syntax, std::span<const Syntax> given, const std::vector<Field>& wanted,
                         Term& call) {
+  std::vector<const Syntax*> values(std::max(wanted.size(), given.size()));
+  bool by_name = false;
+  for (std::size_t at = 0; const Syntax& one : given) {
+    if (one.form != Form::field) {
+      if (by_name) throw Error(one.where, "this value needs a name, as the one before it has");
+      values[at++] = &one;
+      continue;
+    }
+    by_name = true;
+    const auto field = std::ranges::find(wanted, one.text, &Field::name);
+    if (field == wanted.end()) {
+      std::vector<std::string> names;
+      std::ranges::transform(wanted, std::back_inserter(names), &Field::name);
+      throw Error(one.where, fmt::format("'{}' has no '{}'", syntax.text, one.text), suggest(one.text, names));
+    }
+    if (std::exchange(values[field - wanted.begin()], &one[0]) != nullptr)
+      throw Error(one.where, fmt::format("'{}' is given twice", one.text));
+  }
+  if (by_name && given.size() < wanted.size()) {
+    const Field& missing = wanted[std::ranges::find(values, nullptr) - values.begin()];
+    throw Error(syntax.where, fmt::format("'{}' needs a value for '{}'", syntax.text, missing.name));
+  }
   require_arity(syntax, wanted.size(), given.size());
-  for (std::size_t i = 0; i < given.size(); ++i) call.args.push_back(typed(given[i], wanted[i]));
+  for (std::size_t i = 0; i < wanted.size(); ++i) call.args.push_back(typed(*values[i], wanted[i].type));
 }
 
 Term Checker::built_in_call(const Syntax& syntax, const Type* hint) {
   const std::string& word = syntax.text;
   const Location& where = syntax.where;
   if (word == "can") return can(syntax);
+  if (word == "enabled") return enabled(syntax);
   if (word == "did") throw Error(where, "'did' belongs in an 'ltl' formula, or directly in 'can(...)'");
   if (word == "in_flight") return channel_read(syntax, &syntax[0], {});
   if (word == "abs") return make(Op::absolute, int_, where, typed(syntax[0], int_));
@@ -103,7 +147,7 @@ Term Checker::built_in_call(const Syntax& syntax, const Type* hint) {
   }
   if (word == "distance") {
     Term result = make(Op::distance, int_, where);
-    arguments(syntax, syntax.kids, {node_, node_}, result);
+    arguments(syntax, syntax.kids, {{"from", node_}, {"to", node_}}, result);
     return result;
   }
   if (word == "eccentricity") {
@@ -260,7 +304,24 @@ Term Checker::fold(const Syntax& syntax, const Type* hint) {
   std::vector<Term> parts = clauses(syntax[0], syntax.form == Form::list_of);
   Term body = expression(syntax[1], hint);
   scope_.locals.resize(outer);
+  if (syntax.form == Form::fold && (syntax.text == "argmin" || syntax.text == "argmax"))
+    return best_elements(syntax, std::move(parts), std::move(body));
   return close_fold(syntax, std::move(parts), std::move(body));
+}
+
+// All of them, since to take one of several would be a choice that nobody wrote.
+Term Checker::best_elements(const Syntax& syntax, std::vector<Term> parts, Term body) {
+  if (std::ranges::count(parts, Op::each, &Term::op) != 1)
+    throw Error(syntax.where, fmt::format("'{}' takes one binder", syntax.text));
+  const Location& where = syntax.where;
+  Term extreme = close_fold({Form::fold, syntax.text.substr(3), where}, parts, std::move(body));
+  const Term best = with_slot(make(Op::slot, extreme.type, where), new_slot());
+  parts.push_back(make(Op::require, nullptr, where, make(Op::equal, bool_, where, extreme.args.back(), best)));
+  Term element = element_of(parts[0]);
+  Term all = close_fold({Form::set_of, {}, where}, std::move(parts), std::move(element));
+  const Type* type = all.type;
+  return make(Op::let_in, type, where, with_slot(make(Op::bind, nullptr, where, std::move(extreme)), best.slot),
+              std::move(all));
 }
 
 Term Checker::over_elements(const Syntax& syntax, Term source) {
@@ -300,7 +361,7 @@ Term Checker::close_fold(const Syntax& syntax, std::vector<Term> parts, Term bod
     result.type = body.type;
   } else {
     throw Error(syntax.where, fmt::format("'{}' is not a quantifier", word),
-                "those are all, any, count, sum, min, max and union");
+                "those are all, any, count, sum, min, max, argmin, argmax and union");
   }
   result.args.push_back(std::move(body));
   return result;

@@ -46,6 +46,8 @@ void Checker::define_claim(const Syntax& syntax) {
 
 void Checker::define_bound(const Syntax& syntax, Claim& claim, ClaimCode& code) {
   if (syntax[0].text == "time") claim.kind = ClaimKind::time_bound;
+  if (syntax[0].text == "steps") claim.kind = ClaimKind::step_bound;
+  if (syntax[0].text == "rounds") claim.kind = ClaimKind::round_bound;
   if (syntax.text == "==") claim.relation = Relation::exactly;
   if (syntax.text[0] == '>') claim.relation = Relation::at_least;
   if (syntax.text.size() == 1) code.limit_offset = syntax.text == "<" ? -1 : 1;
@@ -61,17 +63,24 @@ void Checker::define_fairness(const Syntax& syntax) {
   Fairness fairness;
   if (syntax.text == "none") fairness.strength = Fairness::Strength::none;
   if (syntax.text == "strong") fairness.strength = Fairness::Strength::strong;
-  if (syntax[0].text == "channels") {
+  if (syntax[1].present()) {
+    const auto has_arguments = [&](const Syntax* member) {
+      return (member->form == Form::action || member->form == Form::timeout) && member->text == syntax[0].text &&
+             !(*member)[0].kids.empty();
+    };
+    fairness.subject = Fairness::Subject::arguments;
+    fairness.event = event(syntax[0]);
+    if (std::ranges::none_of(members_, [&](const auto& all) { return std::ranges::any_of(all, has_arguments); }))
+      throw Error(syntax[0].where, fmt::format("'{}' is no action with arguments", syntax[0].text), "leave out 'each'");
+  } else if (syntax[0].text == "channels") {
     fairness.subject = Fairness::Subject::channels;
   } else if (syntax[0].text != "nodes") {
     fairness.subject = Fairness::Subject::event;
     fairness.event = event(syntax[0]);
-    if (!step_events_.contains(fairness.event)) {
-      skip_if_maybe_declared(syntax[0].text);
-      throw Error(syntax[0].where, "a mark cannot be fair", "name an action, a timeout or a kind of message");
-    }
-    if (syntax.text == "none") throw Error(syntax.where, "'fair none' is only for 'nodes' and 'channels'");
   }
+  if (syntax.text == "none" && fairness.subject != Fairness::Subject::nodes &&
+      fairness.subject != Fairness::Subject::channels)
+    throw Error(syntax.where, "'fair none' is only for 'nodes' and 'channels'");
   program_.fairness.push_back(fairness);
 }
 
@@ -107,6 +116,39 @@ Term Checker::can(const Syntax& syntax) {
   }
   code_.goals.push_back(goal);
   return with_index(make(Op::can, bool_, syntax.where, std::move(goal.formula)), code_.goals.size() - 1);
+}
+
+// A call of a new function, which is true where the node is up and some guard of that name is, for some arguments.
+Term Checker::guard_as_function(const Syntax& name, std::uint32_t role) {
+  const Override scope(scope_, Scope{role});
+  Term some = make(Op::disjunction, bool_, name.where, literal(bool_, name.where, 0));
+  for (const Syntax* member : members_[role]) {
+    if ((member->form != Form::action && member->form != Form::timeout) || member->text != name.text) continue;
+    scope_.locals.clear();
+    std::vector<Term> binders = clauses((*member)[0], false);
+    Term guard = condition((*member)[1]);
+    some.args.push_back(binders.empty()
+                            ? std::move(guard)
+                            : close_fold({Form::fold, "any", name.where}, std::move(binders), std::move(guard)));
+  }
+  const std::uint32_t routine = add_routine(name);
+  Term up = make(Op::negation, bool_, name.where, make(Op::crashed, bool_, name.where));
+  finish(routine, make(Op::conjunction, bool_, name.where, std::move(up), std::move(some)));
+  return with_index(make(Op::call, bool_, name.where), routine);
+}
+
+Term Checker::enabled(const Syntax& syntax) {
+  if (syntax[1].form != Form::name || scope_.role != unset) {
+    throw Error(syntax.where, "'enabled' takes a node and the name of an action, and belongs in a claim",
+                "as in 'enabled(p, enter)'");
+  }
+  event(syntax[1]);
+  Term result = make(Op::member, bool_, syntax.where, typed(syntax[0], node_));
+  for (std::uint32_t role = 0; role < roles_.size(); ++role) result.args.push_back(guard_as_function(syntax[1], role));
+  const auto has_a_guard = [&](const Term& call) { return code_.routines[call.index].body[1].args.size() > 1; };
+  if (std::ranges::none_of(result.by_role(), has_a_guard))
+    throw Error(syntax[1].where, fmt::format("'{}' is no action or timeout", syntax[1].text));
+  return result;
 }
 
 EventName Checker::event(const Syntax& syntax) {

@@ -30,6 +30,8 @@ bool always_leaves(const Term& term) {
       return true;
     case Op::block:
       return std::ranges::any_of(term.args, always_leaves);
+    case Op::either:
+      return std::ranges::all_of(term.args, always_leaves);
     case Op::branch:
       return always_leaves(term[1]) && always_leaves(term[2]);
     case Op::loop:
@@ -80,7 +82,7 @@ void Checker::declare_each(std::vector<const Syntax*>& declarations, Declare dec
 void Checker::check_program() {
   std::vector<const Syntax*> declarations;
   for (const Syntax& declaration : *code_.declarations) declarations.push_back(&declaration);
-  for (const char* name : {"run", "round", "restart"}) step_events_.insert(add_event(name));
+  for (const char* name : {"run", "round", "restart"}) add_event(name);
   declare_each(declarations, [&](const Syntax& declaration) { declare(declaration); });
   for (const Syntax& declaration : *code_.declarations) diagnostics_.attempt([&] { declare_nested(declaration); });
   declare_each(declarations, [&](const Syntax& declaration) {
@@ -123,12 +125,15 @@ void Checker::declare(const Syntax& declaration) {
         for (const Syntax& value : declaration[0].kids) values.push_back(value.text);
         enum_names_.emplace(values, declaration.text);
       }
+      for (std::uint32_t at = 0; declaration[0].form == Form::type_sum && at < declaration[0].kids.size(); ++at) {
+        enter(variants_, declaration[0][at], {.index = at});
+        sums_[declaration[0][at].text] = &declaration;
+      }
       break;
     case Form::message:
       enter(messages_, declaration, {.index = static_cast<std::uint32_t>(program_.messages.size())});
       program_.messages.push_back({declaration.text, {}, declaration.modifiers.anonymous});
       code_.message_events.push_back(add_event(declaration.text));
-      step_events_.insert(code_.message_events.back());
       labels_[{nullptr, declaration.text}].push_back(&declaration);
       code_.message_points.push_back(
           add_point(Point::Kind::message, declaration.where, fmt::format("the message '{}'", declaration.text)));
@@ -218,7 +223,7 @@ void Checker::gather_members(const Syntax& owner, std::vector<const Syntax*>& me
       continue;
     }
     link(member, part->second.syntax->where);
-    if (std::ranges::find(path, member.text) != path.end()) {
+    if (std::ranges::contains(path, member.text)) {
       diagnostics_.add(Error(member.where, fmt::format("the part '{}' includes itself", member.text)));
     }
     if (!included.insert(member.text).second) continue;
@@ -235,8 +240,7 @@ void Checker::declare_nested(const Syntax& syntax) {
     for (const Syntax& value : syntax.kids) recovery_.lost_names.insert(value.text);
   }
   if (form == Form::action || form == Form::timeout || form == Form::mark) {
-    const EventName name = add_event(syntax.text);
-    if (form != Form::mark) step_events_.insert(name);
+    add_event(syntax.text);
     labels_[{nullptr, syntax.text}].push_back(&syntax);
   }
   require_below(max_routines, program_.event_names.size() - 1, syntax.where, "names of steps");
@@ -247,7 +251,7 @@ void Checker::declare_enum(const Syntax& syntax) {
   const Type* type = enum_type(syntax);
   for (const Syntax& value : syntax.kids) {
     std::vector<const Type*>& owners = enum_values_[value.text];
-    if (std::ranges::find(owners, type) != owners.end()) continue;
+    if (std::ranges::contains(owners, type)) continue;
     owners.push_back(type);
     labels_[{type, value.text}] = {&value};
   }
@@ -356,11 +360,9 @@ Term Checker::function_body(Symbol& symbol) {
     scope_.locals.push_back({.bound = {parameter.text, new_slot(), type(parameter[0])}, .where = parameter.where});
   }
   code_.routines[symbol.index].parameters = scope_.frame_size;
-  if (syntax.form == Form::procedure) {
-    scope_.kind = Scope::Kind::step;
-    return block(syntax[2]);
-  }
   scope_.result = syntax[1].present() ? type(syntax[1]) : nullptr;
+  if (syntax.form == Form::procedure) scope_.kind = Scope::Kind::step;
+  if (syntax.form == Form::procedure && scope_.result == nullptr) return block(syntax[2]);
   if (syntax[2].form != Form::block) {
     Term body = scope_.result == nullptr ? loose(syntax[2]) : typed(syntax[2], scope_.result);
     symbol.type = scope_.result == nullptr ? body.type : scope_.result;

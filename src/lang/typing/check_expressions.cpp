@@ -40,6 +40,10 @@ Term Checker::loose(const Syntax& syntax, const Type* hint) {
       return conditional(syntax, hint);
     case Form::let_in:
       return let_in(syntax, hint);
+    case Form::match:
+      return match(syntax, hint, false);
+    case Form::field:
+      throw Error(syntax.where, "values have no names here", "give them in their order");
     case Form::dot:
     case Form::method:
       return dot(syntax);
@@ -112,7 +116,7 @@ Term Checker::conditional(const Syntax& syntax, const Type* hint) {
 Term Checker::let_in(const Syntax& syntax, const Type* hint) {
   const std::size_t outer = scope_.locals.size();
   Term result = make(Op::let_in, nullptr, syntax.where);
-  let({Form::let, "let", syntax.where, {syntax[0], {}, syntax[1]}}, result.args);
+  let({Form::let, "in", syntax.where, {syntax[0], {}, syntax[1]}}, result.args);
   result.args.push_back(loose(syntax[2], hint));
   result.type = result.args.back().type;
   scope_.locals.resize(outer);
@@ -154,7 +158,12 @@ Term Checker::binary(const Syntax& syntax, const Type* hint) {
     return plus_or_minus(sign == "+", expression(syntax[0], hint), syntax[1], syntax.where);
   if (sign == "in") return membership(syntax);
   if (sign == "not in") return make(Op::negation, bool_, syntax.where, membership(syntax));
-  if (sign == "until" || sign == "leadsto")
+  if (sign == "iff") {
+    Term result = make(Op::equal, bool_, syntax.where, condition(syntax[0]));
+    result.args.push_back(condition(syntax[1]));
+    return result;
+  }
+  if (sign == "until" || sign == "weak_until" || sign == "leadsto")
     throw Error(syntax.where, fmt::format("'{}' cannot stand inside a value", sign));
   if (sign != "&") return comparison(syntax);
   auto [left, right] = operands(syntax[0], syntax[1]);

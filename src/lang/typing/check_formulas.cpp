@@ -14,9 +14,9 @@ bool is_prefix(const Syntax& syntax, const char* word) { return syntax.form == F
 
 const std::map<std::string, Op>& connectives() {
   static const std::map<std::string, Op> table = {
-      {"not", Op::negation},        {"and", Op::conjunction}, {"or", Op::disjunction},
-      {"implies", Op::implication}, {"always", Op::always},   {"eventually", Op::eventually},
-      {"next", Op::next},           {"until", Op::until},     {"leadsto", Op::always}};
+      {"not", Op::negation},   {"and", Op::conjunction},       {"or", Op::disjunction}, {"implies", Op::implication},
+      {"always", Op::always},  {"eventually", Op::eventually}, {"next", Op::next},      {"until", Op::until},
+      {"leadsto", Op::always}, {"weak_until", Op::until},      {"iff", Op::disjunction}};
   return table;
 }
 
@@ -53,7 +53,7 @@ void require_clear_scope(const Syntax& syntax) {
   const Syntax& right = syntax[1];
   const bool pair =
       syntax.text == "and" || (syntax.text == "or" && (right.text == open->text || open->text != "always"));
-  const bool premise = syntax.text != "until" && looks_ahead((*open)[0]);
+  const bool premise = !syntax.text.ends_with("until") && looks_ahead((*open)[0]);
   if (has_part(right, looks_ahead) && (pair || premise)) return;
   throw Error(syntax.where, fmt::format("it is not clear whether '{}' reaches past this '{}'", open->text, syntax.text),
               fmt::format("write '{0} (a {1} b)' or '({0} a) {1} b'", open->text, syntax.text));
@@ -62,7 +62,8 @@ void require_clear_scope(const Syntax& syntax) {
 // `a leadsto b leadsto c` could be two steps of a proof, or one formula inside the other.
 void require_no_chain(const Syntax& syntax) {
   for (const Syntax& side : syntax.kids) {
-    const bool chains = side.text == syntax.text || (syntax.text == "leadsto" && side.text == "implies");
+    const bool chains = side.text == syntax.text || (side.text.ends_with("until") && syntax.text.ends_with("until")) ||
+                        (syntax.text == "leadsto" && (side.text == "implies" || side.text == "iff"));
     if (chains && looks_ahead(syntax) && side.form == Form::binary && !side.modifiers.bracketed) {
       const bool first = &side == syntax.kids.data();
       throw Error(side.where, fmt::format("it is not clear how this '{}' groups with '{}'", side.text, syntax.text),
@@ -115,6 +116,10 @@ Term Checker::connective(const Syntax& syntax, Reading reading) {
   }
   if (syntax.text == "and") result.index = name_conjuncts(syntax);
   if (syntax.text == "implies") result.point = premise(syntax);
+  const auto of = [&](Op op, auto... operands) { return make(op, nullptr, syntax.where, std::move(operands)...); };
+  if (syntax.text == "weak_until") return of(Op::disjunction, of(Op::always, result[0]), result);
+  if (syntax.text == "iff")
+    return of(Op::disjunction, of(Op::conjunction, result[0], result[1]), of(Op::negation, result));
   if (syntax.text != "leadsto") return result;
   result.op = Op::implication;
   result.point = premise(syntax);

@@ -49,6 +49,8 @@ Term Checker::name(const Syntax& syntax, const Type* hint) {
     return *declared;
   }
 
+  if (hint != nullptr && required(hint)->is_sum && std::ranges::contains(required(hint)->names, syntax.text))
+    return *variant(syntax);
   std::optional<Term> built_in = built_in_name(syntax);
   if (built_in) return *built_in;  // without the hint, a value such as `initiator` of some enum is not meant
   if (const auto owners = enum_values_.find(syntax.text); owners != enum_values_.end()) {
@@ -61,6 +63,7 @@ Term Checker::name(const Syntax& syntax, const Type* hint) {
     link_label(syntax, owners->second[0]);
     return *enum_value(owners->second[0], syntax);
   }
+  if (std::optional<Term> built = variant(syntax)) return *built;
   const Type* whole = syntax.text == "bool" ? bool_ : declared_type(syntax);
   if (whole == nullptr || (whole != bool_ && whole->kind != Kind::enumeration)) unknown_name(syntax);
   return make(Op::range, types_.set(whole), syntax.where, literal(whole, syntax.where, 0),
@@ -123,12 +126,13 @@ void Checker::unknown_name(const Syntax& syntax) {
   const std::string& word = syntax.text;
   skip_if_maybe_declared(word);
   std::vector<std::string> names = node_properties();
-  const bool of_a_node = word == "self" || std::ranges::find(names, word) != names.end() ||
+  const bool of_a_node = word == "self" || std::ranges::contains(names, word) ||
                          std::ranges::any_of(roles_, [&](const Names& role) { return role.values.contains(word); });
   for (const Local& local : scope_.locals) names.push_back(local.bound.name);
-  if (scope_.role != unset) std::ranges::copy(names_in(roles_[scope_.role].values), std::back_inserter(names));
-  std::ranges::copy(names_in(globals_.values), std::back_inserter(names));
+  if (scope_.role != unset) names.append_range(names_in(roles_[scope_.role].values));
+  names.append_range(names_in(globals_.values));
   for (const auto& entry : enum_values_) names.push_back(entry.first);
+  names.append_range(names_in(variants_));
   names.insert(names.end(), {"true", "false", "none", "self", "nodes", "ids", "initiators", "edge_count", "diameter",
                              "resources", "in_flight"});
 
@@ -166,6 +170,8 @@ Term Checker::reference(Symbol& symbol, const Location& where) {
 Term Checker::dot(const Syntax& syntax) {
   Term target = present(expression(syntax[0]));
   if (target.type == node_) return member(syntax, std::move(target));
+  if (target.type->is_sum)
+    throw Error(syntax.where, fmt::format("{} has no fields", spell(target.type)), "take it apart with 'match'");
   if (syntax.form == Form::dot && (target.type->kind == Kind::record || target.type->kind == Kind::tuple)) {
     link_label(syntax, target.type);
     return field(syntax, std::move(target));
@@ -200,8 +206,7 @@ Term Checker::member(const Syntax& syntax, Term node) {
 
   const bool own = node.op == Op::self;
   Term result = own ? by_role[known_role] : make(Op::member, first->type, syntax.where, std::move(node));
-  if (syntax.form == Form::method)
-    arguments(syntax, std::span(syntax.kids).subspan(1), parameter_types(*first), result);
+  if (syntax.form == Form::method) arguments(syntax, std::span(syntax.kids).subspan(1), parameters(*first), result);
   if (own) return result;
   result.index = static_cast<std::uint32_t>(result.args.size() - 1);
   std::ranges::move(by_role, std::back_inserter(result.args));
@@ -223,7 +228,7 @@ Term Checker::built_in_member(const Syntax& syntax, Term node) {
   std::string hint;
   for (std::size_t role = 0; role < roles_.size(); ++role) {
     for (const auto table : {&Names::values, &Names::routines}) {
-      std::ranges::copy(names_in(roles_[role].*table), std::back_inserter(names));
+      names.append_range(names_in(roles_[role].*table));
       if (!(roles_[role].*table).contains(word)) continue;
       hint = fmt::format("{} has '{}{}'", program_.roles[role].name, word, table == &Names::values ? "" : "()");
     }
@@ -279,7 +284,8 @@ void Checker::bind(const Syntax& pattern, Local local, std::vector<Term>& out) {
   }
   const Term whole = present(with_slot(make(Op::slot, local.bound.type, pattern.where), local.bound.slot));
   const std::vector<const Type*>& parts = whole.type->parts;
-  if ((whole.type->kind != Kind::tuple && whole.type->kind != Kind::record) || parts.size() != pattern.kids.size()) {
+  if ((whole.type->kind != Kind::tuple && whole.type->kind != Kind::record) || whole.type->is_sum ||
+      parts.size() != pattern.kids.size()) {
     throw Error(pattern.where, fmt::format("{} cannot be split into {} parts", spell(whole.type), pattern.kids.size()));
   }
   for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -14,13 +14,15 @@ namespace riffle::lang {
 Term Checker::arm(const Syntax& syntax, const std::string& what) {
   const std::size_t outer = scope_.locals.size();
   Term result = make(Op::arm, nullptr, syntax.where, make(Op::conjunction, bool_, syntax.where));
-  if (!recover([&] { match_message(syntax, result); })) {
+  const bool is_matched = recover([&] { match_message(syntax, result); });
+  if (!is_matched) {
     bind_as_failed(syntax[0]);
     bind_as_failed(syntax[1]);
   }
   if (syntax[2].present()) result.args[0].args.push_back(condition(syntax[2]));
   result.args.push_back(
       counted_block(syntax[3], Point::Kind::step, syntax.where, fmt::format("the {} '{}'", what, syntax.text)));
+  if (is_matched) recover([&] { add_preludes(result); });
   if (syntax[3].present()) scope_.locals.resize(outer);
   return result;
 }
@@ -75,8 +77,8 @@ void Checker::match_field(const Syntax& pattern, const Field& field, std::uint32
   const std::vector<std::string>& values = required(type)->names;
   const bool is_value =
       pattern.form != Form::name || pattern.text == "true" || pattern.text == "false" || pattern.text == "none" ||
-      pattern.text == "self" ||
-      (required(type)->kind == Type::Kind::enumeration && std::ranges::find(values, pattern.text) != values.end());
+      pattern.text == "self" || (required(type)->is_sum && std::ranges::contains(values, pattern.text)) ||
+      (required(type)->kind == Type::Kind::enumeration && std::ranges::contains(values, pattern.text));
   if (is_value) {
     Term value = expression(pattern, type);
     common_type(type, value);

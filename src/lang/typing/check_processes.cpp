@@ -45,14 +45,14 @@ void Checker::define_member(const Syntax& syntax, std::uint32_t role) {
     case Form::broken:
       break;
     default:
-      define_step(syntax, role);
+      is_for_any(syntax) ? define_for_any(syntax, role) : define_step(syntax, role);
   }
 }
 
 void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
   const Override scope(scope_, Scope{role, false, Scope::Kind::step});
   Process& process = code_.processes[role];
-  const Step step{add_routine(syntax), add_event(syntax.text), syntax.modifiers.lazy};
+  Step step{add_routine(syntax), add_event(syntax.text), syntax.modifiers.lazy};
   const bool special = (step.name == round_event || step.name == restart_event) && !messages_.contains(syntax.text);
   if (syntax.form == Form::arm && !special) {
     finish(step.routine, arm(syntax, "handler for"));
@@ -74,6 +74,11 @@ void Checker::define_step(const Syntax& syntax, std::uint32_t role) {
     }
   } else {
     choices(syntax[0], body.args);
+    const auto is_fair_to_each = [&](const Syntax& line) {
+      return line.form == Form::fair && line[1].present() && line[0].text == syntax.text;
+    };
+    if (std::ranges::any_of(*code_.declarations, is_fair_to_each))
+      step.fair_arguments = std::ranges::count(body.args, Op::choose, &Term::op);
     (syntax.form == Form::action ? process.actions : process.timeouts).push_back(step);
   }
   body.args.push_back(make(Op::require, nullptr, syntax.where, condition(guard)));

@@ -41,7 +41,7 @@ void Checker::statement(const Syntax& syntax, std::vector<Term>& out) {
     case Form::broken:
       throw AlreadyReported();
     case Form::assign:
-      out.push_back(assignment(syntax));
+      assignment(syntax, out);
       break;
     case Form::let:
       let(syntax, out);
@@ -53,7 +53,10 @@ void Checker::statement(const Syntax& syntax, std::vector<Term>& out) {
       out.push_back(for_each(syntax));
       break;
     case Form::jump:
-      out.push_back(jump(syntax));
+      out.push_back(jump(syntax, out));
+      break;
+    case Form::match:
+      out.push_back(match(syntax, nullptr, true));
       break;
     case Form::send:
       out.push_back(send(syntax));
@@ -69,7 +72,7 @@ void Checker::statement(const Syntax& syntax, std::vector<Term>& out) {
       out.push_back(with_index(make(Op::mark, nullptr, syntax.where), add_event(syntax.text)));
       break;
     case Form::assertion:
-      out.push_back(make(Op::assertion, nullptr, syntax.where, condition(syntax[0])));
+      out.push_back(assertion(syntax));
       break;
     case Form::loop:
       out.push_back(make(Op::loop, nullptr, syntax.where, condition(syntax[0])));
@@ -86,13 +89,30 @@ void Checker::statement(const Syntax& syntax, std::vector<Term>& out) {
   }
 }
 
-Term Checker::assignment(const Syntax& syntax) {
+Term Checker::assertion(const Syntax& syntax) {
+  Term result = make(Op::assertion, nullptr, syntax.where, condition(syntax[0]));
+  if (!syntax[1].present()) return result;
+  code_.remarks.push_back(syntax[1].text);
+  return with_index(std::move(result), code_.remarks.size() - 1);
+}
+
+// A procedure may change anything, so one that gives a value is called by a statement of its own, before its use.
+Term Checker::value_or_result(const Syntax& syntax, const Type* hint, std::vector<Term>& out) {
+  const Symbol* symbol = syntax.form == Form::call ? find(&Names::routines, syntax.text) : nullptr;
+  if (symbol == nullptr || symbol->syntax->form != Form::procedure || !(*symbol->syntax)[1].present())
+    return loose(syntax, hint);
+  Term& call = out.emplace_back(with_slot(perform(syntax), new_slot()));
+  call.type = type((*symbol->syntax)[1]);
+  return with_slot(make(Op::slot, call.type, syntax.where), call.slot);
+}
+
+void Checker::assignment(const Syntax& syntax, std::vector<Term>& out) {
   Term place = loose(syntax[0]);
   require_assignable(place, syntax[0]);
   const Type* type = place.type;
-  Term value = syntax.text == "=" ? expression(syntax[1], type)
+  Term value = syntax.text == "=" ? value_or_result(syntax[1], type, out)
                                   : plus_or_minus(syntax.text == "+=", place, syntax[1], syntax.where);
-  return make(Op::assign, nullptr, syntax.where, std::move(place), convert(std::move(value), type));
+  out.push_back(make(Op::assign, nullptr, syntax.where, std::move(place), convert(std::move(value), type)));
 }
 
 void Checker::require_assignable(const Term& place, const Syntax& syntax) {
@@ -123,7 +143,8 @@ void Checker::require_assignable(const Term& place, const Syntax& syntax) {
 void Checker::let(const Syntax& syntax, std::vector<Term>& out) {
   const bool assignable = syntax.text == "var";
   const Type* stated = syntax[1].present() ? type(syntax[1]) : nullptr;
-  Term value = stated == nullptr ? loose(syntax[2]) : typed(syntax[2], stated);
+  Term value = syntax.text == "in" ? loose(syntax[2]) : value_or_result(syntax[2], stated, out);
+  if (stated != nullptr) value = convert(std::move(value), stated);
   if (assignable) value = ordered(std::move(value));
   const Local local{
       {{}, new_slot(), stated == nullptr ? value.type : stated}, assignable, assignable ? unset : role_of(value)};
@@ -191,17 +212,18 @@ Term Checker::waiting_loop(Term each, Term body) {
               make(Op::loop, nullptr, where, std::move(more), std::move(round)));
 }
 
-Term Checker::jump(const Syntax& syntax) {
+Term Checker::jump(const Syntax& syntax, std::vector<Term>& out) {
   if (syntax.text != "return") {
     if (scope_.loops == 0) throw Error(syntax.where, fmt::format("'{}' is outside any loop", syntax.text));
     return make(syntax.text == "break" ? Op::break_loop : Op::continue_loop, nullptr, syntax.where);
   }
   if (scope_.result == nullptr) {
-    if (syntax[0].present()) throw Error(syntax[0].where, "only a 'fun' returns a value");
+    if (syntax[0].present())
+      throw Error(syntax[0].where, "this returns no value", "a 'proc' that does states its type: 'proc f(): int'");
     return make(Op::leave, nullptr, syntax.where);
   }
   if (!syntax[0].present()) throw Error(syntax.where, fmt::format("this must return {}", spell(scope_.result)));
-  return make(Op::leave, nullptr, syntax.where, typed(syntax[0], scope_.result));
+  return make(Op::leave, nullptr, syntax.where, convert(value_or_result(syntax[0], scope_.result, out), scope_.result));
 }
 
 Term Checker::perform(const Syntax& syntax) {
@@ -217,7 +239,7 @@ Term Checker::perform(const Syntax& syntax) {
   link(syntax, symbol->syntax->where);
   if (scope_.kind == Scope::Kind::function) throw Error(syntax.where, "a 'fun' cannot call a 'proc'");
   Term result = with_index(make(Op::perform, nullptr, syntax.where), symbol->index);
-  arguments(syntax, syntax.kids, parameter_types(*symbol), result);
+  arguments(syntax, syntax.kids, parameters(*symbol), result);
   return result;
 }
 
@@ -226,9 +248,7 @@ Term Checker::send(const Syntax& syntax) {
   Term target = expression(syntax[1]);
   const bool many = required(target.type)->kind == Type::Kind::set;
   Term result = make(Op::send, nullptr, syntax.where, convert(std::move(target), many ? types_.set(node_) : node_));
-  std::vector<const Type*> wanted;
-  for (const Field& field : program_.messages[kind].fields) wanted.push_back(field.type);
-  arguments(syntax, syntax[0].kids, wanted, result);
+  arguments(syntax, syntax[0].kids, program_.messages[kind].fields, result);
   return with_index(std::move(result), kind);
 }
 

@@ -11,6 +11,7 @@ const Type* Checker::type(const Syntax& syntax, const std::string& name) {
   const auto nesting = deeper(syntax.where);
   if (syntax.form == Form::type_name) return named_type(syntax);
   if (syntax.form == Form::type_enum) return enum_type(syntax);
+  if (syntax.form == Form::type_sum) return sum_type(syntax, name);
   if (syntax.form == Form::type_optional) return types_.optional(type(syntax[0]));
   if (syntax.kids.empty()) throw Error(syntax.where, "this type has no parts");
   if (syntax.form == Form::type_tuple) {
@@ -18,6 +19,10 @@ const Type* Checker::type(const Syntax& syntax, const std::string& name) {
     for (const Syntax& part : syntax.kids) tuple.parts.push_back(type(part));
     return tuple.parts.size() == 1 ? tuple.parts[0] : types_.make(std::move(tuple));
   }
+  return record_type(syntax, name);
+}
+
+const Type* Checker::record_type(const Syntax& syntax, const std::string& name) {
   Type record{Kind::record, {}, {}, name};
   Table seen;
   for (const Syntax& field : syntax.kids) {

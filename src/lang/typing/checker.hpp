@@ -137,6 +137,7 @@ class Checker {
   const Type* named_type(const Syntax& syntax);
   const Type* enum_type(const Syntax& syntax);
   const Type* declared_type(const Syntax& name);
+  const Type* record_type(const Syntax& syntax, const std::string& name);
   Term convert(Term term, const Type* wanted);
   Term present(Term term);
   Term ordered(Term term);
@@ -155,15 +156,17 @@ class Checker {
   Term block(const Syntax& syntax);
   Term counted_block(const Syntax& syntax, Point::Kind kind, const Location& where, const std::string& what);
   void statement(const Syntax& syntax, std::vector<Term>& out);
-  Term assignment(const Syntax& syntax);
+  void assignment(const Syntax& syntax, std::vector<Term>& out);
   void require_assignable(const Term& place, const Syntax& syntax);
   void let(const Syntax& syntax, std::vector<Term>& out);
   Term branch(const Syntax& syntax);
   Term loop_body(const Syntax& syntax);
   Term for_each(const Syntax& syntax);
   Term waiting_loop(Term each, Term body);
-  Term jump(const Syntax& syntax);
+  Term jump(const Syntax& syntax, std::vector<Term>& out);
   Term perform(const Syntax& syntax);
+  Term value_or_result(const Syntax& syntax, const Type* hint, std::vector<Term>& out);
+  Term assertion(const Syntax& syntax);
   Term send(const Syntax& syntax);
   Term wait(const Syntax& syntax);
   void choices(const Syntax& syntax, std::vector<Term>& out);
@@ -177,6 +180,19 @@ class Checker {
   void require_new_name(const Syntax& pattern);
   void suspect_slip(const Syntax& pattern, const Field& field, std::uint32_t slot);
   void require_suspects_used(const Term& body) const;
+
+  // check_any_message.cpp
+  [[nodiscard]] bool is_for_any(const Syntax& member) const;
+  [[nodiscard]] bool applies(const Syntax& for_any, std::uint32_t kind) const;
+  void define_for_any(const Syntax& for_any, std::uint32_t role);
+  Term prelude(const Syntax& for_any, const Term& arm);
+  void add_preludes(Term& arm);
+
+  // check_variants.cpp
+  const Type* sum_type(const Syntax& syntax, const std::string& name);
+  std::optional<Term> variant(const Syntax& syntax);
+  Term match(const Syntax& syntax, const Type* hint, bool is_statement);
+  Term match_case(const Syntax& syntax, const Term& subject, std::size_t index, const Type* hint, bool is_statement);
 
   // check_names.cpp
   Term name(const Syntax& syntax, const Type* hint);
@@ -220,8 +236,9 @@ class Checker {
   // check_calls.cpp
   Term call(const Syntax& syntax, const Type* hint);
   std::vector<const Type*> parameter_types(const Symbol& symbol);
-  void arguments(const Syntax& syntax, std::span<const Syntax> given, const std::vector<const Type*>& wanted,
-                 Term& call);
+  void arguments(const Syntax& syntax, std::span<const Syntax> given, const std::vector<Field>& wanted, Term& call);
+  static std::vector<Field> fields_of(const Type* record);
+  std::vector<Field> parameters(const Symbol& symbol);
   Term built_in_call(const Syntax& syntax, const Type* hint);
   Term collection_call(const Syntax& syntax);
   Term channel_read(const Syntax& syntax, const Syntax* kind, std::optional<Term> node);
@@ -231,6 +248,7 @@ class Checker {
   std::vector<Term> clauses(const Syntax& binders, bool in_order);
   Term fold(const Syntax& syntax, const Type* hint);
   Term close_fold(const Syntax& syntax, std::vector<Term> parts, Term body);
+  Term best_elements(const Syntax& syntax, std::vector<Term> parts, Term body);
   Term over_elements(const Syntax& syntax, Term source);
   static Term element_of(const Term& each);
 
@@ -241,6 +259,8 @@ class Checker {
   void define_check(const Syntax& syntax);
   Term predicate(Term body);
   Term can(const Syntax& syntax);
+  Term enabled(const Syntax& syntax);
+  Term guard_as_function(const Syntax& name, std::uint32_t role);
   EventName event(const Syntax& syntax);
   PointId premise(const Syntax& syntax);
   std::uint32_t name_conjuncts(const Syntax& syntax);
@@ -265,13 +285,14 @@ class Checker {
   std::vector<Names> roles_;
   std::vector<std::vector<const Syntax*>> members_;  // of each role, with those of its parts
   Table type_names_;
+  Table variants_;                             // each with its place in its type
+  std::map<std::string, const Syntax*> sums_;  // the declaration of each variant's type
   Table parts_;
   Table messages_;
   Table claims_;
   Table checks_;
   std::map<std::vector<std::string>, std::string> enum_names_;
   std::map<std::string, std::vector<const Type*>> enum_values_;
-  std::set<EventName> step_events_;  // all but those that only name a mark
   // Where the values of each enum and the fields of each record are written, and under no type, the names of steps.
   std::map<std::pair<const Type*, std::string>, std::vector<const Syntax*>> labels_;
   Scope scope_;

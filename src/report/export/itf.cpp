@@ -24,6 +24,12 @@ Json variant(const std::string& tag, Json value) { return Json::object({{"tag", 
 
 std::string type_name(const lang::Type& type) {
   Words parts;
+  if (type.is_sum) {
+    for (std::size_t at = 1; at < type.parts.size(); ++at) {
+      parts.push_back(fmt::format("{}({})", type.names[at], type_name(*type.parts[at]->parts[0])));
+    }
+    return fmt::format("({})", joined(parts, " | "));
+  }
   for (const lang::Type* part : type.parts) {
     parts.push_back((type.kind == Kind::record ? type.names[parts.size()] + ": " : "") + type_name(*part));
   }
@@ -69,6 +75,10 @@ Json encode(const TraceView& trace_view, eval::Typed typed) {
       break;
   }
   const std::vector<eval::Typed> parts = eval::parts(typed);
+  if (type.is_sum) {
+    const std::optional<eval::Typed> fields = eval::fields_of_variant(typed);
+    return variant(encode(trace_view, parts[0]), fields ? encode(trace_view, *fields) : Json::object());
+  }
   Json items = type.kind == Kind::record ? Json::object() : Json::array();
   for (std::size_t k = 0; k < parts.size(); ++k) {
     if (type.kind == Kind::record) {

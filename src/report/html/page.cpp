@@ -215,7 +215,7 @@ Markup claim_row(const verify::CheckResult& check, const Item& item, Book& book)
     std::erase(beside, written->text);
     details += markup("<code>{}</code>", written->text);
   }
-  std::ranges::copy(advice(check, claim), std::back_inserter(beside));
+  beside.append_range(advice(check, claim));
   details += each("<p class='remark'>{}</p>", beside);
   if (written != nullptr && !claim.table.empty()) {
     details += svg(plot_bound(*written, claim.table), "plot", "The worst case and the bound of " + claim.name);

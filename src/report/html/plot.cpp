@@ -33,7 +33,7 @@ Drawing plot_bound(const lang::Claim& claim, const std::map<verify::Row, verify:
   body += label({left - 6, base + 31}, "small faint end", "bound");
   body += label({left - 6, (top + base) / 2}, "small faint end", "worst");
   body += label({left - 6, (top + base) / 2 + 13}, "small faint end",
-                claim.kind == lang::ClaimKind::time_bound ? "time" : "messages");
+                claim.kind == lang::ClaimKind::time_bound ? "time" : fmt::format("{}s", lang::unit_of(claim.kind)));
   double x = left + column / 2;
   for (const auto& [row, span] : table) {
     const std::int64_t value = worst(claim.relation, row.limit, span);

@@ -127,7 +127,7 @@ Markup Scene::locks(const Frame& frame, NodeId agent) const {
     body += box(cells_[resource] - half_cell, half_cell * 2.0, "occupied");
   }
   for (const eval::ResourceId resource : view.holds) {
-    const auto holds_too = [&](const NodeFrame& other) { return std::ranges::count(other.view.holds, resource) > 0; };
+    const auto holds_too = [&](const NodeFrame& other) { return std::ranges::contains(other.view.holds, resource); };
     const double rank = std::count_if(frame.nodes.begin(), frame.nodes.begin() + agent, holds_too);
     const Point lock = cells_[resource] + Point(27 - 14 * rank, -32);
     body += box(cells_[resource] - half_cell, half_cell * 2.0, "held");

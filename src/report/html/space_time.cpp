@@ -48,7 +48,7 @@ class Diagram {
   [[nodiscard]] Drawing heads() const {
     const eval::Instance& instance = trace_view_.reference_model->machine.instance();
     const lang::Program& program = *trace_view_.reference_model->program;
-    const bool all_initiate = std::ranges::count(instance.initiators, false) == 0;
+    const bool all_initiate = !std::ranges::contains(instance.initiators, false);
     Markup body;
     double height = 34;
     for (NodeId node = 0; node < trace_view_.actors.size(); ++node) {

@@ -134,7 +134,7 @@ Recording record(const Trace& trace) {
       .loop = trace.loop,
       .check_limits = [reference_model = trace.reference_model] { reference_model->reference.check_limits(); }};
   std::ranges::copy_if(reference_model.settings, std::back_inserter(recording.settings), [](const lang::Setting& line) {
-    return std::ranges::count(Recording::setting_keys, line.key) > 0;
+    return std::ranges::contains(Recording::setting_keys, line.key);
   });
   if (trace.claim != verify::runtime_claim) {
     recording.claim = reference_model.program->claims[trace.claim].name;

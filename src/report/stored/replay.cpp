@@ -34,7 +34,7 @@ std::string why_not(const ReferenceSystem& reference, const State& state, const 
                                     : fmt::format("that step cannot choose {}", fmt::join(wanted.choices, ", "));
     }
     if (!step.event.is_fault() && (wanted.node == eval::nobody || other.cause.node == wanted.node) &&
-        std::ranges::count(offered, other.text) == 0) {
+        !std::ranges::contains(offered, other.text)) {
       offered.push_back(other.text);
     }
   }
@@ -44,7 +44,7 @@ std::string why_not(const ReferenceSystem& reference, const State& state, const 
       for (const system::Transit& transit : state.channels[id]) {
         held.push_back(eval::show_message(reference.machine(), transit.message));
       }
-      if (std::ranges::count(held, wanted.message) == 0) {
+      if (!std::ranges::contains(held, wanted.message)) {
         return held.empty() ? "that channel is empty" : fmt::format("that channel holds {}", fmt::join(held, ", "));
       }
       if (reference.channels()[id].order == system::Order::fifo && held[0] != wanted.message) {

@@ -190,7 +190,7 @@ SweepState read_sweep_state(const Json& json, const Plan& plan, const search::Li
   }
   sweep_state.runtime = read_claim_record(json.at("runtime"), plan, limits);
   const auto is_claim = [&](std::uint32_t claim) {
-    return std::ranges::count(plan.claims, claim, &verify::Expectation::claim) > 0;
+    return std::ranges::contains(plan.claims, claim, &verify::Expectation::claim);
   };
   const verify::SearchStats& stats = sweep_state.stats;
   require(sweep_state.records.size() == plan.claims.size() &&

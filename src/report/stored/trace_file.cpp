@@ -99,7 +99,7 @@ std::string lay_out(const Json& document, const std::function<void()>& check_lim
 void require_keys(const Json& json, std::initializer_list<std::string_view> keys) {
   require(json.is_object(), "an object is missing");
   for (const auto& entry : json.items()) {
-    if (std::ranges::count(keys, entry.key()) == 0) {
+    if (!std::ranges::contains(keys, entry.key())) {
       throw Damage(fmt::format("there is no key '{}'", entry.key()));
     }
   }
@@ -191,7 +191,7 @@ eval::Topology read_topology(const Json& json) {
   for (NodeId node = 0; node < size; ++node) {
     const std::vector<NodeId>& out = topology.out[node];
     require(is_set_below(out, size) && topology.weights[node].size() == out.size(), "an edge is not sound");
-    const auto leads_back = [&](NodeId other) { return std::ranges::count(topology.out[other], node) > 0; };
+    const auto leads_back = [&](NodeId other) { return std::ranges::contains(topology.out[other], node); };
     require(topology.directed || std::ranges::all_of(out, leads_back), "an edge is listed at one end only");
     require(topology.successor.empty() || topology.successor[node] < size, "a successor is no known node");
   }

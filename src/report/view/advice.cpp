@@ -14,7 +14,7 @@ void advise_on_instance(const verify::Plan& plan, const eval::Instance& instance
   if (!plan.request.ids && !std::ranges::is_sorted(instance.ids)) {
     sentences.emplace_back("The check has no 'ids' line, so every order of ids is tried. For one, write 'ids index'.");
   }
-  if (!plan.request.initiators && std::ranges::count(instance.initiators, false) > 0) {
+  if (!plan.request.initiators && std::ranges::contains(instance.initiators, false)) {
     sentences.emplace_back(
         "The check has no 'initiators' line, so every set of them is tried. If all nodes start, write 'initiators "
         "all'.");

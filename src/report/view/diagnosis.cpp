@@ -46,7 +46,7 @@ class CausalPast {
                            (trace_view_.stated != nullptr && trace_view_.stated->uses_can);
     if (trace_view_.loop || about(ClaimKind::ltl) || !trace_view_.confirmation.shows ||
         (trace_view_.circle.empty() && (of_future || readings.empty())) ||
-        std::ranges::count(readings, eval::nobody, &eval::Reading::node) > 0) {
+        std::ranges::contains(readings, eval::nobody, &eval::Reading::node)) {
       frames_.flip();
       return;
     }
@@ -122,7 +122,7 @@ std::set<std::string> marks_in_loop(const TraceView& trace_view, NodeId node) {
 // What a node does in the loop, what only others do, and what its view says all the way round.
 std::string loop_sentence(const TraceView& trace_view, NodeId node) {
   Words parts;
-  if (std::ranges::count(loop_of(trace_view), node, &Frame::node) == 0) {
+  if (!std::ranges::contains(loop_of(trace_view), node, &Frame::node)) {
     parts.emplace_back("takes no step");
   }
   const std::set<std::string> own = marks_in_loop(trace_view, node);
@@ -132,7 +132,7 @@ std::string loop_sentence(const TraceView& trace_view, NodeId node) {
   Words lasting = situation(trace_view, trace_view.frames.back().nodes[node]);
   for (const Frame& frame : loop_of(trace_view)) {
     const Words now = situation(trace_view, frame.nodes[node]);
-    std::erase_if(lasting, [&](const std::string& part) { return std::ranges::count(now, part) == 0; });
+    std::erase_if(lasting, [&](const std::string& part) { return !std::ranges::contains(now, part); });
   }
   if (!lasting.empty()) {
     parts.push_back(joined(lasting) + " all the while");
@@ -206,7 +206,7 @@ Words setting_of(const TraceView& trace_view) {
   Words parts{trace_view.instance, system::describe_network(trace_view.reference_model->reference.environment())};
   const Words& in_instance = trace_view.reference_model->machine.instance().assignments;
   for (const lang::Setting& one : trace_view.reference_model->settings) {
-    if ((one.key == "set" && std::ranges::count(in_instance, one.value) == 0) || one.key == "timing" ||
+    if ((one.key == "set" && !std::ranges::contains(in_instance, one.value)) || one.key == "timing" ||
         one.key == "throttle" ||
         (one.key == "timeouts" && trace_view.reference_model->reference.environment().perfect_timeouts)) {
       parts.push_back(one.key == "set" ? one.value : one.key + " " + one.value);

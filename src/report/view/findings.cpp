@@ -59,7 +59,7 @@ Item states_item(const CheckResult& check, std::uint64_t expected) {
 
 // A premise is the business only of the checks that run its claim.
 bool concerns(const CheckResult& check, const lang::Point& point) {
-  return !point.claim || std::ranges::count(check.claims, *point.claim, &ClaimResult::claim) > 0;
+  return !point.claim || std::ranges::contains(check.claims, *point.claim, &ClaimResult::claim);
 }
 
 void warn_of_point(std::span<const CheckResult> checks, lang::PointId id, std::vector<Warning>& warnings) {
@@ -73,7 +73,7 @@ void warn_of_point(std::span<const CheckResult> checks, lang::PointId id, std::v
     }
     if (!check.coverage) {
       unsure = true;
-    } else if (std::ranges::count(check.coverage->unreached, id) > 0) {
+    } else if (std::ranges::contains(check.coverage->unreached, id)) {
       missed = true;
     } else {
       return;

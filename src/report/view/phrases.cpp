@@ -140,8 +140,10 @@ std::string assumptions(const CheckResult& check) {
 
 Words restrictions(const CheckResult& check) {
   Words lines;
+  const bool may_have_ended_early = !check.finished() || std::ranges::contains(check.claims, verify::Verdict::violated,
+                                                                               &verify::ClaimResult::verdict);
   for (const verify::Restriction& cutoff : check.cutoffs) {
-    lines.push_back(cutoff.text + (check.cut || !check.finished() ? "" : " (nothing cut off)"));
+    lines.push_back(cutoff.text + (check.cut || may_have_ended_early ? "" : " (nothing cut off)"));
   }
   return lines;
 }

@@ -154,7 +154,7 @@ class Narrator {
     for (const lang::EventName mark : outcome.marks) {
       frame.marks.push_back(machine_.program().event_names[mark]);
     }
-    frame.statements.insert(frame.statements.end(), outcome.statements.begin(), outcome.statements.end());
+    frame.statements.append_range(outcome.statements);
     if (outcome.failure) {
       frame.failure = frame.failure.value_or(*outcome.failure);
       return;

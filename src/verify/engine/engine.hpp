@@ -28,6 +28,7 @@ struct Progress {
 // What a search is committed to so far.
 struct Effort {
   std::uint64_t states = 0;
+  std::uint64_t transitions = 0;
   double covered = 0;      // the states that those stand for, roughly
   std::uint64_t work = 0;  // a unit is one rule tried on one state
 };

@@ -69,9 +69,9 @@ std::span<const Truth> CanReach::answers(PredicateCache& conditions, StateId sta
 std::span<const Truth> CanReach::ask(const std::shared_ptr<PredicateCache>& conditions, StateId state,
                                      unsigned member) const {
   const std::span<const Truth> found = answers(*conditions, state, member);
-  if (std::ranges::count(found, Truth::failed) > 0) {
+  if (std::ranges::contains(found, Truth::failed)) {
     throw Unevaluable{[self = *this, conditions, member](StateId at) {
-      return std::ranges::count(self.answers(*conditions, at, member), Truth::failed) > 0;
+      return std::ranges::contains(self.answers(*conditions, at, member), Truth::failed);
     }};
   }
   return found;

@@ -182,7 +182,7 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
     }
     if (options.between_levels) {
       work_ = work_before + work_of_search();
-      options.between_levels({explorer.states(), policy_->gain() * explorer.states(), work_});
+      options.between_levels({explorer.states(), explorer.transitions(), policy_->gain() * explorer.states(), work_});
     }
     if (explorer.states() > options.most_states) {
       throw TooManyStates{};
@@ -214,7 +214,7 @@ void ExplicitEngine::analyse(Findings& findings) {
 // before its level, for then a search that had looked sooner would not have come to it.
 void ExplicitEngine::conclude_unfinished(Findings& findings, InstanceResult& result) try {
   if (analysed_) {
-    for (std::size_t index = 0; Finding & found : violations_in_part(space_, translation_)) {
+    for (std::size_t index = 0; Finding& found : violations_in_part(space_, translation_)) {
       if (found.violated && broken_.contains(index)) {
         findings[index] = std::move(found);
       }

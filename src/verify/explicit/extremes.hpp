@@ -27,15 +27,14 @@ struct Measure {
         must_end(bound.kind == lang::ClaimKind::time_bound || bound.what.condition),
         weights(space.rule_system.action_count()),
         initial(space.explorer.initial().size()) {
-    const bool timed = bound.kind == lang::ClaimKind::time_bound;
     for (std::uint32_t number = 1; number < weights.size(); ++number) {
-      const system::Action& action = space.rule_system.action(number);
-      weights[number] = timed ? static_cast<int>(action.kind == system::EventKind::tick) : action.messages(bound.what);
+      weights[number] = space.rule_system.action(number).cost(bound.kind, bound.what);
     }
-    for (std::size_t set = 0, index = 0; !timed && set < space.starts.size(); ++set) {
+    for (std::size_t set = 0, index = 0; set < space.starts.size(); ++set) {
       for (const system::Start& start : space.starts[set]) {
         for (eval::NodeId node = 0; const eval::Outcome& outcome : start.outcomes) {
-          initial[index] += outcome.sends.empty() ? 0 : system::Action({.node = node}, outcome).messages(bound.what);
+          initial[index] +=
+              outcome.sends.empty() ? 0 : system::Action::of_start(node, outcome).cost(bound.kind, bound.what);
           ++node;
         }
         ++index;

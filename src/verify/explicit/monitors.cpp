@@ -235,7 +235,7 @@ void SafetyMonitors::show_failure(TraceBuilder& builder) const {
       return true;
     }
   };
-  if (std::ranges::count(sighting.states, no_state) > 0) {  // a constraint, on an initial state
+  if (std::ranges::contains(sighting.states, no_state)) {  // a constraint, on an initial state
     for (const system::Start& start :
          trace.reference_model->reference.starts(trace.reference_model->machine.instance().initiators)) {
       if (fails([&] { admitted(*space_, trace, start.state); })) {

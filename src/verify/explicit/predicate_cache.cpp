@@ -99,7 +99,7 @@ std::span<const Truth> PredicateCache::operator()(const Asked& asked) {
   if (asked.next.words != nullptr) {
     add_to_key(asked.next);
   }
-  key_.insert(key_.end(), asked.can.begin(), asked.can.end());
+  key_.append_range(asked.can);
 
   if (2 * misses_ >= lines_ && keys_.size() < most_key_words) {
     lines_ = std::max<std::size_t>(16, 8 * lines_);

@@ -63,7 +63,7 @@ system::Watch StateSpace::sort_claim_cases() {
   }
 
   std::vector<Question> watched = on_states.questions;
-  watched.insert(watched.end(), constraints.questions.begin(), constraints.questions.end());
+  watched.append_range(constraints.questions);
   const bool channels = std::ranges::any_of(watched, [](const auto& q) { return eval::reads_channels(*q.condition); });
   return {[this, watched](eval::NodeId node, eval::Value local) { return observe_all(machine, watched, node, local); },
           channels};

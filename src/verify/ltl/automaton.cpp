@@ -131,7 +131,10 @@ class Automaton::Tableau {
   Choices expand(TermId formula) {
     const Term& term = terms_[formula];
     if (!term.temporal) {
-      return formula == NormalForm::falsity ? Choices() : Choices{{.now = terms_.split(Op::conjunction, formula)}};
+      if (formula == NormalForm::falsity) {
+        return {};
+      }
+      return {{.now = terms_.split(Op::conjunction, formula)}};
     }
     if (term.op == Op::conjunction) {
       return all_of(term.operands);

@@ -56,7 +56,7 @@ bool NormalForm::any_holds(std::span<const TermId> propositions, Letter letter) 
 TermId NormalForm::connect(Op connective, const std::vector<TermId>& operands) {
   std::vector<TermId> flat;
   for (const TermId operand : operands) {
-    std::ranges::copy(split(connective, operand), std::back_inserter(flat));
+    flat.append_range(split(connective, operand));
   }
   std::ranges::sort(flat);
   flat.erase(std::ranges::unique(flat).begin(), flat.end());

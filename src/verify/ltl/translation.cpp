@@ -55,7 +55,7 @@ struct Translator {
 
 std::shared_ptr<const Translation> translate(const lang::Program& program, std::span<const ClaimCase> claim_cases,
                                              const search::Limits& limits) {
-  if (std::ranges::count(claim_cases, lang::ClaimKind::ltl, &ClaimCase::kind) == 0) {
+  if (!std::ranges::contains(claim_cases, lang::ClaimKind::ltl, &ClaimCase::kind)) {
     return nullptr;
   }
   const auto made = std::make_shared<Translation>();  // the automata point into it

@@ -21,7 +21,7 @@ struct Translation {
     std::vector<bool> lost;                // for each of its states: it accepts whatever follows
     std::vector<bool> waiting;             // it accepts if things go on in some way for ever, but not whatever follows
 
-    [[nodiscard]] bool has_bad_prefixes() const { return !premise && std::ranges::count(lost, true) > 0; }
+    [[nodiscard]] bool has_bad_prefixes() const { return !premise && std::ranges::contains(lost, true); }
   };
 
   NormalForm terms;

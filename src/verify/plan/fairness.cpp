@@ -11,7 +11,7 @@ using Subject = lang::Fairness::Subject;
 FairnessLines fairness_in_force(const lang::Program& program) {
   FairnessLines lines{{{Subject::nodes, 0}, Strength::weak}, {{Subject::channels, 0}, Strength::weak}};
   for (const lang::Fairness& line : program.fairness) {
-    lines[{line.subject, line.subject == Subject::event ? line.event : 0}] = line.strength;
+    lines[{line.subject, line.event}] = line.strength;
   }
   std::erase_if(lines, [](const auto& line) { return line.second == Strength::none; });
   return lines;
@@ -23,9 +23,9 @@ std::vector<FairnessDemand> demands_served(const FairnessLines& lines, const sys
     return {{clock, static_cast<std::uint32_t>(action.kind)}};
   }
   std::vector<FairnessDemand> served;
-  const auto serve = [&](FairnessLine line, std::uint32_t owner) {
+  const auto serve = [&](FairnessLine line, std::uint32_t owner, eval::Value subject = {}) {
     if (const auto known = lines.find(line); known != lines.end()) {
-      served.push_back({line, owner, known->second == Strength::strong});
+      served.push_back({line, owner, known->second == Strength::strong, subject});
     }
   };
   if (action.channel != system::no_channel) {
@@ -33,19 +33,28 @@ std::vector<FairnessDemand> demands_served(const FairnessLines& lines, const sys
   } else {
     serve({Subject::nodes, 0}, action.node);
   }
+  if (action.subject != eval::Value() && action.channel != system::no_channel) {
+    serve({Subject::channels, 0}, action.channel, action.subject);
+  } else if (action.subject != eval::Value()) {
+    serve({Subject::arguments, action.names[0]}, action.node, action.subject);
+  }
   for (const lang::EventName name : action.names) {
     serve({Subject::event, name}, action.node);
   }
   return served;
 }
 
-std::string describe_fairness(const lang::Program& program) {
+std::string describe_fairness(const lang::Program& program, const system::Environment& environment) {
   std::map<Strength, std::vector<std::string>> subjects;
   for (const auto& [line, strength] : fairness_in_force(program)) {
-    if (line.first == Subject::event) {
-      subjects[strength].push_back(fmt::format("each node's '{}'", program.event_names[line.second]));
+    if (line.first == Subject::event || line.first == Subject::arguments) {
+      subjects[strength].push_back(fmt::format("each node's '{}'{}", program.event_names[line.second],
+                                               line.first == Subject::event ? "" : " with each argument"));
     } else {
       subjects[strength].emplace_back(line.first == Subject::nodes ? "each node" : "each channel");
+    }
+    if (line.first == Subject::channels && system::tells_messages_apart(program, environment)) {
+      subjects[strength].emplace_back("each message");
     }
   }
   std::vector<std::string> parts;

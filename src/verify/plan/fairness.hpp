@@ -16,11 +16,13 @@ using FairnessLine = std::pair<lang::Fairness::Subject, lang::EventName>;
 using FairnessLines = std::map<FairnessLine, lang::Fairness::Strength>;
 FairnessLines fairness_in_force(const lang::Program& program);
 
-// A set of steps that a fair run does not put off for ever: a line, for one node or channel.
+// A set of steps that a fair run does not put off for ever: a line, for one node or channel, and perhaps
+// for one message or choice of arguments.
 struct FairnessDemand {
   FairnessLine line;
   std::uint32_t owner = 0;
   bool strong = false;
+  eval::Value subject;
   friend auto operator<=>(const FairnessDemand&, const FairnessDemand&) = default;
 };
 
@@ -28,6 +30,6 @@ struct FairnessDemand {
 std::vector<FairnessDemand> demands_served(const FairnessLines& lines, const system::Action& action);
 
 // The fairness that the program's `ltl` claims assume, in a line.
-std::string describe_fairness(const lang::Program& program);
+std::string describe_fairness(const lang::Program& program, const system::Environment& environment);
 
 }  // namespace riffle::verify

@@ -14,7 +14,7 @@ bool has(const Plan& plan, bool Role::* trait) { return std::ranges::any_of(plan
 void require_timely_messages(const Plan& plan, const system::Environment& clocked, const lang::Location& where) {
   if (has(plan, &Role::has_round)) {
     throw lang::Error(where, "time has no meaning in a model with 'on round': a round would take none",
-                      "count the rounds in a ghost variable, and bound that with an invariant");
+                      "bound 'rounds' instead");
   }
   if (has(plan, &Role::reads_inbox) && clocked.delay > 0) {
     throw lang::Error(where, "time has no meaning in a model that reads its inbox, where a message shows at once",
@@ -37,7 +37,7 @@ void require_meaningful_time(const Plan& plan) {
     require_timely_messages(plan, system::with_clock(plan.environment), claim.where);
     if (has(plan, &Role::reads_others)) {
       throw lang::Error(claim.where, "time has no meaning where nodes read each other's variables, which takes none",
-                        "send the values in messages, or count the steps in a ghost variable");
+                        "send the values in messages, or bound 'steps' instead");
     }
     if (plan.environment.perfect_timeouts) {
       throw lang::Error(claim.where, "time has no meaning with perfect timeouts: waiting for one would take none",
@@ -48,7 +48,7 @@ void require_meaningful_time(const Plan& plan) {
 
 void require_meaningful_throttles(const Plan& plan) {
   for (const system::Throttle& throttle : plan.environment.throttles) {
-    const auto has_it = [&](const Role& role) { return std::ranges::count(role.own_steps, throttle.action) > 0; };
+    const auto has_it = [&](const Role& role) { return std::ranges::contains(role.own_steps, throttle.action); };
     if (std::ranges::none_of(plan.program->roles, has_it)) {
       throw lang::Error(plan.where,
                         fmt::format("'{}' cannot be throttled: it is no action or timeout",

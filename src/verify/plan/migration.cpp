@@ -8,7 +8,7 @@ using lang::Setting;
 
 std::vector<Setting> instances_of_format_1(const lang::Program& program, std::vector<Setting> settings) {
   for (const Setting& unsaid : {Setting{"initiators", "all"}, Setting{"ids", "index"}}) {
-    if (std::ranges::count(settings, unsaid.key, &Setting::key) == 0) {
+    if (!std::ranges::contains(settings, unsaid.key, &Setting::key)) {
       settings.push_back(unsaid);
     }
   }
@@ -23,10 +23,10 @@ std::vector<Setting> instances_of_format_1(const lang::Program& program, std::ve
 }
 
 std::vector<Setting> environment_of_format_1(std::vector<Setting> settings) {
-  if (std::ranges::count(settings, "network", &Setting::key) > 0) {
+  if (std::ranges::contains(settings, "network", &Setting::key)) {
     settings.insert(settings.begin(), {"network", "loss=0,duplication=0,crashes=0,restarts=0"});
   }
-  settings.push_back({"network", "write_ahead"});
+  settings.push_back({"network", "write_ahead,overtaking"});
   settings.push_back({"timeouts", "perfect"});
   return settings;
 }

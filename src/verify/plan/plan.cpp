@@ -25,7 +25,7 @@ using Names = std::vector<std::string>;
 
 constexpr std::array<const char*, 4> verdict_names{"holds", "violated", "vacuous", "incomplete"};
 
-bool has(const Names& names, const std::string& name) { return std::ranges::find(names, name) != names.end(); }
+bool has(const Names& names, const std::string& name) { return std::ranges::contains(names, name); }
 
 template <class Named>
 Names names_of(const std::vector<Named>& things) {
@@ -238,7 +238,7 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
       plan.settings.push_back(line);
     }
   }
-  plan.settings.insert(plan.settings.end(), overrides.begin(), overrides.end());
+  plan.settings.append_range(overrides);
   plan.overridden = !overrides.empty();
   plan.engine = selection.chosen_engine();
   plan.seed = selection.seed;
@@ -261,7 +261,10 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
 }
 
 std::vector<lang::Check> checks_of(const Program& program) {
-  return program.checks.empty() ? std::vector<lang::Check>{{"default", {program.sources.front()}}} : program.checks;
+  if (program.checks.empty()) {
+    return {{"default", {program.sources.front()}}};
+  }
+  return program.checks;
 }
 
 bool has_parameters(const Program& program, const Selection& selection) {
@@ -275,9 +278,9 @@ void require_known_names(const Programs& programs, const Selection& selection) {
   Names claims;
   Names parameters;
   for (const auto& program : programs) {
-    std::ranges::copy(names_of(checks_of(*program)), std::back_inserter(checks));
-    std::ranges::copy(names_of(program->claims), std::back_inserter(claims));
-    std::ranges::copy(names_of(program->parameters), std::back_inserter(parameters));
+    checks.append_range(names_of(checks_of(*program)));
+    claims.append_range(names_of(program->claims));
+    parameters.append_range(names_of(program->parameters));
   }
   for (const std::string& name : selection.checks) {
     require_known(name, checks, "check");

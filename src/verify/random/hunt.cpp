@@ -39,7 +39,7 @@ Hunt::Hunt(const Pass& pass, const eval::Instance& instance, std::span<const std
   }
 }
 
-bool Hunt::is_over() const { return has_found(runtime_claim) || std::ranges::count(open_, true) == 0; }
+bool Hunt::is_over() const { return has_found(runtime_claim) || !std::ranges::contains(open_, true); }
 
 // The same run on the reference system.
 Trace Hunt::trace_of(Lane& lane, const Run& run) const {

@@ -17,7 +17,8 @@ static_assert(system::fault_names.size() == 4,
 
 std::optional<std::string> why_network_couples(const system::Environment& environment) {
   // The others matter only with a clock, with timeouts or with crashes.
-  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead] = environment;
+  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead, overtaking,
+               victims] = environment;
   if (clocked || instant) {
     return "time is shared by all nodes";
   }
@@ -71,8 +72,10 @@ Need need_of(const ClaimCase& claim_case) {
     case recoverable:
     case terminates:
     case message_bound:
+    case round_bound:
       return Need::branching;
     case time_bound:
+    case step_bound:
     case ltl:
     case end_of_list:
       break;
@@ -91,7 +94,7 @@ void watch(const eval::Machine& machine, const ClaimCase& claim_case, EagerScope
   for (const eval::Formula& goal : eval::goals(machine, *claim_case.what.condition)) {
     if (goal.op == eval::Formula::Op::did) {
       scope.named.insert(goal.did.name);
-    } else if (std::ranges::count(scope.watched, goal.condition) == 0) {
+    } else if (!std::ranges::contains(scope.watched, goal.condition)) {
       scope.watched.push_back(goal.condition);
     }
   }
@@ -114,7 +117,8 @@ std::variant<EagerScope, std::string> scope_of_eager_deliveries(const Pass& pass
   const lang::Program& program = *pass.program;
   const system::Environment environment = pass.environment();
   // Rounds, perfect timeouts and `instant` wait for a delivery that is due. Crashes are among a node's own steps.
-  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead] = environment;
+  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead, overtaking,
+               victims] = environment;
   const auto some_role = [&](bool lang::Role::* trait) { return std::ranges::any_of(program.roles, trait); };
   if (clocked || time_may_stop(pass)) {
     return "time is shared by all nodes";
@@ -183,8 +187,8 @@ std::optional<std::string> why_not_partial_order(const Pass& pass, const system:
 // Where channels are sets, messages that differ only in a dropped field become one, and whatever counts them can tell.
 bool may_slice(const Plan& plan) {
   // The others do not look at what a message holds. Such a network has no clock.
-  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead] =
-      plan.environment;
+  const auto& [order, budgets, instant, clocked, delay, gap, throttles, perfect_timeouts, write_ahead, overtaking,
+               victims] = plan.environment;
   return plan.request.reduce && (consumes(order) || (budgets == system::Budgets{} && throttles.empty()));
 }
 

@@ -23,7 +23,7 @@ void absorb(ClaimRecord& total, const ClaimRecord& part, lang::Relation relation
   } else if (part.strain(relation) == total.strain(relation)) {
     keep_earlier(total.worst, part.worst);
   }
-  total.figures.insert(total.figures.end(), part.figures.begin(), part.figures.end());
+  total.figures.append_range(part.figures);
   for (const auto& [row, span] : part.table) {
     total.table[row].merge(span);
   }
@@ -98,10 +98,10 @@ void describe_assumptions(CheckResult& result) {
   const lang::Program& program = *plan.program;
   result.cutoffs = describe_cutoffs(plan);
   // The search never sees the states that `initially` drops.
-  result.cut |= std::ranges::count(program.cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind) > 0;
+  result.cut |= std::ranges::contains(program.cutoffs, lang::Cutoff::Kind::initially, &lang::Cutoff::kind);
   if (std::ranges::any_of(plan.claims,
                           [&](const auto& at) { return program.claims[at.claim].kind == lang::ClaimKind::ltl; })) {
-    result.fairness = describe_fairness(program);
+    result.fairness = describe_fairness(program, plan.environment);
   }
 }
 
@@ -193,7 +193,7 @@ SweepState combine(const Plan& plan, std::span<const SweepState> shards) {
       absorb(total.records[i], part.records[i], plan.program->claims[plan.claims[i].claim].relation);
     }
     absorb(total.runtime, part.runtime, lang::Relation::at_most);
-    total.set_aside.insert(total.set_aside.end(), part.set_aside.begin(), part.set_aside.end());
+    total.set_aside.append_range(part.set_aside);
     total.stats.merge(part.stats);
     total.seconds += part.seconds;
     if (total.family.empty()) {

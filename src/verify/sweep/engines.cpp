@@ -118,7 +118,7 @@ class Portfolio final : public Engine {
   // Returns the answer if the walks have left nothing to search for. They give no figure of a bound.
   std::optional<InstanceResult> let_walk(random::Hunt& hunt, const Effort& spent) const {
     const auto is_expected = [&](const Expectation& expected) {
-      return expected.verdict == Verdict::violated && std::ranges::count(pass_.claims, expected.claim) > 0 &&
+      return expected.verdict == Verdict::violated && std::ranges::contains(pass_.claims, expected.claim) &&
              !hunt.has_found(expected.claim);
     };
     const double share =
@@ -132,6 +132,7 @@ class Portfolio final : public Engine {
       return {};
     }
     result.stats.states = spent.states;
+    result.stats.transitions = spent.transitions;
     result.stats.engines.insert(EngineKind::explicit_states);
     return result;
   }
@@ -144,8 +145,8 @@ class Portfolio final : public Engine {
       return exchange_rate * own.work < share * spent.work;
     };
     options.between_levels = [&](const Effort& effort) {
-      spent = {std::max(spent.states, effort.states), std::max(spent.covered, effort.covered),
-               std::max(spent.work, effort.work)};
+      spent = {std::max(spent.states, effort.states), std::max(spent.transitions, effort.transitions),
+               std::max(spent.covered, effort.covered), std::max(spent.work, effort.work)};
       const bool is_large = spent.covered > affordable_states;
       std::optional<InstanceResult> walked;
       if ((is_large || spent.work > work_before_walking) && options.most_states > spent.states) {

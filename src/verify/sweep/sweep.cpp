@@ -30,7 +30,7 @@ constexpr std::chrono::milliseconds work_between_entries{500};
 
 std::string digest_of_inputs(const Plan& plan, const instance::Family& family) {
   auto sources = plan.filter ? plan.filter->program->sources : decltype(lang::Program::sources){};
-  sources.insert(sources.end(), family.sources.begin(), family.sources.end());
+  sources.append_range(family.sources);
   return lang::digest(sources);
 }
 

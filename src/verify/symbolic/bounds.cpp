@@ -68,8 +68,8 @@ Finding Analysis::of_bound(const ClaimCase& claim_case) {
   const eval::Case& bound = claim_case.what;
   const bool timed = claim.kind == lang::ClaimKind::time_bound;
   const bool must_end = timed || bound.condition;
-  const Weigh cost = [timed, &bound](const system::Action& action) {
-    return static_cast<Weight>(timed ? (action.kind == system::EventKind::tick ? 1 : 0) : action.messages(bound));
+  const Weigh cost = [&claim, &bound](const system::Action& action) {
+    return static_cast<Weight>(action.cost(claim.kind, bound));
   };
   const auto costs = [&](const Event& event) { return cost(space_.events.action(event.action)) > 0; };
 

@@ -63,7 +63,7 @@ void Events::add_environment() {
   const auto add_plain = [&](const system::Event& cause) { return &add({cause, action_of(cause, {})}); };
   for (const auto [node, channel] : std::span(fields.order.places).subspan(1)) {
     for (const system::Fault fault : {system::crash_stop, system::crash_restart}) {
-      if (node != eval::nobody && environment_.budgets[fault] != 0) {
+      if (node != eval::nobody && reference_.budgets_for(node, environment_.budgets)[fault] != 0) {
         nodes_[node].crashes.push_back(add_plain({.kind = EventKind::crash, .node = node, .crash = fault}));
       }
     }
@@ -154,7 +154,7 @@ void Events::admit(Level level, Number value) {
   }
   if (own == eval::nobody) {
     for (const system::Transit& transit : looks ? system::Queue() : fields.queue(channel, value)) {
-      if (std::ranges::count(messages, std::pair(channel, transit.message)) == 0) {
+      if (!std::ranges::contains(messages, std::pair(channel, transit.message))) {
         messages.emplace_back(channel, transit.message);
         for (const Number local : locals) {
           learn({EventKind::receive, node, channel, 0, transit.message}, {local, nothing});
@@ -217,7 +217,8 @@ void Events::learn(const system::Event& cause, const Lesson& lesson) {
       pattern.backlog = throttle->backlog;
     }
     learn(pattern, outcome, lesson);
-    for (const system::Interruption& interruption : system::interruptions(outcome, environment_.budgets)) {
+    for (const system::Interruption& interruption :
+         system::interruptions(outcome, reference_.budgets_for(cause.node, environment_.budgets))) {
       pattern.cause.crash = interruption.crash;
       learn(pattern, interruption.outcome, lesson);
     }
@@ -241,15 +242,16 @@ void Events::learn(Event pattern, const eval::Outcome& outcome, const Lesson& le
           static_cast<std::uint64_t>(pattern.fate),
           pattern.lazy ? 1U : 0U,
           outcome.name,
+          outcome.subject.bits(),
           outcome.marks.size(),
           outcome.sends.size()};
-  key_.insert(key_.end(), outcome.marks.begin(), outcome.marks.end());
+  key_.append_range(outcome.marks);
   for (const eval::Parcel& parcel : outcome.sends) {
     key_.insert(key_.end(), {parcel.to, parcel.message.bits()});
   }
   if (lesson.in_view != nullptr) {
     key_.insert(key_.end(), {source.value, source.points, target, 0});
-    while (known_.contains(key_) && std::ranges::count(*lesson.in_view, known_[key_]) > 0) {
+    while (known_.contains(key_) && std::ranges::contains(*lesson.in_view, known_[key_])) {
       ++key_.back();  // the same outcome twice is two steps
     }
   }

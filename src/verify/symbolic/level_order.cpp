@@ -96,14 +96,14 @@ Line depth_first(const Partners& partners, NodeId root) {
     std::ranges::stable_sort(branches, {}, &Line::size);
     Line line{node};
     for (const Line& branch : branches) {
-      line.insert(line.end(), branch.begin(), branch.end());
+      line.append_range(branch);
     }
     return line;
   };
   Line line = visit(visit, root);
   for (NodeId node = 0; node < partners.size(); ++node) {
     const Line more = seen[node] ? Line() : visit(visit, node);
-    line.insert(line.end(), more.begin(), more.end());
+    line.append_range(more);
   }
   return line;
 }

@@ -95,7 +95,7 @@ class Liveness {
       }
       const ProductArcs cyclic = arcs(automaton, component, recurrent_);
       std::vector<Requirement> requirements = promises(automaton, [&](const Transition& transition, auto from) {
-        return std::ranges::count(component, from) > 0 ? arcs(transition, from, recurrent_) : ProductArcs();
+        return std::ranges::contains(component, from) ? arcs(transition, from, recurrent_) : ProductArcs();
       });
       for (const auto& [chosen, enabled, strong] : fairness_) {
         requirements.push_back({arcs(automaton, component, both(chosen, recurrent_)), enabled, strong});
@@ -146,7 +146,7 @@ class Liveness {
     std::vector<std::pair<Set, Chosen>> groups;
     for (const auto& [deed, own] : deeds_) {
       const Chosen chosen = both(own, among);
-      if (const Set sources = std::ranges::count(chosen, true) == 0 ? Set() : all_hold(transition.guard, deed);
+      if (const Set sources = !std::ranges::contains(chosen, true) ? Set() : all_hold(transition.guard, deed);
           !sources.empty()) {
         auto group = std::ranges::find(groups, sources, &std::pair<Set, Chosen>::first);
         Chosen& joined = group == groups.end() ? groups.emplace_back(sources, chosen).second : group->second;
@@ -164,7 +164,7 @@ class Liveness {
 
   ProductArcs arcs(const Automaton& automaton, const std::optional<std::vector<std::uint32_t>>& component,
                    const Chosen& among) {
-    const auto inside = [&](std::uint32_t at) { return !component || std::ranges::count(*component, at) > 0; };
+    const auto inside = [&](std::uint32_t at) { return !component || std::ranges::contains(*component, at); };
     ProductArcs made;
     for (std::uint32_t from = 0; from < automaton.size(); ++from) {
       for (const Transition& transition : automaton[from]) {

@@ -29,7 +29,7 @@ Space::Space(const Pass& pass, const system::ReferenceSystem& reference, const s
 
 Set Space::begin() {
   Set all = starts.all();
-  if (std::ranges::count(pass.program->cutoffs, Kind::initially, &lang::Cutoff::kind) == 0) {
+  if (!std::ranges::contains(pass.program->cutoffs, Kind::initially, &lang::Cutoff::kind)) {
     return all;
   }
   return Conditions(fields, forest, evaluator_, all).where_all(Kind::initially, true, all);
@@ -87,7 +87,7 @@ void Space::apply_cutoffs(const Set& begun, const Set& wide, Conditions& on_wide
 // values that are left. To spare rounds it admits more as it goes, up to a quota, if the constraints allow them in an
 // initial state. The last round admits all values of all explored states, so its result is exact.
 void Space::explore() {
-  const auto has = [&](Kind kind) { return std::ranges::count(pass.program->cutoffs, kind, &lang::Cutoff::kind) > 0; };
+  const auto has = [&](Kind kind) { return std::ranges::contains(pass.program->cutoffs, kind, &lang::Cutoff::kind); };
   const system::Environment& environment = fields.reference.environment();
   const bool all_local = !environment.instant && !environment.clocked && !environment.perfect_timeouts &&
                          std::ranges::none_of(pass.program->roles, &lang::Role::has_round);
@@ -124,7 +124,7 @@ void Space::survey() {
   if (!graph.turns.enabling(is_unplaced, Throttled::no).empty()) {
     Unplaced missing;
     for (const Event& event : events.all) {
-      missing.channels.insert(missing.channels.end(), event.unplaced.begin(), event.unplaced.end());
+      missing.channels.append_range(event.unplaced);
     }
     throw std::move(missing);
   }

@@ -85,7 +85,7 @@ Set Starts::build(Sets sets, const Choose& choose) {
 }
 
 diagram::Weight Starts::weight_of(NodeId node, const Option& option, const Weigh& weigh) {
-  return weigh ? weigh(system::Action({.node = node}, option.way.outcome)) : 0;
+  return weigh ? weigh(system::Action::of_start(node, option.way.outcome)) : 0;
 }
 
 Set Starts::all(const Weigh& weigh) {

@@ -18,7 +18,7 @@ Steps::Steps(const Graph& graph, const EventTest& chosen, Weigh weigh) : graph_(
   }
 }
 
-bool Steps::empty() const { return std::ranges::count(chosen_, true) == 0; }
+bool Steps::empty() const { return !std::ranges::contains(chosen_, true); }
 
 std::optional<diagram::Weight> Steps::weight_of(const system::Step& step) {
   Events& events = graph_->events;

@@ -61,7 +61,7 @@ void Views::learn(Looker& looker, std::span<const Number> view) {
       const eval::Value message = queue[position].message;
       around.in_flight.push_back({reference.channels()[id].from, looker.node, message});
       if (may_come_next(queue, position, reference.channels()[id].order) &&
-          std::ranges::count(messages, std::pair(id, message)) == 0) {
+          !std::ranges::contains(messages, std::pair(id, message))) {
         messages.emplace_back(id, message);
       }
     }
@@ -106,7 +106,7 @@ bool Views::learn(const Set& states, const std::vector<std::vector<Number>>& val
     std::vector<std::pair<Event*, std::vector<Set>>> gains;
     std::map<Event*, std::size_t> places;
     for (const auto& [view, found] : std::span(looker.lessons).subspan(first)) {
-      for (const Set with = found.empty() ? Set() : states_with(looker.node, view); Event * event : found) {
+      for (const Set with = found.empty() ? Set() : states_with(looker.node, view); Event* event : found) {
         const auto [place, added] = places.try_emplace(event, gains.size());
         (added ? gains.emplace_back(event, std::vector<Set>()) : gains[place->second]).second.push_back(with);
       }

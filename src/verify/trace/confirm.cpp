@@ -139,6 +139,8 @@ class TraceCheck {
         return judge_termination();
       case ClaimKind::message_bound:
       case ClaimKind::time_bound:
+      case ClaimKind::step_bound:
+      case ClaimKind::round_bound:
         return judge_bound(claim, one);
       case ClaimKind::ltl:
         return judge_formula(one.formula);
@@ -197,6 +199,7 @@ class TraceCheck {
   // An upper limit that is passed stays passed. Anything else needs the whole run.
   Confirmation judge_bound(const lang::Claim& claim, const eval::Case& bound) {
     const bool timed = claim.kind == ClaimKind::time_bound;
+    const char* verb = claim.kind == ClaimKind::message_bound ? "sends" : "takes";
     const PlainMeasure weight{claim, bound};
     std::int64_t measure = weight(trace_.start);
     const auto arrived = [&](std::size_t at) {
@@ -216,13 +219,14 @@ class TraceCheck {
       result.readings = evaluator_.readings(*bound.condition, last());
     } else if (endless && (timed || std::ranges::any_of(loop(), weight))) {
       violated = timed || claim.relation != Relation::at_least;
-      result.reason = timed ? "the run never ends" : "the loop sends messages for ever";
+      result.reason =
+          timed ? "the run never ends" : fmt::format("the loop {} {}s for ever", verb, lang::unit_of(claim.kind));
       result.measured.reset();
     } else {
       violated = !keeps(claim.relation, measure, bound.limit) && (whole || measure > bound.limit);
       constexpr std::array<const char*, 3> relations{"at most", "exactly", "at least"};
-      result.reason = fmt::format("the run {} {} {}{}{}, and the bound is {} {}", timed ? "takes" : "sends", measure,
-                                  timed ? "time unit" : "message", measure == 1 ? "" : "s", whole ? "" : " so far",
+      result.reason = fmt::format("the run {} {} {}{}{}, and the bound is {} {}", verb, measure,
+                                  lang::unit_of(claim.kind), measure == 1 ? "" : "s", whole ? "" : " so far",
                                   relations.at(static_cast<std::size_t>(claim.relation)), bound.limit);
     }
     result.shows = violated != trace_.witness;
@@ -236,7 +240,7 @@ class TraceCheck {
     Confirmation result = yes(run);
     for (const eval::Condition& condition : conditions) {
       for (eval::Reading& reading : evaluator_.readings(condition, state)) {
-        if (std::ranges::count(result.readings, reading.expression, &eval::Reading::expression) == 0) {
+        if (!std::ranges::contains(result.readings, reading.expression, &eval::Reading::expression)) {
           result.readings.push_back(std::move(reading));
         }
       }

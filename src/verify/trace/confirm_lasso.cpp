@@ -22,13 +22,14 @@ struct FairnessSubject {
   std::uint32_t owner = 0;  // a node or a channel
   lang::EventName name = 0;
   Strength strength = Strength::weak;
+  eval::Value particular;  // a message, or arguments
   friend auto operator<=>(const FairnessSubject&, const FairnessSubject&) = default;
 };
 
 Strength strength_of(const lang::Program& program, Subject subject, lang::EventName name = 0) {
-  Strength strength = subject == Subject::event ? Strength::none : Strength::weak;
+  Strength strength = subject == Subject::nodes || subject == Subject::channels ? Strength::weak : Strength::none;
   for (const lang::Fairness& line : program.fairness) {
-    if (line.subject == subject && (subject != Subject::event || line.event == name)) {
+    if (line.subject == subject && line.event == name) {
       strength = line.strength;
     }
   }
@@ -47,6 +48,14 @@ void add_subjects(const lang::Program& program, const system::Step& step, std::s
     out.insert({Kind::channel, event.channel, 0, strength_of(program, Subject::channels)});
   } else {
     out.insert({Kind::node, event.node, 0, strength_of(program, Subject::nodes)});
+  }
+  if (const eval::Value particular = step.outcome.subject; particular != eval::Value()) {
+    const lang::EventName name = step.outcome.name;
+    out.insert(
+        event.channel != system::no_channel
+            ? FairnessSubject{Kind::channel, event.channel, 0, strength_of(program, Subject::channels), particular}
+            : FairnessSubject{Kind::name, event.node, name, strength_of(program, Subject::arguments, name),
+                              particular});
   }
   for (lang::EventName name = 0; name < program.event_names.size(); ++name) {
     if (takes(step, {event.node, name})) {

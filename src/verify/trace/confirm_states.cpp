@@ -90,7 +90,7 @@ class Descent {
 
 bool takes(const Step& step, const eval::Did& did) {
   return step.event.runs_code() && step.event.node == did.node &&
-         (step.outcome.name == did.name || std::ranges::count(step.outcome.marks, did.name) > 0);
+         (step.outcome.name == did.name || std::ranges::contains(step.outcome.marks, did.name));
 }
 
 ReferenceEvaluator::ReferenceEvaluator(const system::ReferenceSystem& reference, const search::Limits& limits)

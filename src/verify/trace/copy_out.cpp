@@ -11,7 +11,8 @@ struct ValueCopier {
   void visit(eval::Value& value) const { value = region.copy_out(value); }
 
   void visit(eval::Outcome& outcome) const {
-    auto& [local, sends, name, lazy, marks, choices, points, statements, failure, checkpoints] = outcome;
+    auto& [local, sends, name, lazy, marks, subject, choices, points, statements, failure, checkpoints] = outcome;
+    visit(subject);
     visit(local);
     for (auto& [from, to, message] : sends) {
       visit(message);

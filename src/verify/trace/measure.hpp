@@ -18,6 +18,12 @@ struct PlainMeasure {
     if (claim.kind == lang::ClaimKind::time_bound) {
       return step.event.kind == system::EventKind::tick ? 1 : 0;
     }
+    if (claim.kind == lang::ClaimKind::round_bound) {
+      return step.event.kind == system::EventKind::round ? 1 : 0;
+    }
+    if (claim.kind == lang::ClaimKind::step_bound) {
+      return step.event.runs_code() ? 1 : 0;
+    }
     return messages(step.outcome);
   }
 

@@ -47,7 +47,7 @@ class Tour {
   [[nodiscard]] bool excused(FairnessSet fairness_set, StateId state) const {
     return !runs_.fairness_sets.strong(fairness_set) &&
            std::ranges::none_of(runs_.space.graph().edges[state], [&](const Edge& edge) {
-             return std::ranges::count(runs_.fairness_sets.served_by(edge), fairness_set) > 0;
+             return std::ranges::contains(runs_.fairness_sets.served_by(edge), fairness_set);
            });
   }
 

@@ -128,7 +128,7 @@ bool reads_unknown(const Inquiry& inquiry, const eval::Formula& formula) {
 // formula can go on only by a step that is cut, or is unfair only to such steps.
 void raise_doubts(StateSpace& space, const Inquiry& inquiry, Findings& findings) {
   const Translation& translation = *inquiry.translation;
-  const bool start_is_cut = std::ranges::count(space.explorer.initial(), no_state) > 0;
+  const bool start_is_cut = std::ranges::contains(space.explorer.initial(), no_state);
   const FairnessSets lenient(space, FairnessSets::Cuts::excuse);
   std::vector<bool> settled = inquiry.product.any_position(
       [&](StateId state) {
@@ -142,7 +142,7 @@ void raise_doubts(StateSpace& space, const Inquiry& inquiry, Findings& findings)
       });
   for (std::size_t automaton = 0; automaton < translation.meanings.size(); ++automaton) {
     const Translation::Meaning& meaning = translation.meanings[automaton];
-    const bool cut_at_once = start_is_cut && std::ranges::count(meaning.waiting, true) > 0;
+    const bool cut_at_once = start_is_cut && std::ranges::contains(meaning.waiting, true);
     settled[automaton] = settled[automaton] || cut_at_once || meaning.premise || findings[meaning.claim_case].violated;
   }
   const Runs runs{space, inquiry.letters, translation.automata, inquiry.product, lenient, inquiry.cyclic};
@@ -168,7 +168,7 @@ void raise_doubts(StateSpace& space, const Inquiry& inquiry, Findings& findings)
 void note_lack_of_runs(const StateSpace& space, const Inquiry& inquiry, Findings& findings) {
   const Translation& translation = *inquiry.translation;
   const std::vector<bool> open = inquiry.product.any_position(
-      [&](StateId state) { return std::ranges::count(space.graph().edges[state], no_state, &Edge::target) > 0; },
+      [&](StateId state) { return std::ranges::contains(space.graph().edges[state], no_state, &Edge::target); },
       [&](std::size_t automaton, std::uint32_t at, std::uint32_t valuation) {
         const std::vector<bool> anywhere(translation.automata[automaton].size(), true);
         return inquiry.enters(automaton, at, inquiry.letters.letter(valuation), anywhere);
@@ -183,7 +183,7 @@ void note_lack_of_runs(const StateSpace& space, const Inquiry& inquiry, Findings
       });
   for (std::size_t automaton = 0; automaton < translation.meanings.size(); ++automaton) {
     const Translation::Meaning& meaning = translation.meanings[automaton];
-    if (open[automaton] && !meaning.premise && (std::ranges::count(meaning.waiting, true) > 0 || !at_risk[automaton])) {
+    if (open[automaton] && !meaning.premise && (std::ranges::contains(meaning.waiting, true) || !at_risk[automaton])) {
       findings[meaning.claim_case].has_subject = false;
     }
   }

@@ -61,7 +61,7 @@ bool Confluence::add_renamings(NodeId orbit) {
   std::size_t allowed = renamings_in_any_case;
   for (NodeId id = orbit; id < nodes_.size(); ++id) {
     if (group_.orbits[id] == orbit) {
-      std::ranges::copy(std::exchange(nodes_[id].news, {}), std::back_inserter(pending));
+      pending.append_range(std::exchange(nodes_[id].news, {}));
       allowed += renamings_for_a_question * nodes_[id].asked;
       if (nodes_[id].asked > most_questions) {
         return false;

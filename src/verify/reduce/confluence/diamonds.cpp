@@ -83,7 +83,7 @@ bool Diamonds::send_alike(const Outcome& a, const Outcome& then_a, const Outcome
   }
   const auto in_turn = [&](const Outcome& first, const Outcome& second) {
     std::vector<NodeSteps::Message> all = first.sends;
-    all.insert(all.end(), second.sends.begin(), second.sends.end());
+    all.append_range(second.sends);
     std::ranges::stable_sort(all, [&](const NodeSteps::Message& x, const NodeSteps::Message& y) {
       return reference_.channels()[x.channel].order == system::Order::fifo ? x.channel < y.channel : x < y;
     });
@@ -135,7 +135,7 @@ void Diamonds::spread_breaks(std::vector<std::uint32_t> pending) {
     Obligation& obligation = obligations_[pending.back()];
     pending.pop_back();
     obligation.broken = true;
-    pending.insert(pending.end(), obligation.parents.begin(), obligation.parents.end());
+    pending.append_range(obligation.parents);
     obligation.parents.clear();
   }
 }

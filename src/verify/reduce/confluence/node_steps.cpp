@@ -9,11 +9,12 @@ std::span<const NodeSteps::Outcome> NodeSteps::fill(Local local, Trigger trigger
   using Kind = eval::Trigger::Kind;
   reference_.check_limits();
   const system::Environment& environment = reference_.environment();
+  const system::Budgets budgets = reference_.budgets_for(node_, environment.budgets);
   const system::NodeState before = state(local);
   std::vector<Outcome> list;
   const auto add = [&](const eval::Outcome& outcome, std::optional<system::Fault> crash) {
     std::vector<lang::EventName> names{outcome.name};
-    names.insert(names.end(), outcome.marks.begin(), outcome.marks.end());
+    names.append_range(outcome.marks);
     Outcome& added = list.emplace_back(Outcome{.failed = outcome.failure != nullptr,
                                                .label = labels_.intern({std::move(names), outcome.lazy}),
                                                .points = points_.intern(outcome.points)});
@@ -28,7 +29,7 @@ std::span<const NodeSteps::Outcome> NodeSteps::fill(Local local, Trigger trigger
     reference_.machine().step(node_, before.local, cause, {}, outcomes);
     for (const eval::Outcome& outcome : outcomes) {
       add(outcome, {});
-      for (const system::Interruption& interruption : system::interruptions(outcome, environment.budgets)) {
+      for (const system::Interruption& interruption : system::interruptions(outcome, budgets)) {
         add(interruption.outcome, interruption.crash);
       }
     }
@@ -36,7 +37,7 @@ std::span<const NodeSteps::Outcome> NodeSteps::fill(Local local, Trigger trigger
 
   const bool crashed = eval::Machine::crashed(before.local);
   if (trigger != own) {
-    run({Kind::receive, reference_.channels()[message(trigger).channel].from, message(trigger).value});
+    run(reference_.delivery(message(trigger).channel, message(trigger).value));
     // A crashed node discards it. Where a message stays anyway, not to take it is to take it in vain.
     if (crashed || (list.empty() && !consumes(environment.order))) {
       list.push_back({.local = local, .label = labels_.intern({}), .points = points_.intern({})});
@@ -47,7 +48,7 @@ std::span<const NodeSteps::Outcome> NodeSteps::fill(Local local, Trigger trigger
       run({Kind::timeout});
     }
     for (const system::Fault fault : {system::crash_stop, system::crash_restart}) {
-      if (environment.budgets[fault] != 0 && !crashed) {
+      if (budgets[fault] != 0 && !crashed) {
         add({.local = before.local}, fault);
       }
     }
