@@ -3,7 +3,10 @@ import "raft-claims.rfl"
 
 # A leader sends only while its channels are empty, which keeps them finite.
 check two_terms { throttle replicate 0 }
-check one_restart { network restarts=1; throttle replicate 0 }
+check one_restart {
+  set max_term=1; network restarts=1; throttle replicate 0
+  claims election_safety, log_matching, state_machine_safety, something_commits
+}
 
 # A server that forgets its vote can help two leaders to win one term.
 check volatile_vote {

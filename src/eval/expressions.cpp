@@ -273,7 +273,7 @@ Value Interpreter::on_lists(const Term& term) {
       return items[index_into(term, list)];
     case Op::in_list:
       scanned(term, list);
-      return truth(std::ranges::find(items, eval(term[1])) != items.end());
+      return truth(std::ranges::contains(items, eval(term[1])));
     case Op::last:
     case Op::rest:
       if (items.empty()) fail(term, "the list is empty");

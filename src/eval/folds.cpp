@@ -20,7 +20,7 @@ std::span<const Term> clauses_of(const Term& fold) { return std::span(fold.args)
 // What follows from a guess proves nothing.
 void Interpreter::note_premise(lang::PointId point) const {
   std::vector<lang::PointId>* const premises = point == lang::unset || guessed_ ? nullptr : situation_.premises;
-  if (premises != nullptr && std::ranges::find(*premises, point) == premises->end()) premises->push_back(point);
+  if (premises != nullptr && !std::ranges::contains(*premises, point)) premises->push_back(point);
 }
 
 // Whether some binding gives the body the wanted value. Among nodes or resources, an element that settles this wins

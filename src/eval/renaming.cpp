@@ -34,7 +34,9 @@ bool may_name_nodes(const Type* type, Value value) {
 }
 
 // The sender of an anonymous message is a number too.
-bool is_node(Value value, std::size_t nodes) { return static_cast<std::size_t>(value.as_number()) < nodes; }
+bool is_node(Value value, std::size_t nodes) {
+  return value.as_number() >= 0 && std::cmp_less(value.as_number(), nodes);
+}
 
 const Type* part_of(const Type* type, std::size_t item) { return type->parts[item % type->parts.size()]; }
 
@@ -120,7 +122,7 @@ bool keeps_edges(const Topology& topology, NodeId node, const Renaming& renaming
 
 Renaming identity(NodeId size) {
   Renaming renaming(size);
-  std::iota(renaming.begin(), renaming.end(), std::uint32_t{0});
+  std::ranges::iota(renaming, std::uint32_t{0});
   return renaming;
 }
 

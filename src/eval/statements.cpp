@@ -16,7 +16,7 @@ constexpr std::size_t max_choices = 10'000;  // on one way through a step; a tra
 
 template <class T>
 void add_once(std::vector<T>& all, T one) {
-  if (std::ranges::find(all, one) == all.end()) all.push_back(one);
+  if (!std::ranges::contains(all, one)) all.push_back(one);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ Stream<Group> agent_groups(Stream<WeightedScenario> scenarios) {
           common.topology = std::make_shared<eval::Topology>(to_topology(complete_graph(n)));
           common.initiators.assign(n, true);
           common.ids.resize(n);
-          std::iota(common.ids.begin(), common.ids.end(), 0);
+          std::ranges::iota(common.ids, 0);
         }
         Group group{.instance = common, .initiator_sets = {common.initiators}, .weight = item.weight, .shape = shape++};
         group.instance.scenario = std::make_shared<eval::Scenario>(std::move(item.scenario));

@@ -131,7 +131,7 @@ std::vector<int> Ids::first(NodeId n) const {
     throw lang::Error(where, fmt::format("there are {} ids for {} nodes", values.size(), n));
   }
   std::vector<int> ids(n);
-  std::iota(ids.begin(), ids.end(), least.value_or(0));
+  std::ranges::iota(ids, least.value_or(0));
   return ids;
 }
 

@@ -89,7 +89,7 @@ std::string describe_edges(const eval::Topology& topology, bool numeric) {
 std::string describe_network(const eval::Instance& instance) {
   // The nodes as they will be numbered when the text is read back.
   std::vector<NodeId> order(instance.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const auto numeric = numeric_order(instance.topology->names);
   if (numeric) order = *numeric;
   const auto topology = renumber(*instance.topology, order);

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <numeric>
 
+#include "eval/renaming.hpp"
 #include "instance/limits.hpp"
 #include "lang/text.hpp"
 
@@ -24,12 +25,6 @@ std::vector<int> hops_from(const Digraph& digraph, NodeId start) {
   const auto visitor = boost::make_bfs_visitor(boost::record_distances(hops.data(), boost::on_tree_edge()));
   boost::breadth_first_search(digraph, start, boost::visitor(visitor).color_map(colours.data()));
   return hops;
-}
-
-std::vector<NodeId> inverse(const std::vector<NodeId>& order) {
-  std::vector<NodeId> result(order.size());
-  for (NodeId k = 0; k < order.size(); ++k) result[order[k]] = k;
-  return result;
 }
 
 }  // namespace
@@ -58,7 +53,7 @@ Graph ring_graph(NodeId n, bool directed) {
 }
 
 Graph rewire(Graph graph, const std::vector<NodeId>& order) {
-  const auto number = inverse(order);
+  const auto number = eval::inverse(order);
   for (Edge& edge : graph.edges) edge = {.from = number[edge.from], .to = number[edge.to], .weight = edge.weight};
   return graph;
 }
@@ -129,7 +124,7 @@ eval::Topology to_topology(const Graph& graph) {
 }
 
 eval::Topology renumber(const eval::Topology& topology, const std::vector<NodeId>& order) {
-  const auto number = inverse(order);
+  const auto number = eval::inverse(order);
   eval::Topology result = topology;
   for (NodeId p = 0; p < order.size(); ++p) {
     result.out[p].clear();
@@ -157,7 +152,7 @@ std::optional<std::vector<NodeId>> numeric_order(const std::vector<std::string>&
   if (!std::ranges::all_of(names, [](const auto& name) { return lang::to_integer(name).has_value(); }))
     return std::nullopt;
   std::vector<NodeId> order(names.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](NodeId p) { return std::pair(lang::to_integer(names[p]), names[p]); });
   return order;
 }

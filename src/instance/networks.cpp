@@ -109,7 +109,7 @@ Stream<Graph> numbered_graphs(const Plan& plan, const Topologies& topologies) {
 Colours colours_of(const Plan& plan, const Graph& graph) {
   const NodeSet listed = plan.initiators.listed(graph);
   Colours colours(listed.begin(), listed.end());
-  if (plan.roles) std::iota(colours.begin(), colours.end(), 0);
+  if (plan.roles) std::ranges::iota(colours, 0);
   return colours;
 }
 
@@ -150,7 +150,7 @@ double count_instances(const Plan& plan, const Topologies& topologies, Validate 
 Group sorted_by_id(Group group) {
   auto& instance = group.instance;
   std::vector<NodeId> order(instance.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](NodeId p) { return instance.ids[p]; });
   std::ranges::sort(instance.ids);
   instance.topology = std::make_shared<eval::Topology>(renumber(*instance.topology, order));

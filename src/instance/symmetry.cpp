@@ -101,7 +101,7 @@ Analysis analyse(const Graph& graph, const Colours& colours, bool canonise, cons
   input.e = targets.data();
 
   std::vector<int> order(size);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](int v) { return encoding.colours[v]; });
   std::vector<int> cell_goes_on(size);
   for (std::size_t k = 0; k + 1 < size; ++k) {
@@ -200,7 +200,7 @@ double NodeOrders::count() const {
 
 Stream<std::vector<NodeId>> NodeOrders::stream() const {
   std::vector<NodeId> first(parents_.size());
-  std::iota(first.begin(), first.end(), 0);
+  std::ranges::iota(first, 0);
   return iterate(std::move(first), [parents = parents_](auto& order) { return next_extension(order, parents); });
 }
 

@@ -73,7 +73,7 @@ class Loader {
     find_vacuity(program_, *code);
     plan_observations(*code);
     std::vector<std::uint32_t> claims(program_.claims.size());
-    std::iota(claims.begin(), claims.end(), 0);
+    std::ranges::iota(claims, 0);
     program_.dependence = find_instance_dependence(*code, claims);
     if (program_.dependence.ids) find_ids_as_numbers(program_, *code);
     program_.code = code;
@@ -174,7 +174,7 @@ class Loader {
 
   void import(const Syntax& line, bool in_spec) {
     const fs::path path = target_of(line);
-    if (std::ranges::find(open_, identity_of(path)) != open_.end()) {
+    if (std::ranges::contains(open_, identity_of(path))) {
       throw Error(line.where, fmt::format("the imports form a cycle through '{}'", path.string()));
     }
     if (seen_.contains(identity_of(path))) return;

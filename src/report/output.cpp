@@ -114,7 +114,7 @@ bool is_other_report(const fs::path& path) {
   std::string text(std::istreambuf_iterator<char>(file), {});
   std::erase(text, '\0');  // as in UTF-16
   return std::ranges::none_of(std::array{"agents", "graph", "edge", "node"},
-                              [&](std::string_view word) { return text.find(word) != std::string::npos; });
+                              [&](std::string_view word) { return text.contains(word); });
 }
 
 // An edge list may have any name, and nearly any content. So a file is taken for an input unless it is clearly none.

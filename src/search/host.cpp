@@ -23,8 +23,7 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":" + controller + ":") == std::string::npos &&
-        line.find(":" + controller + ",") == std::string::npos) {
+    if (!unified && !line.contains(":" + controller + ":") && !line.contains(":" + controller + ",")) {
       continue;
     }
     fs::path folder = root / "sys/fs/cgroup" / (unified ? "" : controller);

@@ -7,7 +7,8 @@ from process import Failure, Settings
 from table import Cells, Table
 
 SPECS = riffle.ROOT / "specs"
-ROWS = sorted(path.relative_to(SPECS).with_suffix("").as_posix() for path in SPECS.rglob("*.spec"))
+ROWS = sorted(path.relative_to(SPECS).with_suffix("").as_posix() for path in SPECS.rglob("*.spec")
+              if path.parent.name != "protocols")  # those are out of one engine's reach
 
 
 # For each textbook spec that has a size, about the largest that takes a second unreduced.

@@ -63,3 +63,8 @@ class PartialGraphs(Project):
                          "check c { topology path(2); ids index }",
                          "process Node { var x = 0\n action up when x < 1100 + 0 * id { x += 1 } }\n")
         self.report(0, spec, *EXPLICIT)
+
+    def test_a_run_that_ends_beside_an_endless_one_breaks_a_formula(self):
+        spec = self.spec("ltl live: always eventually all(p in nodes: p.on)\ncheck c { topology path(1) }",
+                         TRAP.replace("action flip when not on { x = 1 - x }", ""))
+        self.riffle(1, "check", spec, *EXPLICIT, "--max-memory", "1G")

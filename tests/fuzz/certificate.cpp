@@ -14,7 +14,7 @@ void certify(const std::string& file) {
   certificate::Reader reader(file, unlimited);
   const certificate::Header header = reader.header();
   for (const lang::Setting& setting : header.job.selection.overrides) {
-    if (setting.value.find('/') != std::string::npos) return;  // it could name any file
+    if (setting.value.contains('/')) return;  // it could name any file
   }
   const verify::Plan plan = verify::make_plans({program}, header.job.selection).front();
   const certificate::Evidence evidence = header.checks.empty() ? certificate::Evidence() : header.checks[0].evidence;

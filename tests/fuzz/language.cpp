@@ -94,7 +94,7 @@ void walk(const lang::Program& program, const Instance& instance, const std::vec
 }  // namespace
 
 void feed_language(const std::string& input) {
-  if (input.find("import") != std::string::npos) return;  // it could name any file
+  if (input.contains("import")) return;  // it could name any file
   const std::string text = lang::read_source(save("input.rfl", input))->text;
   const std::size_t cut = text.find("\n---\n");
   const lang::Program program =

@@ -7,7 +7,7 @@
 namespace riffle::fuzz {
 
 void feed_options(const std::string& input) {
-  if (input.find('/') != std::string::npos) return;  // it could name any file
+  if (input.contains('/')) return;  // it could name any file
   std::istringstream lines(input);
   std::vector<lang::Setting> options;
   for (std::string key, value; std::getline(lines, key, ' ') && std::getline(lines, value);) {

@@ -14,7 +14,7 @@ void feed_trace(const std::string& input) {
   static const std::vector<fs::path> specs{fs::recursive_directory_iterator(RIFFLE_ROOT "/specs"), {}};
   fs::path spec = RIFFLE_ROOT "/specs/tree-election.spec";
   for (const fs::path& known : specs) {
-    if (input.find("/" + known.filename().string() + "\"") != std::string::npos) spec = known;
+    if (input.contains("/" + known.filename().string() + "\"")) spec = known;
   }
   const report::Replay replay =
       report::replay(report::read_trace(save("input.trace.json", input), limits, spec), limits);

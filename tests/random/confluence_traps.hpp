@@ -87,10 +87,11 @@ inline std::vector<RandomModel> confluence_traps() {
   };
   // The mover is renamed, with one of these values at least, before the message comes that it could have overtaken.
   for (const std::string value : {"1", "2", "3", "4", "5", "6"}) {
-    traps.push_back({declarations + "process Rest[2] {\n" + variables + takes + "on u { early = z > 0 and not got }\n" +
-                         "action move when z == 0 { z = " + value + "; send m to self; send k to Head }\n}\n" +
-                         "process Head[1] { var due = false\n on k { due = true }\n"
-                         "action tell when due { due = false; send u to Rest } }",
+    traps.push_back({fmt::format("{}process Rest[2] {{\n{}{}on u {{ early = z > 0 and not got }}\n"
+                                 "action move when z == 0 {{ z = {}; send m to self; send k to Head }}\n}}\n"
+                                 "process Head[1] {{ var due = false\n on k {{ due = true }}\n"
+                                 "action tell when due {{ due = false; send u to Rest }} }}",
+                                 declarations, variables, takes, value),
                      "constraint c: count(p in Rest: p.z > 0) < 2\n"
                      "reachable r: any(p in Rest: p.early)\ncheck trap { }"});
   }

@@ -87,16 +87,17 @@ class Dice {
     std::string spec = any({"", "", "", "", "constraint within: u.x + w.x < 4\n", "stop there: u.x == 2\n"});
     spec += "check c { topology path(2); ids index; ";
     spec += any({"", "", "", "network fifo,loss", "network persistent", "network fifo,crashes=1",
-                 "network unordered,restarts=1",
-                 model.find("on round") == std::string::npos ? "timing delay=1,gap=1" : "", "throttle poll 0"});
+                 "network unordered,restarts=1", !model.contains("on round") ? "timing delay=1,gap=1" : "",
+                 "throttle poll 0"});
     return {model, spec + any({" }\n", "\ntimeouts perfect }\n"})};
   }
 
-  std::string fairness() {
+  std::string fairness(bool has_pick) {
     std::string text;
     for (std::size_t lines = below(4); lines > 0; --lines) {
       text += any({"fair $k nodes\n", "fair $k channels\n", "fair none nodes\n", "fair none channels\n",
-                   "fair $k poll\n", "fair strong poll\n", "fair $k a\n", "fair $k each pick\n", "fair $k lucky\n"});
+                   "fair $k poll\n", "fair strong poll\n", "fair $k a\n", has_pick ? "fair $k each pick\n" : "",
+                   has_pick ? "fair $k lucky\n" : ""});
     }
     return text;
   }
@@ -218,7 +219,8 @@ class Sampler {
 // how many claims hold although there is a fair run.
 std::size_t compare_with_lassos(const RandomModel& system, Dice& dice) {
   constexpr int formulas = 5;
-  std::string spec = system.spec + ends + dice.fairness() + "ltl no_fair_run: eventually false\n";
+  std::string spec =
+      system.spec + ends + dice.fairness(system.model.contains("lucky")) + "ltl no_fair_run: eventually false\n";
   verify::Selection selection{.claims = {"no_fair_run"}};
   for (int i = 0; i < formulas; ++i) {
     spec +=
@@ -378,7 +380,7 @@ TEST_CASE("a formula past the limit is refused", "[ltl]") {
   } catch (const lang::Error& error) {
     message = error.what();
   }
-  CHECK(message.find("the formula of 'f' is too large") != std::string::npos);
+  CHECK(message.contains("the formula of 'f' is too large"));
 }
 
 TEST_CASE("the assumed fairness is described", "[ltl]") {

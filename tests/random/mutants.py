@@ -68,7 +68,7 @@ REDUCTIONS = {
         ("diamond-errors", "first.failed ? second.failed", "@ || $"),
         ("diamond-further", "first.local != local", FALSE),
         ("diamond-at-hand", "add(next, local, other);", SKIP),
-        ("diamond-parents", "obligation.parents.end()", "$ ? obligation.parents.begin() : @"),
+        ("diamond-parents", "pending.append_range(obligation.parents);", SKIP),
         ("diamond-coverage", "coverage_ == nullptr", TRUE)],
     "verify/reduce/confluence/node_steps.cpp": [
         ("diamond-crashes", "budgets[fault] != 0", FALSE),

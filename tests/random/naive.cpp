@@ -344,7 +344,7 @@ class Naive {
     verify::Span span;
     for (const auto& [start, at] : starts_) {
       std::int64_t sent = 0;
-      for (eval::NodeId node = 0; node < start.outcomes.size() && !timed; ++node) {
+      for (eval::NodeId node = 0; node < start.outcomes.size() && claim.kind == ClaimKind::message_bound; ++node) {
         sent += system::Action({.node = node}, start.outcomes[node]).messages(what);
       }
       span.merge({best[at] == unbounded ? unbounded : sent + best[at],

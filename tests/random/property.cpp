@@ -42,7 +42,7 @@ RandomModel shrink(RandomModel failing, const Property& property) {
   for (bool smaller = true; std::exchange(smaller, false);) {
     for (std::string RandomModel::* text : {&RandomModel::spec, &RandomModel::model}) {
       for (std::size_t at = 0; at < (failing.*text).size(); ++at) {
-        const bool begins = at == 0 || std::string_view("{;\n").find((failing.*text)[at - 1]) != std::string_view::npos;
+        const bool begins = at == 0 || std::string_view("{;\n").contains((failing.*text)[at - 1]);
         const std::size_t length = begins ? piece_at(failing.*text, at) : 0;
         RandomModel candidate = failing;
         (candidate.*text).erase(at, length);

@@ -165,7 +165,7 @@ class Writer {
   }
 
   std::string handler(const std::string& head) {
-    has_value_ = head.find("(v)") != std::string::npos;
+    has_value_ = head.contains("(v)");
     std::string text = "  on " + head + guard(25);
     if (votes_ && chance(70)) {  // these often commute, or soon do nothing
       text += any({" { y = min(y + 1, 2) }\n", " { x = max(x, $e) }\n", " { if x < $e { $s } }\n", " { z = 1 }\n",

@@ -221,7 +221,7 @@ void compare_reduced(const RandomModel& given, const verify::Plan& full, const v
   const verify::CheckResult whole = run(full, options);
   expect_equal(essence(reduced), essence(whole), "the reduced result");
   for (const verify::ClaimResult& claim : reduced.claims) {  // both runs share step tables between instances
-    expect_equal(claim.why_incomplete.find("could not be confirmed") == std::string::npos, true, "being confirmed");
+    expect_equal(!claim.why_incomplete.contains("could not be confirmed"), true, "being confirmed");
   }
   for (verify::ReductionUse use : reduced.reductions) {
     use.detail.clear();
@@ -397,11 +397,11 @@ TEST_CASE("what is false never holds", "[random][false]") {
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
     CAPTURE(seed);
     check_property(random_model(seed, false), [&](const RandomModel& random) {
-      const bool has_time = random.spec.find("bound clock") != std::string::npos;
+      const bool has_time = random.spec.contains("bound clock");
       std::string spec = random.spec;
       verify::Selection selection{.reduce = seed % 2 == 0};
       for (const std::string& text : falsehoods) {
-        if (has_time || text.find("time") == std::string::npos) {
+        if (has_time || !text.contains("time")) {
           spec += fmt::format(fmt::runtime(text),
                               selection.claims.emplace_back(fmt::format("false{}", selection.claims.size()))) +
                   "\n";

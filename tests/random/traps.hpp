@@ -39,7 +39,7 @@ inline std::vector<RandomModel> traps() {
       on m { waiting = false }
     })";
   const auto check = [](const std::string& settings = "") {
-    const char* initiators = settings.find("initiators") == std::string::npos ? "initiators all; " : "";
+    const char* initiators = !settings.contains("initiators") ? "initiators all; " : "";
     return std::string("\ncheck trap { topology path(2); ids index; ") + initiators + settings + " }";
   };
   return {

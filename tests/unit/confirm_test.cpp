@@ -33,7 +33,7 @@ verify::Trace run(const std::string& model, const std::string& spec, const Scrip
     }
     const std::vector<system::Step> steps = reference.steps(trace.state(trace.steps.size()));
     const auto step = std::ranges::find_if(
-        steps, [&](const system::Step& s) { return report::describe(reference, s).find(words) != std::string::npos; });
+        steps, [&](const system::Step& s) { return report::describe(reference, s).contains(words); });
     INFO(words);
     REQUIRE(step != steps.end());
     trace.steps.push_back(*step);

@@ -315,7 +315,7 @@ TEST_CASE("A step that cannot end names its loop", "[eval][slow]") {
                  .step()
                  .back(),
              ContainsSubstring("too long"));
-  CHECK_THAT(Bench("process P { action a(i in 1..400, j in 1..400) {} }").step().back(), ContainsSubstring("outcomes"));
+  CHECK_THAT(Bench("process P { action a(i in 1..600, j in 1..600) {} }").step().back(), ContainsSubstring("outcomes"));
 }
 
 TEST_CASE("A run waits, resumes, and keeps only the temporaries that it needs", "[eval]") {

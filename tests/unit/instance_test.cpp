@@ -89,7 +89,7 @@ std::string refusal(const Request& request, const lang::Program& program = blind
 Key least_key(const eval::Instance& instance, bool with_ids, bool renumber = true) {
   const auto& topology = *instance.topology;
   std::vector<NodeId> order(instance.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::set<Key> keys;
   do {
     Key key;
@@ -131,7 +131,7 @@ std::vector<std::string> labelled_graphs(int heaviest) {
 std::vector<std::string> id_lists(const std::string& ids, int n) {
   if (ids != "any") return {ids};
   std::vector<int> list(n);
-  std::iota(list.begin(), list.end(), 0);
+  std::ranges::iota(list, 0);
   std::vector<std::string> lists;
   do {
     lists.push_back(fmt::format("{}", fmt::join(list, ",")));
@@ -229,7 +229,7 @@ std::vector<std::string> with_distinct_weights(const std::vector<std::string>& g
   std::vector<std::string> texts;
   for (const std::string& graph : graphs) {
     std::string weights(std::ranges::count(graph, ':'), '1');
-    std::iota(weights.begin(), weights.end(), '1');
+    std::ranges::iota(weights, '1');
     do {
       std::string& text = texts.emplace_back(graph);
       for (std::size_t at = 0; const char weight : weights) text[at = text.find(':', at) + 1] = weight;
@@ -461,7 +461,7 @@ TEST_CASE("route families have the sizes of the reference sweeps", "[instance][s
 // Equal for scenarios that differ only in the resources' names, and perhaps in the order of the agents.
 Key route_key(const eval::Scenario& agents, bool permute) {
   std::vector<NodeId> order(agents.routes.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::set<Key> keys;
   do {
     Key key;

@@ -106,6 +106,8 @@ TEST_CASE("Faulty members are refused with their cause", "[lang]") {
       {"proc f(): int { return 1 }\naction go { x = 1 + f() }", "write 'let x = f(...)' first"},
       {"proc f(): int { if x == 0 { return 1 } }", "can end without a 'return'"},
       {"action go when x == 0 iff x == 1 implies x == 2 {}", "how this 'iff' groups"},
+      {"on any(v: id) {}", "nothing uses"},
+      {"on any(v: 0) {}", "gives a new name"},
       {"on any(w: k) {}", "no message has all"},
       {"on any(v: x) {}", "would hide 'x'"},
       {"on any(v: k) { return }", "cannot return"},
@@ -115,6 +117,17 @@ TEST_CASE("Faulty members are refused with their cause", "[lang]") {
     CHECK_THROWS_WITH(compile("\n" + in_process(members), ""), ContainsSubstring(cause));
   }
   CHECK_NOTHROW(compile(in_process("ghost var g = 0\naction a { if g < x { g += x }; assert g >= 0 }"), ""));
+}
+
+TEST_CASE("A pattern that could be misread is refused", "[lang]") {
+  const auto with = [](const std::string& members) {
+    return "type Op = read | write(value: int)\nmessage m(op: Op, term: int)\nprocess P { var x = 0\n" + members + " }";
+  };
+  CHECK_THROWS_WITH(compile(with("on m(write(x), _) { }"), ""), ContainsSubstring("do not nest"));
+  CHECK_THROWS_WITH(compile(with("on m(term, op) { x = op }"), ""), ContainsSubstring("place of 'op'"));
+  CHECK_THROWS_WITH(compile(with("on m(reed, _) { }"), ""), ContainsSubstring("did you mean 'read'"));
+  CHECK_NOTHROW(compile(with("on m(write(1), term) { x = term }\nfun f(a: int, b: int) = a - b + x"),
+                        "invariant i: all(p in P: p.f(b: 1, a: 2) == 1)"));
 }
 
 TEST_CASE("Faulty specs are refused with their cause", "[lang]") {
@@ -134,6 +147,8 @@ TEST_CASE("Faulty specs are refused with their cause", "[lang]") {
       {"ltl i: for p in nodes: eventually did(p, go)", "no action, timeout, message or mark"},
       {"type T = a | b(k: int)\nconst c = b(1).k\nterminates", "take it apart with 'match'"},
       {"type T = a | b(k: int)\nconst c = match b(1) { a -> 0; b(a) -> 1 }\nterminates", "would hide 'a'"},
+      {"type T = a | b(k: {idle, busy})\ninvariant i: match b(busy) { b(idel) -> true; _ -> false }", "nothing uses"},
+      {"type T = a | b(k: int, j: int)\nconst c = match a { b(j, _) -> j; _ -> 0 }\nterminates", "place of 'k'"},
       {"type T = a | b\ntype U = b | c\nterminates", "declared twice"},
       {"invariant i: all(p in nodes: enabled(p, m))", "no action or timeout"},
       {"fair weak each m\nterminates", "no action with arguments"},

@@ -107,7 +107,7 @@ void Evaluation::each_binding(std::span<const Term> clauses, const Set& bound, c
 // combinations of values occur in no state, and so go.
 void Evaluation::tidy(Branches& total, std::uint64_t& since) {
   if (total.size() > 1 && (total.size() > few_branches || forest_.work() - since > question_.size)) {
-    for (const Set here = context(); Branch & branch : total) branch.where &= here;
+    for (const Set here = context(); Branch& branch : total) branch.where &= here;
     total = joined(std::move(total));
     if (total.size() > most_branches) throw NoSymbolicForm{"a condition over many nodes has too many cases"};
     total = total.size() == 1 ? constant(total[0].value) : total;

@@ -48,8 +48,8 @@ std::optional<std::size_t> position(const std::vector<std::string>& names, std::
 }
 
 bool may_hold_weights(const std::string& name) {
-  return name == "w" || name == "cost" || name == "length" || name == "distance" ||
-         name.find("weight") != std::string::npos || !lang::suggest(name, {"weight"}).empty();
+  return name == "w" || name == "cost" || name == "length" || name == "distance" || name.contains("weight") ||
+         !lang::suggest(name, {"weight"}).empty();
 }
 
 }  // namespace

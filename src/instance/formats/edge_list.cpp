@@ -48,7 +48,7 @@ Table open_table(const SourcePtr& source, const Poll& poll) {
     std::string bare;  // what lies outside quotes
     for (bool quoted = false; const char c : line->text) {
       quoted = quoted != (c == '"');
-      if (!quoted && candidates.find(c) != std::string_view::npos && bare.find(c) == std::string::npos) bare += c;
+      if (!quoted && candidates.contains(c) && !bare.contains(c)) bare += c;
     }
     for (const char c : bare) ++counts[candidates.find(c)];
   }

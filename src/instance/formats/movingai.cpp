@@ -62,7 +62,7 @@ Board parse_map(const SourcePtr& source, const Poll& poll) {
       throw lang::Error(where, fmt::format("this row has {} cells, but the width is {}", line->text.size(), width));
     }
     for (int x = 0; x < width; ++x) {
-      if (obstacles.find(line->text[x]) != std::string_view::npos) board.block({x, y});
+      if (obstacles.contains(line->text[x])) board.block({x, y});
     }
   }
   if (y < height) {

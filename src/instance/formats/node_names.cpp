@@ -33,7 +33,7 @@ bool has_grouped_digits(std::string_view name) {
   const std::size_t head = name.size() % group;
   for (std::size_t at = 0; at < name.size(); ++at) {
     const std::string_view allowed = at % group == head ? ",.' " : "0123456789";
-    if (allowed.find(name[at]) == std::string_view::npos) return false;
+    if (!allowed.contains(name[at])) return false;
   }
   return head > 0 && name.size() > group;
 }
@@ -61,7 +61,7 @@ void require_unlike(const Spellings& spellings) {
 
 std::string as_it_looks(std::string_view text) {
   const std::string plain = with_plain_blanks(text);
-  return plain.find('\0') == std::string::npos ? normalised(plain, utf8proc_NFC) : plain;
+  return !plain.contains('\0') ? normalised(plain, utf8proc_NFC) : plain;
 }
 
 std::map<std::string, std::string> node_names(const Spellings& spellings) {

@@ -46,7 +46,7 @@ class PlanReader {
   void read_by_moment(std::optional<Line> line) {
     std::map<std::string_view, std::size_t> stated;
     for (; line && line->text != "solution="; line = next_()) {
-      if (line->text.find('=') == std::string_view::npos) {
+      if (!line->text.contains('=')) {
         scan(*line).fail("this is not a plan as EECBS or LaCAM writes it",
                          "one starts with 'Agent 0: (1,0)->', and the other with 'agents=2'");
       }

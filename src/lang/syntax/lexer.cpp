@@ -88,7 +88,7 @@ class Lexer {
         return Token::Kind::string;
       }
     }
-    if (std::ranges::find(pairs, rest_.substr(0, 2)) != pairs.end()) advance();
+    if (std::ranges::contains(pairs, rest_.substr(0, 2))) advance();
     advance();
     return Token::Kind::sign;
   }

@@ -104,7 +104,7 @@ Syntax Parser::postfix() {
       add(result, std::move(target));
       if (!peek().starts_line && accept("(")) {
         result.form = Form::method;
-        comma_list(result, ")", &Parser::expression);
+        comma_list(result, ")", &Parser::argument);
       }
     } else if (at("[") && !peek().starts_line) {
       result = leaf(Form::index);

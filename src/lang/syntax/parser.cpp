@@ -76,7 +76,7 @@ std::string describe(const Token& token) {
 const Token& Parser::peek(std::size_t ahead) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
 
 bool Parser::at_any(std::initializer_list<std::string_view> texts, std::size_t ahead) const {
-  return std::ranges::find(texts, peek(ahead).text) != texts.end();
+  return std::ranges::contains(texts, peek(ahead).text);
 }
 
 bool Parser::at_line_end() const { return peek().starts_line || peek().kind == Token::Kind::end || at_any({";", "}"}); }

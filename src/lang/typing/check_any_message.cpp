@@ -14,6 +14,13 @@ bool takes_kind(const Syntax& syntax, const std::string& kind) {
          std::ranges::any_of(syntax.kids, [&](const Syntax& kid) { return takes_kind(kid, kind); });
 }
 
+bool is_well_formed(const Syntax& for_any) {
+  const auto gives_a_name = [](const Syntax& field) {
+    return field.form == Form::field && field[0].form == Form::name;
+  };
+  return std::ranges::all_of(for_any[0].kids, gives_a_name) && (!for_any[1].present() || for_any[1].form == Form::name);
+}
+
 }  // namespace
 
 bool Checker::is_for_any(const Syntax& member) const {
@@ -23,10 +30,9 @@ bool Checker::is_for_any(const Syntax& member) const {
 bool Checker::applies(const Syntax& for_any, std::uint32_t kind) const {
   const MessageKind& message = program_.messages[kind];
   const auto is_there = [&](const Syntax& field) {
-    return field.form == Form::field && field[0].form == Form::name &&
-           std::ranges::contains(message.fields, field.text, &Field::name);
+    return std::ranges::contains(message.fields, field.text, &Field::name);
   };
-  return (!for_any[1].present() || (for_any[1].form == Form::name && !message.anonymous)) &&
+  return is_well_formed(for_any) && (!for_any[1].present() || !message.anonymous) &&
          std::ranges::all_of(for_any[0].kids, is_there);
 }
 
@@ -34,6 +40,10 @@ bool Checker::applies(const Syntax& for_any, std::uint32_t kind) const {
 void Checker::define_for_any(const Syntax& for_any, std::uint32_t role) {
   if (std::ranges::count_if(members_[role], [&](const Syntax* member) { return is_for_any(*member); }) > 1) {
     throw Error(for_any.where, "a process can have only one 'on any'");
+  }
+  if (!is_well_formed(for_any)) {
+    throw Error(for_any.where, "'on any' gives a new name to each field and to the sender",
+                "as in 'on any(term: t) from q'; compare them after 'when'");
   }
   bool any = false;
   for (std::uint32_t kind = 0; kind < program_.messages.size(); ++kind) {
@@ -46,10 +56,7 @@ void Checker::define_for_any(const Syntax& for_any, std::uint32_t role) {
       if (!arm[1].args.empty()) arm.args[0] = arm[1][0][0];
     }
   }
-  if (!any) {
-    throw Error(for_any.where, "no message has all that this 'on any' names",
-                "give a new name to each field and the sender, as in 'on any(term: t) from q'");
-  }
+  if (!any) throw Error(for_any.where, "no message has all that this 'on any' names");
 }
 
 Term Checker::prelude(const Syntax& for_any, const Term& arm) {
@@ -58,22 +65,16 @@ Term Checker::prelude(const Syntax& for_any, const Term& arm) {
   const Override loops(scope_.loops, 0U);
   const std::vector<Field>& fields = program_.messages[arm.index].fields;
   std::vector<Term> none;
-  const auto give_name = [&](const Syntax& name, std::uint32_t slot, const Type* type) {
-    if (declared_name(name) || built_in_name(name) || enum_values_.contains(name.text) ||
-        variants_.contains(name.text)) {
-      throw Error(name.where, fmt::format("this would hide '{}'", name.text),
-                  "use a new name, and compare it after 'when'");
-    }
-    bind(name, {{{}, slot, type}}, none);
-  };
-  if (for_any[1].present()) give_name(for_any[1], arm.slot, node_);
+  const std::size_t known = scope_.suspects.size();
+  if (for_any[1].present()) name_part(for_any[1], {"sender", node_}, arm.slot, none);
   for (const Syntax& named : for_any[0].kids) {
     const auto field = std::ranges::find(fields, named.text, &Field::name);
-    give_name(named[0], arm.slot + 1 + (field - fields.begin()), field->type);
+    name_part(named[0], *field, arm.slot + 1 + (field - fields.begin()), none);
   }
   Term result = make(Op::branch, nullptr, for_any.where, condition(for_any[2]));
   result.args.push_back(counted_block(for_any[3], Point::Kind::step, for_any.where, "'on any'"));
   result.args.emplace_back();
+  settle_suspects(known, result);
   walk(result, [](const Term& term) {
     if (term.op == Op::leave) throw Error(term.where, "'on any' cannot return, since the handler follows", "use 'if'");
   });

@@ -145,9 +145,12 @@ Term Checker::enabled(const Syntax& syntax) {
   event(syntax[1]);
   Term result = make(Op::member, bool_, syntax.where, typed(syntax[0], node_));
   for (std::uint32_t role = 0; role < roles_.size(); ++role) result.args.push_back(guard_as_function(syntax[1], role));
+  const std::uint32_t known = role_of(result[0]);
   const auto has_a_guard = [&](const Term& call) { return code_.routines[call.index].body[1].args.size() > 1; };
-  if (std::ranges::none_of(result.by_role(), has_a_guard))
-    throw Error(syntax[1].where, fmt::format("'{}' is no action or timeout", syntax[1].text));
+  if (known == unset ? std::ranges::none_of(result.by_role(), has_a_guard) : !has_a_guard(result.by_role()[known])) {
+    throw Error(syntax[1].where, fmt::format("'{}' is no action or timeout{}", syntax[1].text,
+                                             known == unset ? "" : " of " + program_.roles[known].name));
+  }
   return result;
 }
 

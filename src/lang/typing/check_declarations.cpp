@@ -393,7 +393,7 @@ const Type* Checker::type_of(Symbol& symbol) {
 }
 
 void Checker::finish(std::uint32_t routine, Term body) {
-  if (!scope_.has_holes) require_suspects_used(body);
+  settle_suspects(0, body);
   code_.routines[routine].frame_size = scope_.frame_size;
   code_.routines[routine].height = height_of(body);
   code_.routines[routine].body = std::move(body);

@@ -65,6 +65,8 @@ Term Checker::name(const Syntax& syntax, const Type* hint) {
   }
   if (std::optional<Term> built = variant(syntax)) return *built;
   const Type* whole = syntax.text == "bool" ? bool_ : declared_type(syntax);
+  if (whole != nullptr && whole->is_sum)
+    throw Error(syntax.where, "a sum type is not the set of its values", "list them in braces");
   if (whole == nullptr || (whole != bool_ && whole->kind != Kind::enumeration)) unknown_name(syntax);
   return make(Op::range, types_.set(whole), syntax.where, literal(whole, syntax.where, 0),
               literal(whole, syntax.where, whole == bool_ ? 1 : whole->names.size() - 1));

@@ -51,7 +51,9 @@ void Checker::match_message(const Syntax& syntax, Term& arm) {
     const Syntax& pattern = syntax[0][i];
     const std::size_t before = scope_.locals.size();
     match_field(pattern, message.fields[i], slot + 1 + i, guard.args);
-    if (scope_.locals.size() > before) enter(seen, pattern, {});
+    if (scope_.locals.size() == before) continue;
+    enter(seen, pattern, {});
+    require_own_place(pattern, message.fields, i);
   }
 }
 
@@ -80,6 +82,7 @@ void Checker::match_field(const Syntax& pattern, const Field& field, std::uint32
       pattern.text == "self" || (required(type)->is_sum && std::ranges::contains(values, pattern.text)) ||
       (required(type)->kind == Type::Kind::enumeration && std::ranges::contains(values, pattern.text));
   if (is_value) {
+    require_no_nesting(pattern);
     Term value = expression(pattern, type);
     common_type(type, value);
     tests.push_back(
@@ -89,6 +92,43 @@ void Checker::match_field(const Syntax& pattern, const Field& field, std::uint32
   require_new_name(pattern);
   suspect_slip(pattern, field, slot);
   bind(pattern, {.bound = {{}, slot, type}, .received = true}, tests);
+}
+
+// Patterns go by place, whatever they are called.
+void Checker::require_own_place(const Syntax& pattern, const std::vector<Field>& fields, std::size_t place) {
+  if (pattern.form == Form::name && pattern.text != fields[place].name &&
+      std::ranges::contains(fields, pattern.text, &Field::name)) {
+    throw Error(pattern.where, fmt::format("this is the place of '{}', not of '{}'", fields[place].name, pattern.text),
+                "put the names in the order of the fields, or use another name");
+  }
+}
+
+// A name inside a variant would be compared, though it looks as if it were bound.
+void Checker::require_no_nesting(const Syntax& pattern) const {
+  if (pattern.form != Form::call || !variants_.contains(pattern.text)) return;
+  for (const Syntax& given : pattern.kids) {
+    const Syntax& part = given.form == Form::field ? given[0] : given;
+    require_no_nesting(part);
+    const bool is_value = part.text == "true" || part.text == "false" || part.text == "none" || part.text == "self" ||
+                          enum_values_.contains(part.text) || variants_.contains(part.text);
+    if (part.form == Form::name && !is_value) {
+      throw Error(part.where, "patterns do not nest",
+                  "give the whole field a name, and then take it apart with 'match' or compare it after 'when'");
+    }
+  }
+}
+
+// For a case of a `match` and for `on any`, where only names may stand. One that looks like a test would accept
+// anything.
+void Checker::name_part(const Syntax& pattern, const Field& field, std::uint32_t slot, std::vector<Term>& out) {
+  if (pattern.form == Form::name) {
+    if (declared_name(pattern) || enum_values_.contains(pattern.text) || variants_.contains(pattern.text)) {
+      throw Error(pattern.where, fmt::format("this would hide '{}'", pattern.text),
+                  "use a new name, and then compare it");
+    }
+    suspect_slip(pattern, field, slot);
+  }
+  bind(pattern, {{{}, slot, field.type}}, out);
 }
 
 void Checker::require_new_name(const Syntax& pattern) {
@@ -116,16 +156,20 @@ void Checker::suspect_slip(const Syntax& pattern, const Field& field, std::uint3
   const bool hides = find_local(word) != nullptr || built_in_name(pattern) || enum_values_.contains(word);
   if (word.starts_with('_') || (!hides && word == field.name)) return;
 
+  const bool has_names = type->kind == Type::Kind::enumeration || type->is_sum;
   const bool enumerated = type->kind == Type::Kind::enumeration || type == bool_;
-  std::vector<std::string> values = type->kind == Type::Kind::enumeration ? type->names : std::vector<std::string>();
+  std::vector<std::string> values = has_names ? type->names : std::vector<std::string>();
+  std::erase(values, "");
   const auto is_short = [](const std::string& name) { return name.size() <= longest_placeholder; };
   const bool like_a_value = enumerated && (!is_short(word) || std::ranges::any_of(values, is_short));
   if (type == bool_) values = {"true", "false"};
   if (type == node_)
     values = {"self", "neighbours", "in_neighbours", "others", "initiators", "successor", "predecessor"};
   if (type != field.type) values.emplace_back("none");
-  for (Table* table : {&roles_[scope_.role].values, &globals_.values}) {
+  Table no_members;
+  for (Table* table : {scope_.role == unset ? &no_members : &roles_[scope_.role].values, &globals_.values}) {
     for (auto& entry : *table) {
+      if (entry.second.state == Symbol::State::busy) continue;
       const Type* own = nullptr;
       if (!diagnostics_.attempt([&] { own = type_of(entry.second); })) continue;
       if (type == node_ ? mentions(own, Type::Kind::node) : types_.join(type, own) != nullptr)
@@ -142,10 +186,14 @@ void Checker::suspect_slip(const Syntax& pattern, const Field& field, std::uint3
   }
 }
 
-void Checker::require_suspects_used(const Term& body) const {
-  if (scope_.suspects.empty()) return;
+// The body is all that can read the suspects from this one on.
+void Checker::settle_suspects(std::size_t first, const Term& body) {
+  const std::vector<Suspect> suspects(scope_.suspects.begin() + static_cast<std::ptrdiff_t>(first),
+                                      scope_.suspects.end());
+  scope_.suspects.resize(first);
+  if (suspects.empty() || scope_.has_holes) return;
   const std::set<std::uint32_t> read = free_slots(body);
-  for (const auto& [pattern, slot, hint] : scope_.suspects) {
+  for (const auto& [pattern, slot, hint] : suspects) {
     if (!read.contains(slot)) {
       throw Error(pattern->where,
                   fmt::format("'{}' is a new name here that nothing uses, so it would accept anything", pattern->text),

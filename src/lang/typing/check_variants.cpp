@@ -68,6 +68,7 @@ std::optional<Term> Checker::variant(const Syntax& syntax) {
 Term Checker::match_case(const Syntax& syntax, const Term& subject, std::size_t index, const Type* hint,
                          bool is_statement) {
   const std::size_t outer = scope_.locals.size();
+  const std::size_t known = scope_.suspects.size();
   Term result = make(is_statement ? Op::block : Op::let_in, nullptr, syntax.where);
   const bool is_variant = subject.type->is_sum && syntax.text != "_";
   const std::size_t fields = is_variant ? required(subject.type->parts[1 + index])->parts.size() : 0;
@@ -76,21 +77,18 @@ Term Checker::match_case(const Syntax& syntax, const Term& subject, std::size_t 
                                           syntax[0].kids.size()));
   }
   for (std::size_t at = 0; const Syntax& pattern : syntax[0].kids) {
-    // It would accept anything, though it looks like a test.
-    if (pattern.form == Form::name &&
-        (declared_name(pattern) || enum_values_.contains(pattern.text) || variants_.contains(pattern.text))) {
-      throw Error(pattern.where, fmt::format("this would hide '{}'", pattern.text),
-                  "use a new name, and compare it inside the case");
-    }
-    Term value = part_at(present(part_at(subject, 1 + index)), at++);
-    const Local local{{{}, new_slot(), value.type}};
-    result.args.push_back(with_slot(make(Op::bind, nullptr, pattern.where, std::move(value)), local.bound.slot));
-    bind(pattern, local, result.args);
+    Term record = present(part_at(subject, 1 + index));
+    const std::vector<Field> all = fields_of(record.type);
+    const std::uint32_t slot = new_slot();
+    require_own_place(pattern, all, at);
+    result.args.push_back(with_slot(make(Op::bind, nullptr, pattern.where, part_at(std::move(record), at)), slot));
+    name_part(pattern, all[at++], slot, result.args);
   }
   result.args.push_back(is_statement ? counted_block(syntax[1], Point::Kind::branch, syntax.where,
                                                      fmt::format("the case '{}'", syntax.text))
                                      : expression(syntax[1], hint));
   result.type = result.args.back().type;
+  settle_suspects(known, result.args.back());
   scope_.locals.resize(outer);
   return result;
 }

@@ -177,9 +177,12 @@ class Checker {
   void match_message(const Syntax& syntax, Term& arm);
   void match_sender(const Syntax& syntax, std::uint32_t slot, std::vector<Term>& tests);
   void match_field(const Syntax& pattern, const Field& field, std::uint32_t slot, std::vector<Term>& tests);
+  static void require_own_place(const Syntax& pattern, const std::vector<Field>& fields, std::size_t place);
+  void require_no_nesting(const Syntax& pattern) const;
+  void name_part(const Syntax& pattern, const Field& field, std::uint32_t slot, std::vector<Term>& out);
   void require_new_name(const Syntax& pattern);
   void suspect_slip(const Syntax& pattern, const Field& field, std::uint32_t slot);
-  void require_suspects_used(const Term& body) const;
+  void settle_suspects(std::size_t first, const Term& body);
 
   // check_any_message.cpp
   [[nodiscard]] bool is_for_any(const Syntax& member) const;

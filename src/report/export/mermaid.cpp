@@ -18,7 +18,7 @@ std::string encoded(std::string_view text) {
   std::string result;
   for (const char c : printable(text)) {
     const bool plain = static_cast<unsigned char>(c) >= 0x80 || std::isalnum(c, std::locale::classic()) ||
-                       std::string_view(" _.,()=").find(c) != std::string_view::npos;
+                       std::string_view(" _.,()=").contains(c);
     result += plain ? std::string(1, c) : fmt::format("#{};", static_cast<int>(c));
   }
   return result;

@@ -116,7 +116,7 @@ Point free_cell(const std::vector<Point>& anchors, const std::vector<Point>& tak
         for (const Point anchor : anchors) {
           cost += std::norm(cell - anchor);
         }
-        if (cost < least - 1e-9 && std::ranges::find(taken, cell) == taken.end() && !is_walled(cell)) {
+        if (cost < least - 1e-9 && !std::ranges::contains(taken, cell) && !is_walled(cell)) {
           least = cost;
           best = cell;
         }

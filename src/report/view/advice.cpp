@@ -46,7 +46,7 @@ void advise_on_step(const verify::Plan& plan, const eval::Machine& machine, cons
   }
   const auto line = std::ranges::find(plan.settings, "network", &lang::Setting::key);
   if (const auto fault = fault_of(event); fault && line != plan.settings.end() && plan.program->network) {
-    if (const char* name = system::fault_names.at(*fault); line->value.find(name) == std::string::npos) {
+    if (const char* name = system::fault_names.at(*fault); !line->value.contains(name)) {
       sentences.push_back(
           fmt::format("The check keeps '{0}' from the model's network. To drop it, write '{0}=0'.", name));
     }

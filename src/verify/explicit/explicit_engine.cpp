@@ -30,6 +30,7 @@ constexpr std::uint64_t growth_between_analyses = 2;
 
 // For the Effort.
 constexpr std::uint64_t cost_of_a_state = 16;  // beside its rules
+constexpr std::uint64_t cost_of_a_level = 1000;
 constexpr std::uint64_t cost_of_a_look = 300;  // for a node that reads others, whose rules seldom recur
 constexpr std::uint64_t cost_of_a_normal_form = 100;
 constexpr std::uint64_t cost_of_a_graph = 2;  // with its analyses, beside the bare search
@@ -128,6 +129,7 @@ std::uint64_t ExplicitEngine::work_of_search() const {
     for_a_state += space_.machine.role(node).reads_others ? cost_of_a_look : 0;
   }
   return (space_.explorer.states() * for_a_state * (space_.needs_graph ? cost_of_a_graph : 1)) +
+         (space_.explorer.depth() * cost_of_a_level) +
          (space_.reductions.group != nullptr ? space_.explorer.transitions() * cost_of_a_normal_form : 0);
 }
 
@@ -170,7 +172,7 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
       }
       next_analysis = growth_between_analyses * explorer.states();
       const std::size_t known = broken_.size();
-      note_broken(violations_in_part(space_, translation_));
+      note_broken(violations_in_part(space_, translation_, monitors.met_final_state()));
       analysed_ |= broken_.size() > known;
     }
     if (nothing_left(monitors)) {
@@ -214,7 +216,8 @@ void ExplicitEngine::analyse(Findings& findings) {
 // before its level, for then a search that had looked sooner would not have come to it.
 void ExplicitEngine::conclude_unfinished(Findings& findings, InstanceResult& result) try {
   if (analysed_) {
-    for (std::size_t index = 0; Finding& found : violations_in_part(space_, translation_)) {
+    for (std::size_t index = 0;
+         Finding& found : violations_in_part(space_, translation_, monitors_->met_final_state())) {
       if (found.violated && broken_.contains(index)) {
         findings[index] = std::move(found);
       }

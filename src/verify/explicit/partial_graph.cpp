@@ -8,13 +8,15 @@
 namespace riffle::verify {
 
 // The analyses take a state that is not explored for one that is cut off, and a violation inside the cuts is one.
-Findings violations_in_part(StateSpace& space, const std::shared_ptr<const Translation>& translation) {
+Findings violations_in_part(StateSpace& space, const std::shared_ptr<const Translation>& translation,
+                            bool has_final_state) {
   space.explorer.link_graph();
   Findings findings(space.claim_cases.size());
-  const auto is_about_goals = [](const ClaimCase& one) {
-    return one.uses_can || one.kind == lang::ClaimKind::recoverable;
+  const auto fails_without_a_cycle = [&](const ClaimCase& one) {
+    return one.uses_can || one.kind == lang::ClaimKind::recoverable ||
+           (has_final_state && one.kind == lang::ClaimKind::ltl);
   };
-  if (space.graph().layered && std::ranges::none_of(space.claim_cases, is_about_goals)) {
+  if (space.graph().layered && std::ranges::none_of(space.claim_cases, fails_without_a_cycle)) {
     return findings;
   }
   const std::vector<bool> reached = space.coverage.all();
@@ -35,6 +37,7 @@ Findings violations_in_part(StateSpace& space, const std::shared_ptr<const Trans
     }
     finding.show = [show = std::move(finding.show)](TraceBuilder& builder) {
       builder.trace.shortest = false;
+      builder.trace.is_costly = true;
       show(builder);
     };
   }

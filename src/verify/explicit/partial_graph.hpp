@@ -10,6 +10,7 @@
 namespace riffle::verify {
 
 // The search must have recorded its graph, and be between two levels. A shorter run may lie in the rest.
-Findings violations_in_part(StateSpace& space, const std::shared_ptr<const Translation>& translation);
+Findings violations_in_part(StateSpace& space, const std::shared_ptr<const Translation>& translation,
+                            bool has_final_state);
 
 }  // namespace riffle::verify

@@ -12,13 +12,11 @@ namespace riffle::verify {
 namespace {
 
 // Persistent sets are tried beside the search, for a small share of its time, and take over only where they win by far.
-constexpr std::uint64_t transitions_before_a_trial = 20'000;
 constexpr std::uint64_t transitions_for_each_call = 300;
 constexpr std::uint64_t calls_when_expected_to_pay = 1'000'000;
 constexpr std::uint64_t least_gain_in_a_trial = 12;
 
 // What normal forms gain is told by how few of a level's states are one.
-constexpr std::uint64_t transitions_before_a_sample = 500'000;
 constexpr std::uint64_t growth_between_samples = 4;
 constexpr std::size_t sample_size = 256;
 constexpr std::uint64_t cost_of_normal_forms = 6;
@@ -33,12 +31,7 @@ constexpr unsigned most_cheap_refutations = 16;
 
 ReductionPolicy::ReductionPolicy(StateSpace& space, std::span<const std::vector<bool>> initiator_sets,
                                  const SearchOptions& options, std::optional<LocalAutomata>& local_automata)
-    : space_(space),
-      local_automata_(local_automata),
-      reduces_(options.reduce),
-      forced_(space.pass.plan->eager),
-      next_trial_(transitions_before_a_trial),
-      next_sample_(transitions_before_a_sample) {
+    : space_(space), local_automata_(local_automata), reduces_(options.reduce), forced_(space.pass.plan->eager) {
   space.reductions = {};
   if (!reduces_) {
     return;
@@ -136,7 +129,11 @@ bool ReductionPolicy::try_persistent_sets(std::size_t depth) {
   // While each level is several times the last, the search is sure to cost far more than it has so far.
   const std::uint64_t growth = explorer.states() / std::exchange(states_before_, explorer.states());
   const std::uint64_t calls = explorer.transitions() / transitions_for_each_call * growth * growth * growth;
-  if (explorer.transitions() < next_trial_ || !local_automata_->grow(calls)) {
+  if (explorer.transitions() < next_trial_) {
+    return false;
+  }
+  automata_are_begun_ = true;
+  if (!local_automata_->grow(calls)) {
     return false;
   }
   automata_are_whole_ = true;
@@ -266,7 +263,7 @@ void ReductionPolicy::report(SearchStats& stats) const {
   const auto add = [&](Reduction reduction, bool used, bool was_tried) {
     const std::string why = !is_open(reduction) ? why_not_.at(reduction)
                             : was_tried         ? "it saves too little"
-                            : reduction == Reduction::partial_order && space_.explorer.transitions() >= next_trial_
+                            : reduction == Reduction::partial_order && automata_are_begun_
                                 ? "what nodes could do is too much to list"
                             : reduction == Reduction::confluence && now.local_automata != nullptr
                                 ? "partial-order reduction is in its place"

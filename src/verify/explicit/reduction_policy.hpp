@@ -55,11 +55,12 @@ class ReductionPolicy {
   std::optional<SymmetryGroup> group_;
   std::optional<Confluence> confluence_;
 
+  bool automata_are_begun_ = false;
   bool automata_are_whole_ = false;
   std::uint64_t states_before_ = 1;
-  std::uint64_t next_trial_;  // of persistent sets, in transitions
+  std::uint64_t next_trial_ = 20'000;  // of persistent sets, in transitions
   unsigned trials_ = 0;
-  double next_sample_;  // in transitions
+  double next_sample_ = 500'000;  // in transitions
   std::vector<system::State> sample_;
   double gain_ = 1;
   double least_gain_ = 0;

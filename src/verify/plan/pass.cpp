@@ -10,7 +10,7 @@ std::vector<ClaimCase> claim_cases_of(const Pass& pass, const eval::Machine& mac
   std::vector<ClaimCase> claim_cases;
   for (const std::uint32_t claim : pass.claims) {
     const lang::Claim& stated = pass.program->claims[claim];
-    for (std::uint32_t index = 0; eval::Case & what : eval::cases(machine, claim)) {
+    for (std::uint32_t index = 0; eval::Case& what : eval::cases(machine, claim)) {
       claim_cases.push_back({claim, index++, stated.kind, stated.uses_can, std::move(what)});
     }
   }

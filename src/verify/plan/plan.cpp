@@ -231,7 +231,7 @@ void choose_settings(Plan& plan, const lang::Check& check, const Selection& sele
   const bool agents = line_called(overrides, "scenario") != nullptr || line_called(overrides, "routes") != nullptr;
   for (const Setting& line : check.settings) {
     const bool replaced =
-        std::ranges::find(overrides, subject_of(line), subject_of) != overrides.end() ||
+        std::ranges::contains(overrides, subject_of(line), subject_of) ||
         (agents && (line.key == "initiators" || line.key == "ids")) ||
         ((agents || line_called(overrides, "topology") != nullptr) && (line.key == "agents" || line.key == "plan"));
     if (!replaced && line.key != "claims" && line.key != "expect" && line.key != "only") {

@@ -117,7 +117,7 @@ void LocalAutomata::find_loops(Node& node) const {
   }
   search::Components components(node.locals.size(), *limits_);
   const auto edges_of = [&](std::uint32_t at) { return std::span(edges).subspan(ends[at], ends[at + 1] - ends[at]); };
-  for (std::uint32_t number = 0; Local & local : node.locals) {
+  for (std::uint32_t number = 0; Local& local : node.locals) {
     components.search(number, edges_of, search::all_edges, [](const auto&) {});
     local.may_loop = std::ranges::any_of(local.arcs, [&](const Arc& arc) {
       return (arc.takes == 0 || arc.sends != 0) && components.together(number, arc.target);

@@ -152,9 +152,9 @@ class Portfolio final : public Engine {
       if ((is_large || spent.work > work_before_walking) && options.most_states > spent.states) {
         walked = let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
       }
-      if (walked && (is_large || spent.work > affordable_work)) {
-        winner = std::move(walked);
-      } else if (!walked && spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
+      // What walks have found, the symbolic engine may yet find with a shortest run.
+      spent.work = std::max(spent.work, walked ? work_before_walking : 0);
+      if (spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
         rival.run_while([&](const SymbolicEffort& own) {
           return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
         });
@@ -162,6 +162,9 @@ class Portfolio final : public Engine {
         if (rival.is_over()) {
           limits_.recover();
         }
+      }
+      if (!winner && (is_large || spent.work > affordable_work)) {
+        winner = std::move(walked);
       }
       if (winner) {
         throw Overtaken{};

@@ -202,7 +202,7 @@ std::vector<LevelOrder> level_orders(const system::ReferenceSystem& reference, c
     partners[from].push_back(to);
   }
   Line best(reference.size());
-  std::iota(best.begin(), best.end(), 0);
+  std::ranges::iota(best, 0);
   double least = width_of(partners, best);
   Line hubs_first = best;
   std::ranges::stable_sort(hubs_first, std::greater(), [&](NodeId node) { return partners[node].size(); });

@@ -164,7 +164,7 @@ void Diamonds::explore() {
       bool holds = due.none() || count <= most;
       for (std::size_t other = due.find_first(); count <= most && other != Triggers::npos;
            other = due.find_next(other)) {
-        if (other != trigger && !(is_fifo && steps.message(other).channel == channel)) {
+        if (other != trigger && (!is_fifo || steps.message(other).channel != channel)) {
           add(next, local, other);
           holds = commutes(index, other) && holds;
         }
