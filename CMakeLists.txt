@@ -30,6 +30,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # It sees bad frees where it has merged the code of two kinds of vector. ASan looks for real ones.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-free-nonheap-object>)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+set(CMAKE_PCH_WARN_INVALID OFF)  # the units that are optimised less do without
 # A compiler cache does not keep what is built with a precompiled header.
 if(CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
@@ -56,7 +57,7 @@ foreach(asset page.html run.html page.css picture.css page.js)
 endforeach()
 configure_file(src/report/html/assets.cpp.in assets.cpp @ONLY)
 
-# The files of a folder are compiled as one unit, since most of the time goes to the headers that they share. The
+# The files of a layer are compiled as one unit, since most of the time goes to the headers that they share. The
 # linter takes larger units still. So within a namespace a name means one thing, even in an unnamed one.
 function(unite_by_folder target)
   if(RIFFLE_FUZZ)
@@ -66,13 +67,17 @@ function(unite_by_folder target)
   foreach(file ${files})
     cmake_path(GET file PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REGEX MATCH "^src/(verify/)?[a-z]+|^tests/" folder "${folder}")
     if(RIFFLE_SANITIZE)  # it is mostly built whole, so it gains from larger units
-      string(REGEX MATCH "^src/[a-z]+|^tests/" folder "${folder}")
       string(REGEX REPLACE "^src/(storage|diagram|lang|eval|system|search)$" models folder "${folder}")
-      string(REGEX REPLACE "^src/(verify|report|certificate)$" checks folder "${folder}")
+      string(REGEX REPLACE "^src/(verify/.*|report|certificate)$" checks folder "${folder}")
     endif()
     string(MAKE_C_IDENTIFIER "${folder}" group)
     set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+    if(folder MATCHES "^src/(cli|lang|report|verify/(plan|results))$" AND NOT RIFFLE_SANITIZE)  # no search runs there
+      set_source_files_properties(${PROJECT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+        PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    endif()
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()

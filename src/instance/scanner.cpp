@@ -87,7 +87,7 @@ std::string Scanner::name(std::string_view stops) {
     if (at_ == text_.size()) fail("this quote is never closed");
     ++at_;
   } else {
-    const auto ends = [&](char c) { return blanks.find(c) != blanks.npos || stops.find(c) != stops.npos; };
+    const auto ends = [&](char c) { return blanks.contains(c) || stops.contains(c); };
     while (at_ < text_.size() && !ends(text_[at_])) result += text_[at_++];
   }
   if (result.empty()) expected("a name");

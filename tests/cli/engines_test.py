@@ -25,7 +25,8 @@ class Engines(Project):
                 listed, symbolic = (self.report(0, spec, "--engine", engine) for engine in ("explicit", "symbolic"))
                 self.assertEqual(answers(symbolic), answers(listed))
                 for check in symbolic["checks"]:
-                    self.assertTrue(check["engines"] == ["symbolic"] or spec.stem.startswith(("alternating-bit", "dijkstra-ring")))
+                    if not spec.stem.startswith(("alternating-bit", "dijkstra-ring")):
+                        self.assertEqual(check["engines"], ["symbolic"])
 
     def test_counts_agree_without_reductions(self):
         options = (ELECTION, "--topology", "binary(7)", "--initiators", "all", "--ids", "index", "--no-reduce",

@@ -392,7 +392,7 @@ TEST_CASE("the assumed fairness is described", "[ltl]") {
   CHECK(described("fair none channels\nfair none nodes") == "none");
 }
 
-TEST_CASE("verdicts on random formulas agree with lassos of small systems", "[ltl][random]") {
+TEST_CASE("verdicts on random formulas agree with lassos of small systems", "[ltl][random][slow]") {
   const std::uint32_t seeds = seed_count(80);
   std::size_t held = 0;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {

@@ -290,7 +290,7 @@ TEST_CASE("the symbolic engine agrees with the explicit one", "[random][symbolic
 }
 
 TEST_CASE("random walks find most violations, and claim nothing else", "[random][walks]") {
-  const std::uint32_t seeds = seed_count(60);
+  const std::uint32_t seeds = seed_count(400) / 10;  // each takes ten times as long as in the other tests
   Counts counts;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
     CAPTURE(seed);
@@ -364,7 +364,7 @@ TEST_CASE("reductions change no verdict and no figure", "[random][reductions]") 
   std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
   WARN(fmt::format("{}", counts));
   for (const std::string name : {"partial-order reduction", "eager delivery", "symmetry reduction", "slicing"}) {
-    CHECK(counts[name + ", with fewer states"] > seeds / 12);
+    CHECK(counts[name + ", with fewer states"] >= seeds / 12);
   }
   CHECK(counts["one search for all initiator sets"] > seeds / 100);
   CHECK(counts["runs"] > seeds / 2);

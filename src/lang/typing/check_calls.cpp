@@ -98,6 +98,7 @@ std::vector<Field> Checker::parameters(const Symbol& symbol) {
 
 std::vector<Field> Checker::fields_of(const Type* record) {
   std::vector<Field> result;
+  result.reserve(record->parts.size());
   for (const Type* part : record->parts) result.push_back({record->names[result.size()], part});
   return result;
 }

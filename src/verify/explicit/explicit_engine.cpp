@@ -31,7 +31,8 @@ constexpr std::uint64_t growth_between_analyses = 2;
 // For the Effort.
 constexpr std::uint64_t cost_of_a_state = 16;  // beside its rules
 constexpr std::uint64_t cost_of_a_level = 1000;
-constexpr std::uint64_t cost_of_a_look = 300;  // for a node that reads others, whose rules seldom recur
+constexpr std::uint64_t cost_of_a_step_claim = 4;  // for each transition, and each case or node
+constexpr std::uint64_t cost_of_a_look = 300;      // for a node that reads others, whose rules seldom recur
 constexpr std::uint64_t cost_of_a_normal_form = 100;
 constexpr std::uint64_t cost_of_a_graph = 2;  // with its analyses, beside the bare search
 
@@ -123,10 +124,15 @@ void ExplicitEngine::note_broken(const Findings& findings) {
   }
 }
 
-std::uint64_t ExplicitEngine::work_of_search() const {
+std::uint64_t ExplicitEngine::work_of_search() {
   std::uint64_t for_a_state = space_.rule_system.signature().roots.size() + cost_of_a_state;
   for (eval::NodeId node = 0; node < space_.reference.size(); ++node) {
     for_a_state += space_.machine.role(node).reads_others ? cost_of_a_look : 0;
+  }
+  if (const auto cases = std::ranges::count(space_.claim_cases, ClaimKind::step, &ClaimCase::kind); cases > 0) {
+    const std::uint64_t explored = space_.explorer.states() - search::count_states(space_.explorer.frontier());
+    for_a_state +=
+        cost_of_a_step_claim * (cases + space_.reference.size()) * space_.explorer.transitions() / (explored + 1);
   }
   return (space_.explorer.states() * for_a_state * (space_.needs_graph ? cost_of_a_graph : 1)) +
          (space_.explorer.depth() * cost_of_a_level) +

@@ -34,7 +34,7 @@ class ExplicitEngine final : public Engine {
   [[nodiscard]] bool violated(const SafetyMonitors& monitors, std::uint32_t claim) const;
   [[nodiscard]] bool nothing_left(const SafetyMonitors& monitors) const;
   void give_up_if_hopeless(const SafetyMonitors& monitors) const;
-  [[nodiscard]] std::uint64_t work_of_search() const;
+  [[nodiscard]] std::uint64_t work_of_search();
   Ending search(SafetyMonitors& monitors, const SearchOptions& options);
   void look_for_bad_prefixes(std::size_t depth);
   void note_broken(const Findings& findings);

@@ -169,7 +169,8 @@ void Hunt::close_polished() {
 void Hunt::run_until(std::uint64_t work) {
   while (!is_over() && (allowed_ * lane_count < work || !polishing_.empty())) {
     allowed_ += work_in_a_turn;
-    pool_.share_out(lanes_.size(), true, [&](std::size_t index, unsigned /*member*/) {
+    const auto due = std::ranges::count_if(lanes_, [&](const Lane& lane) { return lane.work() < allowed_; });
+    pool_.share_out(lanes_.size(), due > 1, [&](std::size_t index, unsigned /*member*/) {
       for (Lane& lane = lanes_[index]; !lane.found && lane.work() < allowed_;) {
         walk(lane);
       }

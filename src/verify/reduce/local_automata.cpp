@@ -82,6 +82,9 @@ void LocalAutomata::try_trigger(eval::NodeId id, std::uint32_t local) {
 }
 
 bool LocalAutomata::grow(std::uint64_t calls) {
+  if (!complete_ && calls_ >= calls) {
+    return false;  // without a look at each local state, since every level of a search asks
+  }
   while (!complete_) {
     complete_ = true;
     for (eval::NodeId id = 0; id < nodes_.size(); ++id) {
