@@ -290,7 +290,7 @@ TEST_CASE("the symbolic engine agrees with the explicit one", "[random][symbolic
 }
 
 TEST_CASE("random walks find most violations, and claim nothing else", "[random][walks]") {
-  const std::uint32_t seeds = seed_count(400) / 10;  // each takes ten times as long as in the other tests
+  const std::uint32_t seeds = seed_count(200) / 4;  // each takes several times as long as in the other tests
   Counts counts;
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
     CAPTURE(seed);
@@ -316,7 +316,7 @@ TEST_CASE("random walks find most violations, and claim nothing else", "[random]
     });
   }
   WARN(fmt::format("{}", counts));
-  CHECK(counts["found"] > 2 * counts["missed"]);
+  CHECK(counts["found"] >= (2 * counts["missed"]) + (seeds / 10));
 }
 
 TEST_CASE("reductions change nothing on models that are made to trap them", "[reductions]") {

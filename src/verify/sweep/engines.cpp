@@ -13,6 +13,9 @@ namespace {
 // The explicit engine has searches below this to itself: some hundredths of a second.
 constexpr std::uint64_t work_before_a_race = 20'000'000;
 
+// A turn costs a switch of threads, which is more than a narrow level does.
+constexpr std::uint64_t work_between_turns = 200'000;
+
 // On two cores, a unit of the symbolic engine's work takes about as long as so many of the explicit one's.
 constexpr double exchange_rate = 8;
 
@@ -141,12 +144,17 @@ class Portfolio final : public Engine {
     Effort spent{.work = options.race_at_once ? work_before_a_race : 0};
     std::optional<random::Hunt> hunt;
     std::optional<InstanceResult> winner;
+    std::uint64_t next_turn = 0;
     const auto is_within = [&](const SymbolicEffort& own, double share) {
       return exchange_rate * own.work < share * spent.work;
     };
     options.between_levels = [&](const Effort& effort) {
       spent = {std::max(spent.states, effort.states), std::max(spent.transitions, effort.transitions),
                std::max(spent.covered, effort.covered), std::max(spent.work, effort.work)};
+      if (spent.work < next_turn) {
+        return;
+      }
+      next_turn = pass_.plan->eager ? 0 : spent.work + work_between_turns;
       const bool is_large = spent.covered > affordable_states;
       std::optional<InstanceResult> walked;
       if ((is_large || spent.work > work_before_walking) && options.most_states > spent.states) {
