@@ -33,6 +33,7 @@ constexpr std::uint64_t cost_of_a_state = 16;  // beside its rules
 constexpr std::uint64_t cost_of_a_level = 1000;
 constexpr std::uint64_t cost_of_a_step_claim = 4;  // for each transition, and each case or node
 constexpr std::uint64_t cost_of_a_look = 300;      // for a node that reads others, whose rules seldom recur
+constexpr std::uint64_t cost_of_goals = 60;        // for each node, in an analysis of a claim with can(...)
 constexpr std::uint64_t cost_of_a_normal_form = 100;
 constexpr std::uint64_t cost_of_a_graph = 2;  // with its analyses, beside the bare search
 
@@ -139,6 +140,12 @@ std::uint64_t ExplicitEngine::work_of_search() {
          (space_.reductions.group != nullptr ? space_.explorer.transitions() * cost_of_a_normal_form : 0);
 }
 
+std::uint64_t ExplicitEngine::work_of_analysis() const {
+  const bool asks_for_goals = std::ranges::any_of(space_.claim_cases, &ClaimCase::uses_can);
+  return space_.explorer.states() *
+         (asks_for_goals ? cost_of_goals * space_.reference.size() : cost_of_a_state + space_.claim_cases.size());
+}
+
 ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const SearchOptions& options) {
   search::Explorer& explorer = space_.explorer;
   search::Search search = space_.new_search();
@@ -154,7 +161,7 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
     };
   }
   const bool search_is_reduced = space_.reductions.skips_states();
-  const std::uint64_t work_before = work_;
+  std::uint64_t work_before = work_;
   Ending ending = Ending::finished;
   std::uint64_t next_look = space_.pass.plan->eager ? 0 : states_before_looking;
   std::uint64_t next_analysis = space_.pass.plan->eager && options.keep_states ? 0 : states_before_analysing;
@@ -170,8 +177,14 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
       look_for_bad_prefixes(depth);
     }
     const std::size_t level = search::count_states(explorer.frontier());
-    if (std::exchange(last_level, level) <= level && explorer.states() >= next_analysis && options.reduce &&
-        space_.needs_graph && !explorer.forgot() && !nothing_left(monitors)) {
+    const bool is_due = std::exchange(last_level, level) <= level && explorer.states() >= next_analysis &&
+                        options.reduce && space_.needs_graph && !explorer.forgot();
+    work_before += is_due ? work_of_analysis() : 0;
+    if (options.between_levels && !nothing_left(monitors)) {
+      work_ = work_before + work_of_search();
+      options.between_levels({explorer.states(), explorer.transitions(), policy_->gain() * explorer.states(), work_});
+    }
+    if (is_due && !nothing_left(monitors)) {
       if (policy_->withdraws()) {
         ending = Ending::in_vain;
         return false;
@@ -187,10 +200,6 @@ ExplicitEngine::Ending ExplicitEngine::search(SafetyMonitors& monitors, const Se
     }
     if (!options.keep_going) {
       give_up_if_hopeless(monitors);
-    }
-    if (options.between_levels) {
-      work_ = work_before + work_of_search();
-      options.between_levels({explorer.states(), explorer.transitions(), policy_->gain() * explorer.states(), work_});
     }
     if (explorer.states() > options.most_states) {
       throw TooManyStates{};

@@ -35,6 +35,7 @@ class ExplicitEngine final : public Engine {
   [[nodiscard]] bool nothing_left(const SafetyMonitors& monitors) const;
   void give_up_if_hopeless(const SafetyMonitors& monitors) const;
   [[nodiscard]] std::uint64_t work_of_search();
+  [[nodiscard]] std::uint64_t work_of_analysis() const;
   Ending search(SafetyMonitors& monitors, const SearchOptions& options);
   void look_for_bad_prefixes(std::size_t depth);
   void note_broken(const Findings& findings);

@@ -19,6 +19,7 @@ constexpr std::uint64_t work_on_futures_in_a_turn = 40'000;
 constexpr std::size_t surely_short = 12;            // steps
 constexpr std::uint64_t work_for_a_plain_step = 4;  // and field
 constexpr std::uint64_t walks_for_whole_runs = 2;   // their share of the work is at most one in so many
+constexpr std::uint64_t overdraft = 12;  // no whole run is tried that would cost far more than all the turns so far
 
 }  // namespace
 
@@ -130,7 +131,9 @@ void Hunt::walk(Lane& lane) {
     lane.found = trace_of(lane, run);
     lane.found->claim = run.fails ? runtime_claim : claim_cases_[*run.broken].claim;
     lane.found->case_index = run.fails ? 0 : claim_cases_[*run.broken].case_index;
-  } else if (!run.states.empty() && walks_for_whole_runs * lane.work_on_runs <= lane.work() &&
+  } else if (!run.states.empty() &&
+             run.labels.size() * run.states[0].size() * reference_.size() <= overdraft * allowed_ &&
+             walks_for_whole_runs * lane.work_on_runs <= lane.work() &&
              std::ranges::count_if(claim_cases_, is_whole) > 0) {
     lane.found = judge_whole(lane, trace_of(lane, run));
   }

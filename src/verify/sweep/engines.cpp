@@ -34,6 +34,7 @@ constexpr double work_for_a_set = 50'000;
 // Random walks begin when a search is large, and may end it once a shortest run is no longer affordable. Their share of
 // the explicit engine's time is small, unless the spec expects them to find something.
 constexpr std::uint64_t work_before_walking = 100'000'000;
+constexpr std::uint64_t work_for_a_pair = 100'000;  // of nodes, since a walk among many is long and is not interrupted
 constexpr std::uint64_t affordable_work = 300'000'000;
 constexpr double cost_of_walking = 3;  // for a unit of theirs
 constexpr double share_of_walks = 0.08;
@@ -148,20 +149,7 @@ class Portfolio final : public Engine {
     const auto is_within = [&](const SymbolicEffort& own, double share) {
       return exchange_rate * own.work < share * spent.work;
     };
-    options.between_levels = [&](const Effort& effort) {
-      spent = {std::max(spent.states, effort.states), std::max(spent.transitions, effort.transitions),
-               std::max(spent.covered, effort.covered), std::max(spent.work, effort.work)};
-      if (spent.work < next_turn) {
-        return;
-      }
-      next_turn = pass_.plan->eager ? 0 : spent.work + work_between_turns;
-      const bool is_large = spent.covered > affordable_states;
-      std::optional<InstanceResult> walked;
-      if ((is_large || spent.work > work_before_walking) && options.most_states > spent.states) {
-        walked = let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
-      }
-      // What walks have found, the symbolic engine may yet find with a shortest run.
-      spent.work = std::max(spent.work, walked ? work_before_walking : 0);
+    const auto give_rival_a_turn = [&] {
       if (spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
         rival.run_while([&](const SymbolicEffort& own) {
           return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
@@ -171,8 +159,28 @@ class Portfolio final : public Engine {
           limits_.recover();
         }
       }
-      if (!winner && (is_large || spent.work > affordable_work)) {
-        winner = std::move(walked);
+    };
+    const std::uint64_t first_walk =
+        std::max(work_before_walking, work_for_a_pair * instance_.size() * instance_.size());
+    options.between_levels = [&](const Effort& effort) {
+      spent = {std::max(spent.states, effort.states), std::max(spent.transitions, effort.transitions),
+               std::max(spent.covered, effort.covered), std::max(spent.work, effort.work)};
+      if (spent.work < next_turn) {
+        return;
+      }
+      next_turn = pass_.plan->eager ? 0 : spent.work + work_between_turns;
+      give_rival_a_turn();
+      const bool is_large = spent.covered > affordable_states;
+      if (!winner && (is_large || spent.work > first_walk) && options.most_states > spent.states) {
+        std::optional<InstanceResult> walked =
+            let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
+        if (walked && (is_large || spent.work > affordable_work)) {
+          spent.work = std::max(spent.work, work_before_walking);  // the rival may yet find a shortest run
+          give_rival_a_turn();
+          if (!winner) {
+            winner = std::move(walked);
+          }
+        }
       }
       if (winner) {
         throw Overtaken{};
