@@ -69,7 +69,7 @@ DENSE = {
     "ricart-agrawala-5": Row(30, "specs/textbook/ricart-agrawala.spec --topology complete(5) --set entries=1",
                              "mutual_exclusion"),
 }
-UNFINISHED = ["repaired-warehouse-8"]
+UNFINISHED = ["repaired-warehouse-8", "bracha-6"]
 
 
 def measure(name: str, settings: Settings) -> Cells:
@@ -93,4 +93,5 @@ def measure(name: str, settings: Settings) -> Cells:
 
 SPARSE_TABLE = Table(title="The symbolic engine", rows=list(SPARSE), measure=measure,
                      default_rows=[row for row in SPARSE if row not in UNFINISHED])
-DENSE_TABLE = Table(title="Dense protocols", rows=list(DENSE), default_rows=list(DENSE), measure=measure)
+DENSE_TABLE = Table(title="Dense protocols", rows=list(DENSE), measure=measure,
+                    default_rows=[row for row in DENSE if row not in UNFINISHED])

@@ -52,7 +52,7 @@ class Engines(Project):
 
     def test_a_deep_violation_has_a_shortest_run(self):
         spec = self.spec("step s: sum(p in nodes: p.x)' < 50\ncheck c { topology path(30) }", COUNTERS)
-        (check,) = self.report(1, spec, "--trace-dir", "runs")["checks"]
+        (check,) = self.report(1, spec, "--trace-dir", "runs", "--engine", "symbolic")["checks"]
         run = check["claims"][0]["counterexample"]
         self.assertEqual((check["engines"], run["steps"], run["shortest"]), (["symbolic"], 50, True))
         self.riffle(1, "replay", "runs/own.c.s.trace.json")

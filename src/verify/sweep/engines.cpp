@@ -19,10 +19,11 @@ constexpr std::uint64_t work_between_turns = 200'000;
 // On two cores, a unit of the symbolic engine's work takes about as long as so many of the explicit one's.
 constexpr double exchange_rate = 8;
 
-// The symbolic engine's time for each second of the explicit one's, by how fast it covers states beside that.
+// The symbolic engine's time for each second of the explicit one's, by how fast it covers states beside that. It is
+// less where normal forms pay, since diagrams know no symmetry.
 double symbolic_share(const SymbolicEffort& own, const Effort& other) {
   const double pace = own.states * other.work / (exchange_rate * own.work * other.covered);
-  return pace > 0.5 ? 1.4 : pace > 0.05 ? 0.6 : 0.15;
+  return pace > 0.5 && other.covered <= other.states ? 1.4 : pace > 0.05 ? 0.6 : 0.15;
 }
 
 // When the explicit engine is out of memory, the other goes on if it has covered more, or else for so much more time.
@@ -35,10 +36,10 @@ constexpr double work_for_a_set = 50'000;
 // the explicit engine's time is small, unless the spec expects them to find something.
 constexpr std::uint64_t work_before_walking = 100'000'000;
 constexpr std::uint64_t work_for_a_pair = 100'000;  // of nodes, since a walk among many is long and is not interrupted
-constexpr std::uint64_t affordable_work = 300'000'000;
+constexpr std::uint64_t affordable_work = 200'000'000;
 constexpr double cost_of_walking = 3;  // for a unit of theirs
 constexpr double share_of_walks = 0.08;
-constexpr double share_of_walks_if_expected = 4;
+constexpr double share_of_walks_if_expected = 10;
 constexpr std::uint64_t walking_alone = 1'000'000'000;  // for each pass over a family
 
 struct Overtaken {};
@@ -145,12 +146,20 @@ class Portfolio final : public Engine {
     Effort spent{.work = options.race_at_once ? work_before_a_race : 0};
     std::optional<random::Hunt> hunt;
     std::optional<InstanceResult> winner;
-    std::uint64_t next_turn = 0;
     const auto is_within = [&](const SymbolicEffort& own, double share) {
       return exchange_rate * own.work < share * spent.work;
     };
-    const auto give_rival_a_turn = [&] {
-      if (spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
+    const std::uint64_t first_walk =
+        std::max(work_before_walking, work_for_a_pair * instance_.size() * instance_.size());
+    std::optional<InstanceResult> walked;
+    const auto give_turns = [&] {
+      const bool is_large = spent.covered > affordable_states;
+      if ((is_large || spent.work > first_walk) && options.most_states > spent.states) {
+        walked = let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
+      }
+      if (walked && (is_large || spent.work > affordable_work)) {
+        winner = std::move(walked);
+      } else if (!walked && spent.work >= (pass_.plan->eager ? 0 : work_before_a_race) && !rival.is_over()) {
         rival.run_while([&](const SymbolicEffort& own) {
           return is_within(own, symbolic_share(own, spent)) && own.bytes < limits_.memory() / 3;
         });
@@ -159,31 +168,20 @@ class Portfolio final : public Engine {
           limits_.recover();
         }
       }
-    };
-    const std::uint64_t first_walk =
-        std::max(work_before_walking, work_for_a_pair * instance_.size() * instance_.size());
-    options.between_levels = [&](const Effort& effort) {
-      spent = {std::max(spent.states, effort.states), std::max(spent.transitions, effort.transitions),
-               std::max(spent.covered, effort.covered), std::max(spent.work, effort.work)};
-      if (spent.work < next_turn) {
-        return;
-      }
-      next_turn = pass_.plan->eager ? 0 : spent.work + work_between_turns;
-      give_rival_a_turn();
-      const bool is_large = spent.covered > affordable_states;
-      if (!winner && (is_large || spent.work > first_walk) && options.most_states > spent.states) {
-        std::optional<InstanceResult> walked =
-            let_walk(hunt ? *hunt : hunt.emplace(pass_, instance_, initiator_sets, pool_, limits_), spent);
-        if (walked && (is_large || spent.work > affordable_work)) {
-          spent.work = std::max(spent.work, work_before_walking);  // the rival may yet find a shortest run
-          give_rival_a_turn();
-          if (!winner) {
-            winner = std::move(walked);
-          }
-        }
-      }
       if (winner) {
         throw Overtaken{};
+      }
+    };
+    // A level may cost many times all before it, so the others take that share in parts, and neither waits long.
+    options.between_levels = [&](const Effort& effort) {
+      spent = {std::max(spent.states, effort.states), std::max(spent.transitions, effort.transitions),
+               std::max(spent.covered, effort.covered), spent.work};
+      if (pass_.plan->eager || options.race_at_once) {
+        give_turns();
+      }
+      while (effort.work > spent.work + (pass_.plan->eager ? 0 : work_between_turns)) {
+        spent.work = std::min(effort.work, spent.work + (spent.work / 4) + work_between_turns);
+        give_turns();
       }
     };
     InstanceResult result;
