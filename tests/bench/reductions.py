@@ -17,7 +17,7 @@ LARGE = {
     "chandy-lamport": "--topology complete(3) --initiators 0 --set transfers=2",
     "chandy-misra": "--topology wheel(5) --initiators 0",
     "chang-roberts": "--topology directed_ring(8) --initiators all --ids index --set volunteers=true",
-    "dijkstra-scholten": "--topology complete(8) --initiators 0",
+    "dijkstra-scholten": "--topology complete(7) --initiators 0",
     "echo": "--topology complete(5) --initiators 0",
     "echo-lockstep": "--topology complete(6) --initiators 0",
     "echo-tree": "--topology complete(5) --initiators 0",
