@@ -38,6 +38,8 @@ void plan_observations(Code& code);
 // to, and so goes by ids, unless this is to look into those.
 enum class Procedures : std::uint8_t { opaque, looked_into };
 bool sees_order(const Code& code, const Term& term, Procedures procedures);
+// Whether a crash between the rounds of this loop would show which came first.
+bool crash_sees_order(const Code& code, const Term& loop);
 
 // These two run again after slicing.
 void find_waits(Code& code);

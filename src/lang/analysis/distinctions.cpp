@@ -79,21 +79,10 @@ class DistinctionFinder {
     return node.op == Op::slot ? role_of_slot(node.slot) : unset;
   }
 
-  // A crash in the middle shows which rounds came first.
-  [[nodiscard]] bool crash_sees_order(const Term& loop) const {
-    if (!crashes_.checkpoints || loop.op != Op::for_each || !loop.arbitrary_order) return false;
-    bool sends = false;
-    bool changes = false;
-    for_reached(code_, loop, [&](const Term& term, bool) {
-      sends |= term.op == Op::send;
-      changes |= term.op == Op::mark || (term.op == Op::assign && root_of(term[0]).op == Op::variable);
-    });
-    return sends && changes;
-  }
-
   void visit(const Term& term, Runner runner) {
     if (term.is(Fact::id)) note(role_of(term[0], runner), term.where);
-    if (!runner.only_starts && (sees_order(code_, term, Procedures::looked_into) || crash_sees_order(term)))
+    if (!runner.only_starts &&
+        (sees_order(code_, term, Procedures::looked_into) || (crashes_.checkpoints && crash_sees_order(code_, term))))
       note(unset, term.where);
     found.routes |= term.is(Fact::route) || term.is(Fact::cyclic);
     if (term.op == Op::constant || term.op == Op::node_constant) found.constants.emplace(term.index, term.type);

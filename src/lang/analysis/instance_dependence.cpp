@@ -170,6 +170,17 @@ bool sees_order(const Code& code, const Term& term, Procedures procedures) {
          (term.op == Op::for_each && term.arbitrary_order && !Rounds(code, term, procedures).commute());
 }
 
+bool crash_sees_order(const Code& code, const Term& loop) {
+  if (loop.op != Op::for_each || !loop.arbitrary_order) return false;
+  bool sends = false;
+  bool changes = false;
+  for_reached(code, loop, [&](const Term& term, bool) {
+    sends |= term.op == Op::send;
+    changes |= term.op == Op::mark || (term.op == Op::assign && root_of(term[0]).op == Op::variable);
+  });
+  return sends && changes;
+}
+
 InstanceDependence find_instance_dependence(const Code& code, std::span<const std::uint32_t> claims) {
   std::vector<const Term*> roots;
   for (const Process& process : code.processes) {
@@ -187,6 +198,7 @@ InstanceDependence find_instance_dependence(const Code& code, std::span<const st
     dependence.starting |= term.is(Fact::initiators) || term.op == Op::initiator;
     dependence.orientation |= term.is(Fact::successor) || term.is(Fact::predecessor);
     dependence.order = dependence.order || sees_order(code, term, Procedures::opaque);
+    dependence.order_in_a_crash = dependence.order_in_a_crash || crash_sees_order(code, term);
   };
   for (const Term* root : roots) for_reached(code, *root, note, Through::calls_and_constants);
   dependence.ids |= dependence.order;

@@ -96,7 +96,7 @@ void print_warnings(Lines& out, const Findings& findings, const Detail& detail) 
     if (condensed && warning.incidental) {
       continue;
     }
-    const bool several = findings.checks.front().plan.program != findings.checks.back().plan.program;
+    const bool several = findings.checks.front().plan.program->code != findings.checks.back().plan.program->code;
     out.begin(0).add("warning: ", Tone::doubtful).add(place_of(warning.where) + ": " + warning.message);
     out.add(several ? fmt::format(" ({})", warning.spec.string()) : "");
   }

@@ -147,8 +147,9 @@ Status status_of(const Findings& findings) {
 std::vector<Warning> coverage_warnings(const std::vector<CheckResult>& checks) {
   std::vector<Warning> warnings;
   for (auto first = checks.begin(); first != checks.end();) {
-    const auto last = std::find_if(first, checks.end(),
-                                   [&](const CheckResult& check) { return check.plan.program != first->plan.program; });
+    const auto last = std::find_if(first, checks.end(), [&](const CheckResult& check) {
+      return check.plan.program->code != first->plan.program->code;
+    });
     warn_of_spec({first, last}, warnings);
     first = last;
   }

@@ -178,9 +178,14 @@ void add_expectation(Plan& plan, const Setting& line) {
 
 // Derives what the settings imply, which also finds the faults in them.
 void bind(Plan& plan) {
+  plan.environment = system::make_environment(*plan.program, plan.settings);
+  if (plan.environment.needs_checkpoints() && plan.program->dependence.order_in_a_crash) {
+    auto ordered = std::make_shared<Program>(*plan.program);
+    ordered->dependence.order = ordered->dependence.ids = true;
+    plan.program = std::move(ordered);
+  }
   plan.parameters = Parameters(*plan.program, plan.settings);
   plan.request.variants = plan.parameters.variants();
-  plan.environment = system::make_environment(*plan.program, plan.settings);
   require_meaningful_time(plan);
 }
 
